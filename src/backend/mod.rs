@@ -1,0 +1,1 @@
+//! Back ends: each turns an instruction list into something that runs.

@@ -1,0 +1,112 @@
+//! The flags that say how a material is read, which all commands share.
+
+use std::path::{Path, PathBuf};
+
+use matdag::{BuildOptions, Dag, Error, ImportOptions, Math, Source};
+
+use crate::report::Reporter;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Mode {
+    /// Parameters stay editable
+    #[default]
+    Class,
+    /// Parameter values are baked in
+    Instance,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Reading a material")]
+pub struct InputArgs {
+    /// The material to take from a file with several
+    #[arg(long, value_name = "NAME")]
+    pub material: Option<String>,
+    /// Whether parameters stay editable
+    #[arg(long, value_enum, default_value_t)]
+    pub mode: Mode,
+    /// Gives a parameter or static switch a value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// Switches off CSE, folding and all rules
+    #[arg(long)]
+    pub no_optimize: bool,
+    /// What rules may assume about floats
+    #[arg(long, default_value = "fast", value_parser = named(Math::ALL, Math::name))]
+    pub math: Math,
+    /// A folder with MaterialX includes and vendor definitions; adds to MATERIALX_SEARCH_PATH
+    #[arg(long, value_name = "DIR")]
+    pub search_path: Vec<PathBuf>,
+    /// Decodes MaterialX's sRGB images by texture format, not in the shader
+    #[arg(long)]
+    pub srgb_textures: bool,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+/// A flag's parser for one of the library's enums.
+pub fn named<T: Copy + Send + Sync + 'static>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl clap::builder::TypedValueParser<Value = T> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    PossibleValuesParser::new(all.iter().map(|&variant| name(variant))).try_map(move |text| {
+        all.iter()
+            .copied()
+            .find(|&variant| name(variant) == text)
+            .ok_or("unknown value")
+    })
+}
+
+impl InputArgs {
+    pub fn import_options(&self) -> ImportOptions {
+        let mut options = ImportOptions::default();
+        if self.no_optimize {
+            options.build = BuildOptions::unoptimized();
+        }
+        options.build.math = self.math;
+        options.material = self.material.clone();
+        options.srgb_textures = self.srgb_textures;
+        options.search_paths = self.search_path.clone();
+        if let Some(paths) = std::env::var_os("MATERIALX_SEARCH_PATH") {
+            let paths = std::env::split_paths(&paths).filter(|path| !path.as_os_str().is_empty());
+            options.search_paths.extend(paths);
+        }
+        options
+    }
+
+    /// Imports `file` as the flags say and shows the warnings, then applies `--set` and `--mode`.
+    pub fn load(
+        &self,
+        file: &Path,
+        options: &ImportOptions,
+        reporter: &Reporter,
+    ) -> Result<Dag, Error> {
+        self.load_source(&Source::open(file)?, options, reporter)
+    }
+
+    pub fn load_source(
+        &self,
+        source: &Source,
+        options: &ImportOptions,
+        reporter: &Reporter,
+    ) -> Result<Dag, Error> {
+        let imported = matdag::import(source, options)?;
+        reporter.show(&imported.warnings);
+        self.bind(imported.dag)
+            .map_err(|error| error.in_file(source.path()))
+    }
+
+    pub fn bind(&self, mut dag: Dag) -> Result<Dag, Error> {
+        for (name, value) in &self.set {
+            dag.set_default_from_text(name, value)?;
+        }
+        if self.mode == Mode::Instance {
+            dag.instantiate()
+        } else {
+            Ok(dag)
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Node storage and interning.
+
+use hashbrown::HashTable;
+use slotmap::{Key, SlotMap};
+
+use crate::material::ParameterIndex;
+use crate::op::Op;
+use crate::op::range::Range;
+use crate::value::{Rate, Type, Value};
+
+slotmap::new_key_type! {
+    /// A handle to a node. It is meaningful in the builder that made it and in the finished DAG.
+    pub struct NodeId;
+}
+
+impl NodeId {
+    /// The position in order of creation, for dense side tables. Nodes are never removed.
+    #[inline]
+    pub(crate) fn slot(self) -> usize {
+        (self.data().as_ffi() as u32 as usize).wrapping_sub(1)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Body {
+    Constant(Value),
+    Call { op: Op, operands: Operands },
+    Parameter(ParameterIndex),
+    Temporary { index: u32, expression: Operands },
+}
+
+/// A run of the arena's shared operand list.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operands {
+    first: u32,
+    count: u32,
+}
+
+impl Operands {
+    #[inline]
+    fn range(self) -> std::ops::Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Record {
+    pub body: Body,
+    pub ty: Type,
+    pub rate: Rate,
+    pub range: Range,
+    /// A hash of the structure, in which a parameter is only its type.
+    pub shape: u64,
+    /// A hash of the names of the parameters below, which breaks ties between equal shapes.
+    pub names: u32,
+    /// The first call whose newest operand this is. Most calls are found here, next to a node
+    /// that is still in the cache, and never enter the hash table.
+    first_user: Option<NodeId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Arena {
+    records: SlotMap<NodeId, Record>,
+    operands: Vec<NodeId>,
+    /// Each handle with its hash, so that growing the table touches no node.
+    interner: HashTable<(NodeId, u32)>,
+}
+
+/// Whether interning made the node or found it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Interned {
+    New,
+    Existing,
+}
+
+/// A folded multiply. Not a library's hasher, because operand order and thus every output depends
+/// on it, and must not change with a dependency or the platform.
+#[inline]
+fn mix(state: u64, word: u64) -> u64 {
+    let product = u128::from(state.rotate_left(23) ^ word) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64 ^ state
+}
+
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+impl Arena {
+    pub fn with_capacity(nodes: usize) -> Arena {
+        Arena {
+            records: SlotMap::with_capacity_and_key(nodes),
+            operands: Vec::with_capacity(2 * nodes),
+            interner: HashTable::with_capacity(nodes / 2),
+        }
+    }
+
+    /// The number of nodes ever made, reachable or not.
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    /// A call's arguments or a temporary's expression.
+    #[inline]
+    pub fn operands(&self, id: NodeId) -> &[NodeId] {
+        match self[id].body {
+            Body::Call { operands, .. }
+            | Body::Temporary {
+                expression: operands,
+                ..
+            } => &self.operands[operands.range()],
+            Body::Constant(_) | Body::Parameter(_) => &[],
+        }
+    }
+
+    pub fn constant(&mut self, value: Value) -> NodeId {
+        let [x, y, z, w] = value.bits().map(u64::from);
+        let shape = mix(mix(value.ty() as u64 + 1, x | y << 32), z | w << 32);
+        let hash = shape as u32;
+        let is_same = |&(id, _): &(NodeId, u32)| matches!(self.records[id].body, Body::Constant(other) if other.is_identical(&value));
+        if let Some(&(id, _)) = self.interner.find(spread(hash), is_same) {
+            return id;
+        }
+        let id = self.records.insert(Record {
+            body: Body::Constant(value),
+            ty: value.ty(),
+            rate: Rate::Constant,
+            range: Range::of_value(&value),
+            shape,
+            names: 0,
+            first_user: None,
+        });
+        self.interner
+            .insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
+        id
+    }
+
+    pub fn parameter(&mut self, index: ParameterIndex, ty: Type, name: &str) -> NodeId {
+        self.records.insert(Record {
+            body: Body::Parameter(index),
+            ty,
+            rate: Rate::Uniform,
+            range: Range::ANY,
+            shape: mix(0x70_61_72_61_6d, ty as u64),
+            names: name
+                .bytes()
+                .fold(1, |hash, byte| mix(hash, u64::from(byte))) as u32,
+            first_user: None,
+        })
+    }
+
+    /// The call with these operands; an equal one that exists already, if `share` is set.
+    #[inline]
+    pub fn call(
+        &mut self,
+        op: Op,
+        ty: Type,
+        operands: &[NodeId],
+        share: bool,
+    ) -> (NodeId, Interned) {
+        if !share {
+            return (self.push_call(op, ty, operands), Interned::New);
+        }
+        let is_same = |arena: &Arena, id: NodeId| {
+            matches!(arena[id].body, Body::Call { op: other, operands: run }
+                if other == op && arena.operands[run.range()] == *operands)
+        };
+        if let Some(&newest) = operands.iter().max_by_key(|id| id.slot()) {
+            match self[newest].first_user {
+                Some(user) if is_same(self, user) => return (user, Interned::Existing),
+                Some(_) => {}
+                None => {
+                    let id = self.push_call(op, ty, operands);
+                    self.records[newest].first_user = Some(id);
+                    return (id, Interned::New);
+                }
+            }
+        }
+        let hash = operands
+            .iter()
+            .fold(op.seed(), |hash, id| mix(hash, id.slot() as u64)) as u32;
+        let found = self
+            .interner
+            .find(spread(hash), |&(id, own)| own == hash && is_same(self, id));
+        if let Some(&(id, _)) = found {
+            return (id, Interned::Existing);
+        }
+        let id = self.push_call(op, ty, operands);
+        self.interner
+            .insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
+        (id, Interned::New)
+    }
+
+    #[inline]
+    fn push_call(&mut self, op: Op, ty: Type, operands: &[NodeId]) -> NodeId {
+        let mut rate = if op.declaration().varying {
+            Rate::Varying
+        } else {
+            Rate::Constant
+        };
+        let (mut shape, mut names) = (op.seed(), 0);
+        for &operand in operands {
+            let operand = &self[operand];
+            rate = rate.max(operand.rate);
+            shape = mix(shape, operand.shape);
+            names = mix(names, u64::from(operand.names));
+        }
+        let range = Range::of_call(op, |at| self[operands[at]].range);
+        let body = Body::Call {
+            op,
+            operands: self.push_operands(operands),
+        };
+        self.records.insert(Record {
+            body,
+            ty,
+            rate,
+            range,
+            shape,
+            names: names as u32,
+            first_user: None,
+        })
+    }
+
+    #[inline]
+    fn push_operands(&mut self, operands: &[NodeId]) -> Operands {
+        let first = self.operands.len() as u32;
+        self.operands.extend_from_slice(operands);
+        Operands {
+            first,
+            count: operands.len() as u32,
+        }
+    }
+
+    /// Ends interning, after which nodes may be edited in place.
+    pub fn seal(&mut self) {
+        self.interner = HashTable::new();
+    }
+
+    pub fn renumber_parameter(&mut self, id: NodeId, index: ParameterIndex) {
+        self.records[id].body = Body::Parameter(index);
+    }
+
+    pub fn temporary(&mut self, index: u32, expression: NodeId) -> NodeId {
+        let body = Body::Temporary {
+            index,
+            expression: self.push_operands(&[expression]),
+        };
+        self.records.insert(Record {
+            body,
+            ..self[expression]
+        })
+    }
+
+    /// The arguments of a call, to redirect them; empty for other nodes.
+    pub fn arguments_mut(&mut self, id: NodeId) -> &mut [NodeId] {
+        match self[id].body {
+            Body::Call { operands, .. } => &mut self.operands[operands.range()],
+            _ => &mut [],
+        }
+    }
+
+    /// The nodes that `root` reaches, each after its operands. The order depends on structure
+    /// alone.
+    pub fn post_order(&self, root: NodeId) -> Vec<NodeId> {
+        let mut order = Vec::with_capacity(self.len());
+        let mut seen = vec![false; self.len()];
+        let mut stack: smallvec::SmallVec<[(NodeId, u32); 32]> = smallvec::smallvec![(root, 0)];
+        while let Some((id, next)) = stack.last_mut() {
+            if let Some(&operand) = self.operands(*id).get(*next as usize) {
+                *next += 1;
+                if !std::mem::replace(&mut seen[operand.slot()], true) {
+                    stack.push((operand, 0));
+                }
+            } else {
+                order.push(*id);
+                stack.pop();
+            }
+        }
+        order
+    }
+}
+
+impl std::ops::Index<NodeId> for Arena {
+    type Output = Record;
+
+    #[inline]
+    fn index(&self, id: NodeId) -> &Record {
+        &self.records[id]
+    }
+}

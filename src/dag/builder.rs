@@ -1,0 +1,290 @@
+//! The only way to make a node: typecheck, fold, order operands, rewrite, intern.
+
+use std::cell::{Cell, RefCell};
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use super::arena::{Arena, Body, Interned};
+use super::provenance::{Outcome, Provenance};
+use super::{BuildOptions, Dag, Expr, NodeId, finish, rules};
+use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::material::{Parameter, ParameterIndex, ParameterKind, Properties, Sampler, Texture};
+use crate::op::signature::Slot;
+use crate::op::{Op, TypeError};
+use crate::value::{Type, Value};
+
+/// Rules build their results through the builder, so they nest. Past this depth calls are
+/// interned as they stand, which ends any rewriting and bounds the stack.
+const REWRITE_DEPTH: u8 = 12;
+
+/// Makes the nodes of one [`Dag`].
+///
+/// Operators and methods of [`Expr`] never fail on the spot: the first mistake is kept, and
+/// [`Builder::finish`] returns it.
+pub struct Builder {
+    pub(super) arena: RefCell<Arena>,
+    pub(super) options: BuildOptions,
+    pub(super) parameters: RefCell<Vec<(Parameter, NodeId)>>,
+    pub(super) provenance: Option<RefCell<Provenance>>,
+    mistake: RefCell<Option<Diagnostic>>,
+    rewrite_depth: Cell<u8>,
+}
+
+impl Default for Builder {
+    fn default() -> Builder {
+        Builder::new(&BuildOptions::default())
+    }
+}
+
+impl Builder {
+    /// An empty builder.
+    pub fn new(options: &BuildOptions) -> Builder {
+        Builder {
+            arena: RefCell::new(Arena::with_capacity(127)),
+            options: options.clone(),
+            parameters: RefCell::default(),
+            provenance: options.provenance.then(RefCell::default),
+            mistake: RefCell::default(),
+            rewrite_depth: Cell::new(0),
+        }
+    }
+
+    /// The options in force.
+    pub fn options(&self) -> &BuildOptions {
+        &self.options
+    }
+
+    /// The number of nodes made so far, reachable or not.
+    pub fn node_count(&self) -> usize {
+        self.arena.borrow().len()
+    }
+
+    /// A literal.
+    pub fn constant(&self, value: impl Into<Value>) -> Expr<'_> {
+        let id = self.arena.borrow_mut().constant(value.into());
+        self.expr(id)
+    }
+
+    /// Geometry, time or view: an op with no arguments, such as [`Op::TexCoord0`].
+    pub fn input(&self, op: Op) -> Expr<'_> {
+        self.apply(op, &[])
+    }
+
+    /// Declares a parameter of any kind. Its name must be new.
+    pub fn declare(&self, parameter: Parameter) -> Expr<'_> {
+        let mut parameters = self.parameters.borrow_mut();
+        let index = ParameterIndex(parameters.len() as u32);
+        let id = self
+            .arena
+            .borrow_mut()
+            .parameter(index, parameter.ty(), &parameter.name);
+        parameters.push((parameter, id));
+        self.expr(id)
+    }
+
+    /// Declares a scalar, vector or boolean parameter.
+    pub fn parameter(&self, name: impl Into<String>, default: impl Into<Value>) -> Expr<'_> {
+        self.declare(Parameter::new(name, ParameterKind::Value(default.into())))
+    }
+
+    /// Declares a texture parameter.
+    pub fn texture(&self, name: impl Into<String>, texture: Texture) -> Expr<'_> {
+        self.declare(Parameter::new(name, ParameterKind::Texture(texture)))
+    }
+
+    /// Declares a sampler parameter.
+    pub fn sampler(&self, name: impl Into<String>, sampler: Sampler) -> Expr<'_> {
+        self.declare(Parameter::new(name, ParameterKind::Sampler(sampler)))
+    }
+
+    /// Calls `op`. A type error is kept for [`Builder::finish`].
+    #[inline]
+    pub fn apply<'b>(&'b self, op: Op, arguments: &[Expr<'b>]) -> Expr<'b> {
+        self.call(op, arguments)
+            .unwrap_or_else(|error| self.fail(error.into()))
+    }
+
+    /// Calls `op`, and returns a type error at once. An integer is converted where a float is
+    /// wanted, and a scalar is widened where a vector is.
+    pub fn call<'b>(&'b self, op: Op, arguments: &[Expr<'b>]) -> Result<Expr<'b>, TypeError> {
+        if arguments
+            .iter()
+            .any(|argument| !std::ptr::eq(argument.builder(), self))
+        {
+            let message = format!("an argument of `{op}` comes from another builder");
+            return Ok(self.fail(Diagnostic::error(Code::UnknownName, message)));
+        }
+        let types: SmallVec<[Type; 32]> = arguments.iter().map(|argument| argument.ty()).collect();
+        match op.typecheck(&types) {
+            Ok(ty) => Ok(self.make(op, ty, arguments)),
+            Err(_) => self.call_converted(op, arguments),
+        }
+    }
+
+    #[cold]
+    fn call_converted<'b>(&'b self, op: Op, arguments: &[Expr<'b>]) -> Result<Expr<'b>, TypeError> {
+        let widest = arguments.iter().map(|argument| argument.ty().width()).max();
+        let slots = op.declaration().arguments;
+        let convert = |(at, argument): (usize, &Expr<'b>)| {
+            let wanted = match slots.get(at) {
+                Some((_, Slot::Same)) => widest.and_then(Type::floats),
+                Some((_, Slot::Discrete)) => return *argument,
+                Some((_, slot)) => slot.exact(),
+                None => None,
+            };
+            match (argument.ty(), wanted) {
+                (Type::Int | Type::Float, Some(ty)) if ty.is_float() => argument.widen(ty),
+                (Type::Int, None) => argument.to_float(),
+                _ => *argument,
+            }
+        };
+        let arguments: Vec<Expr<'b>> = arguments.iter().enumerate().map(convert).collect();
+        let types: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
+        Ok(self.make(op, op.typecheck(&types)?, &arguments))
+    }
+
+    /// Makes a call that is known to have the type `ty`.
+    pub(super) fn make<'b>(&'b self, op: Op, ty: Type, arguments: &[Expr<'b>]) -> Expr<'b> {
+        let exchanged;
+        let arguments = match *arguments {
+            [a, b] if op.is_commutative() && self.goes_before(b, a) => {
+                exchanged = [b, a];
+                &exchanged[..]
+            }
+            _ => arguments,
+        };
+        let operands: SmallVec<[NodeId; 8]> =
+            arguments.iter().map(|argument| argument.id()).collect();
+        let (result, outcome) = if let Some(value) = self.fold(op, ty, &operands) {
+            (self.constant(value), Outcome::Folded)
+        } else if let Some((rule, result)) = self.rewrite(op, ty, arguments) {
+            (result, Outcome::Rewritten(rule))
+        } else {
+            let (id, interned) = self
+                .arena
+                .borrow_mut()
+                .call(op, ty, &operands, self.options.cse);
+            let outcome = if interned == Interned::New {
+                Outcome::Created
+            } else {
+                Outcome::Merged
+            };
+            (Expr::new(self, id, ty), outcome)
+        };
+        if let Some(provenance) = &self.provenance {
+            provenance
+                .borrow_mut()
+                .record(op, &operands, outcome, result.id());
+        }
+        result
+    }
+
+    /// The canonical order: the higher rate first, so that constants end up on the right.
+    #[inline]
+    pub(super) fn goes_before(&self, a: Expr<'_>, b: Expr<'_>) -> bool {
+        let arena = self.arena.borrow();
+        let key = |id| (Reverse(arena[id].rate), arena[id].shape, arena[id].names);
+        key(a.id()) < key(b.id())
+    }
+
+    #[inline]
+    fn fold(&self, op: Op, ty: Type, operands: &[NodeId]) -> Option<Value> {
+        if !self.options.fold || operands.len() > 4 {
+            return None;
+        }
+        let arena = self.arena.borrow();
+        let mut values = [Value::Bool(false); 4];
+        for (value, &operand) in values.iter_mut().zip(operands) {
+            let Body::Constant(constant) = arena[operand].body else {
+                return None;
+            };
+            *value = constant;
+        }
+        op.fold(ty, &values[..operands.len()])
+    }
+
+    #[inline]
+    fn rewrite<'b>(
+        &'b self,
+        op: Op,
+        ty: Type,
+        arguments: &[Expr<'b>],
+    ) -> Option<(&'static str, Expr<'b>)> {
+        let depth = self.rewrite_depth.get();
+        if !self.options.rules || depth == REWRITE_DEPTH {
+            return None;
+        }
+        self.rewrite_depth.set(depth + 1);
+        let rewritten =
+            rules::rewrite(self, op, ty, arguments).map(|(rule, x)| (rule, x.widen(ty)));
+        self.rewrite_depth.set(depth);
+        rewritten.filter(|(_, result)| result.ty() == ty)
+    }
+
+    #[inline]
+    pub(crate) fn expr(&self, id: NodeId) -> Expr<'_> {
+        Expr::new(self, id, self.arena.borrow()[id].ty)
+    }
+
+    /// Keeps the first mistake, and gives a stand-in that lets building go on.
+    #[cold]
+    pub(crate) fn fail(&self, mistake: Diagnostic) -> Expr<'_> {
+        self.mistake.borrow_mut().get_or_insert(mistake);
+        self.constant(0.0)
+    }
+
+    /// Takes the kept mistake, so that a front end can report it at the author's node.
+    pub(crate) fn take_mistake(&self) -> Option<Diagnostic> {
+        self.mistake.borrow_mut().take()
+    }
+
+    /// Ends building. With a surface as `root` the DAG is a material, otherwise a lambda.
+    pub fn finish(self, root: NodeId, properties: Properties) -> Result<Dag, Error> {
+        let (tries_finish, use_temporaries) = (self.options.finish, self.options.use_temporaries);
+        let mut dag = self.seal(root, properties)?;
+        if tries_finish {
+            dag = finish::improve(dag);
+        }
+        Ok(if use_temporaries {
+            dag.with_temporaries()
+        } else {
+            dag
+        })
+    }
+
+    /// [`Builder::finish`] without the finishing rebuild and temporaries.
+    pub(super) fn seal(self, root: NodeId, properties: Properties) -> Result<Dag, Error> {
+        if let Some(mistake) = self.mistake.into_inner() {
+            return Err(mistake.into());
+        }
+        let mut arena = self.arena.into_inner();
+        arena.seal();
+        if root.slot() >= arena.len() || matches!(arena[root].ty, Type::Texture2d | Type::Sampler) {
+            let message = "the root must be a surface, a value or a tuple from this builder";
+            return Err(Diagnostic::error(Code::TypeMismatch, message).into());
+        }
+        // Sorted, so that the order of authoring leaves no trace.
+        let mut parameters = self.parameters.into_inner();
+        parameters.sort_unstable_by(|(a, _), (b, _)| a.name.cmp(&b.name));
+        for (index, &(_, id)) in parameters.iter().enumerate() {
+            arena.renumber_parameter(id, ParameterIndex(index as u32));
+        }
+        let parameters: std::sync::Arc<[Parameter]> = parameters
+            .into_iter()
+            .map(|(parameter, _)| parameter)
+            .collect();
+        Parameter::check_list(&parameters)?;
+        let provenance = self
+            .provenance
+            .map(|provenance| Box::new(provenance.into_inner()));
+        Ok(Dag::new(
+            arena,
+            root,
+            properties,
+            parameters,
+            self.options,
+            provenance,
+        ))
+    }
+}

@@ -1,0 +1,60 @@
+//! Changing parameter defaults, and baking them in.
+
+use std::sync::Arc;
+
+use super::Dag;
+use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::material::Parameter;
+use crate::value::Value;
+
+impl Dag {
+    /// Changes the default of a parameter or static switch. An enum takes its index.
+    pub fn set_default(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
+        Ok(self.parameter_mut(name)?.set_default(value.into())?)
+    }
+
+    /// [`Dag::set_default`] from text as a person types it: `0.5`, `1,0,0`, `true`, the name of an
+    /// enum's value, or a texture's file.
+    pub fn set_default_from_text(&mut self, name: &str, text: &str) -> Result<(), Error> {
+        Ok(self.parameter_mut(name)?.set_default_from_text(text)?)
+    }
+
+    fn parameter_mut(&mut self, name: &str) -> Result<&mut Parameter, Diagnostic> {
+        let index = self.find_parameter(name).ok_or_else(|| {
+            Diagnostic::error(Code::UnknownName, format!("there is no parameter `{name}`"))
+                .suggesting(
+                    name,
+                    self.parameters
+                        .iter()
+                        .map(|parameter| parameter.name.as_str()),
+                )
+        })?;
+        Ok(&mut Arc::make_mut(&mut self.parameters)[index.index()])
+    }
+
+    /// The material instance: every default, static switches included, is folded in, and only
+    /// textures and samplers remain as parameters.
+    pub fn instantiate(&self) -> Result<Dag, Error> {
+        let mut dag = self.specialize(Parameter::default_value)?;
+        dag.retain_parameters(|parameter| parameter.default_value().is_none());
+        Ok(dag)
+    }
+
+    /// Drops parameters from the list. The root must not reach any of them.
+    pub(crate) fn retain_parameters(&mut self, keep: impl Fn(&Parameter) -> bool) {
+        let kept: Arc<[Parameter]> = self
+            .parameters
+            .iter()
+            .filter(|p| keep(p))
+            .cloned()
+            .collect();
+        for &id in &self.order {
+            if let super::arena::Body::Parameter(old) = self.arena[id].body {
+                let new = Parameter::find(&kept, &self.parameters[old.index()].name);
+                self.arena
+                    .renumber_parameter(id, new.expect("a dropped parameter is unused"));
+            }
+        }
+        self.parameters = kept;
+    }
+}

@@ -1,0 +1,107 @@
+//! Passing a DAG through a builder again. Specialising and cutting out a lambda are both this.
+
+use smallvec::SmallVec;
+
+use super::{BuildOptions, Builder, Dag, Expr, Node, NodeId, NodeKind};
+use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::material::Parameter;
+use crate::op::Op;
+use crate::value::Value;
+
+impl Builder {
+    /// Makes the nodes under `root` of `dag` again, and declares all of `dag`'s parameters.
+    /// `replace` sees each node with its rebuilt operands, and may give a node to take its place.
+    pub(crate) fn copy<'b>(
+        &'b self,
+        dag: &Dag,
+        root: NodeId,
+        mut replace: impl FnMut(Node<'_>, &[Expr<'b>]) -> Option<Expr<'b>>,
+    ) -> Expr<'b> {
+        let parameters: Vec<Expr<'b>> = dag
+            .parameters()
+            .iter()
+            .map(|parameter| self.declare(parameter.clone()))
+            .collect();
+        let partial = (root != dag.root).then(|| dag.arena.post_order(root));
+        let mut copies = vec![NodeId::default(); dag.arena.len()];
+        let mut operands: SmallVec<[Expr<'b>; 32]> = SmallVec::new();
+        for &id in partial.as_ref().unwrap_or(&dag.order) {
+            let node = dag.node(id);
+            operands.clear();
+            operands.extend(
+                node.operands()
+                    .iter()
+                    .map(|operand| self.expr(copies[operand.slot()])),
+            );
+            let copy = match node.kind() {
+                NodeKind::Temporary(_) => operands[0],
+                _ if let Some(replacement) = replace(node, &operands) => replacement,
+                NodeKind::Constant(value) => self.constant(value),
+                NodeKind::Parameter(index) => parameters[index.index()],
+                // Binding a parameter may have switched a layer off.
+                NodeKind::Call(op @ Op::Surface(_)) => {
+                    self.conformed_surface(op.outputs().zip(operands.iter().copied()))
+                }
+                NodeKind::Call(op) => self.apply(op, &operands),
+            };
+            copies[id.slot()] = copy.id();
+        }
+        self.expr(copies[root.slot()])
+    }
+}
+
+impl Dag {
+    /// The DAG built again under other options.
+    pub fn rebuild(&self, options: &BuildOptions) -> Result<Dag, Error> {
+        self.rebuild_with(options, |_, _, _| None)
+    }
+
+    /// The DAG built again, operands first. `replace` sees each node with its rebuilt operands,
+    /// and may give a node to take its place.
+    pub fn rebuild_with(
+        &self,
+        options: &BuildOptions,
+        mut replace: impl for<'b> FnMut(&'b Builder, Node<'_>, &[Expr<'b>]) -> Option<Expr<'b>>,
+    ) -> Result<Dag, Error> {
+        let builder = Builder::new(options);
+        let root = builder
+            .copy(self, self.root, |node, operands| {
+                replace(&builder, node, operands)
+            })
+            .id();
+        builder.finish(root, self.properties.clone())
+    }
+
+    /// The DAG with constants in place of the parameters that `bind` gives a value for. They
+    /// stay in the list of parameters, unused.
+    pub fn specialize(
+        &self,
+        mut bind: impl FnMut(&Parameter) -> Option<Value>,
+    ) -> Result<Dag, Error> {
+        self.rebuild_with(&self.options, |builder, node, _| {
+            let NodeKind::Parameter(index) = node.kind() else {
+                return None;
+            };
+            let parameter = &self.parameters[index.index()];
+            let value = bind(parameter)?;
+            Some(if value.ty() == parameter.ty() {
+                builder.constant(value)
+            } else {
+                let message = format!(
+                    "`{}` is {}, not {}",
+                    parameter.name,
+                    parameter.ty(),
+                    value.ty()
+                );
+                builder.fail(Diagnostic::error(Code::TypeMismatch, message))
+            })
+        })
+    }
+
+    /// The lambda that computes `node`, with this DAG's parameters.
+    pub fn lambda(&self, node: NodeId) -> Result<Dag, Error> {
+        let builder = Builder::new(&self.options);
+        let root = builder.copy(self, node, |_, _| None).id();
+        builder.finish(root, self.properties.clone())
+    }
+}

@@ -1,0 +1,16 @@
+use super::Import;
+use crate::dag::Dag;
+use crate::diagnostic::{Code, Diagnostic};
+
+pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
+    import.report(Diagnostic::error(
+        Code::Unsupported,
+        "this format has no reader",
+    ));
+    None
+}
+
+/// Whether a JSON file is a dump of either stage: those have a top-level `format` key.
+pub(super) fn recognizes(_text: &str) -> bool {
+    false
+}

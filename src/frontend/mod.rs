@@ -1,0 +1,241 @@
+//! Front ends: each turns one file format into builder calls.
+
+mod asset;
+mod dump;
+mod gltf;
+mod materialx;
+
+use std::fmt;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::dag::{BuildOptions, Builder, Dag, NodeId};
+use crate::diagnostic::{Code, Diagnostic, Error, Severity};
+use crate::material::Properties;
+use crate::source::{FileSystem, Resolver, Source};
+
+/// The extensions of the files that [`import`] reads.
+pub(crate) const EXTENSIONS: [&str; 4] = ["json", "mtlx", "gltf", "glb"];
+
+/// Settings of [`import`].
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// How the DAG is built.
+    pub build: BuildOptions,
+    /// The material to take; the first if `None`.
+    pub material: Option<String>,
+    /// Takes one value as a lambda in place of a material: a node's name in a graph asset; in
+    /// MaterialX `output`, `nodegraph/output` or `shadernode/input`.
+    pub output: Option<String>,
+    /// Folders in which includes and vendor definitions are looked for.
+    pub search_paths: Vec<PathBuf>,
+    /// Whether MaterialX's sRGB images use an sRGB texture format. That is cheaper than
+    /// converting in the shader, but decodes before filtering, unlike the reference.
+    pub srgb_textures: bool,
+    /// Supplies included and imported files.
+    pub resolver: Arc<dyn Resolver>,
+}
+
+impl Default for ImportOptions {
+    fn default() -> ImportOptions {
+        ImportOptions {
+            build: BuildOptions::default(),
+            material: None,
+            output: None,
+            search_paths: Vec::new(),
+            srgb_textures: false,
+            resolver: Arc::new(FileSystem),
+        }
+    }
+}
+
+impl fmt::Debug for ImportOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ImportOptions")
+            .field("build", &self.build)
+            .field("material", &self.material)
+            .field("output", &self.output)
+            .field("search_paths", &self.search_paths)
+            .field("srgb_textures", &self.srgb_textures)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What [`import`] made of a file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Imported {
+    /// The material or lambda.
+    pub dag: Dag,
+    /// Warnings and notes.
+    pub warnings: Vec<Diagnostic>,
+    /// The other files that were read: includes and imports, but no images.
+    pub dependencies: Vec<PathBuf>,
+}
+
+/// Reads a graph asset, MaterialX, glTF or a JSON dump, as the source's extension says.
+pub fn import(source: &Source, options: &ImportOptions) -> Result<Imported, Error> {
+    let mut import = Import::new(source, options, Goal::Dag);
+    let dag = import.run();
+    let Import {
+        diagnostics,
+        dependencies,
+        ..
+    } = import;
+    match dag {
+        Some(dag) if !has_error(&diagnostics) => Ok(Imported {
+            dag,
+            warnings: diagnostics,
+            dependencies,
+        }),
+        _ => Err(Error::new(diagnostics).in_file(source.path())),
+    }
+}
+
+/// The names of the materials in a file, in its order. Each is valid as
+/// [`ImportOptions::material`]. A library of definitions has none.
+pub fn material_names(source: &Source, options: &ImportOptions) -> Result<Vec<String>, Error> {
+    let mut import = Import::new(source, options, Goal::Names(None));
+    import.run();
+    match import.goal {
+        Goal::Names(Some(names)) => Ok(names),
+        _ => Err(Error::new(import.diagnostics).in_file(source.path())),
+    }
+}
+
+fn has_error(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics
+        .iter()
+        .any(|diagnostic| diagnostic.severity() == Severity::Error)
+}
+
+enum Goal {
+    Dag,
+    Names(Option<Vec<String>>),
+}
+
+/// One run of a front end, which is a `fn(&mut Import) -> Option<Dag>`. It gives `None` only
+/// after reporting an error, or when [`Import::choose`] did.
+pub(crate) struct Import<'a> {
+    pub source: &'a Source,
+    pub options: &'a ImportOptions,
+    pub diagnostics: Vec<Diagnostic>,
+    dependencies: Vec<PathBuf>,
+    goal: Goal,
+}
+
+impl<'a> Import<'a> {
+    fn new(source: &'a Source, options: &'a ImportOptions, goal: Goal) -> Import<'a> {
+        let diagnostics = source.decoding_warning().into_iter().collect();
+        Import {
+            source,
+            options,
+            diagnostics,
+            dependencies: Vec::new(),
+            goal,
+        }
+    }
+
+    fn run(&mut self) -> Option<Dag> {
+        let source = self.source;
+        if source.has_extension("mtlx") {
+            materialx::import(self)
+        } else if source.has_extension("gltf") || source.has_extension("glb") {
+            gltf::import(self)
+        } else if !source.has_extension("json") {
+            let known = EXTENSIONS.join(", .");
+            let message = format!("the extension does not tell the format; these do: .{known}");
+            self.report(Diagnostic::error(Code::UnknownFormat, message));
+            None
+        } else if dump::recognizes(source.text()) {
+            dump::import(self)
+        } else {
+            asset::import(self)
+        }
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics
+            .push(diagnostic.in_file(self.source.path()));
+    }
+
+    pub fn has_error(&self) -> bool {
+        has_error(&self.diagnostics)
+    }
+
+    /// Reads another file through the resolver, and records it as a dependency.
+    pub fn read(&mut self, path: &Path) -> io::Result<Source> {
+        let source = Source::from_bytes(path, self.options.resolver.read(path)?);
+        if !self.dependencies.iter().any(|known| known == path) {
+            self.dependencies.push(path.to_owned());
+            self.diagnostics.extend(source.decoding_warning());
+        }
+        Ok(source)
+    }
+
+    /// Picks the material to build from the file's unique names. On `None` the front end stops.
+    pub fn choose<'n>(&mut self, names: impl Iterator<Item = &'n str> + Clone) -> Option<usize> {
+        if let Goal::Names(found) = &mut self.goal {
+            *found = Some(names.map(str::to_owned).collect());
+            return None;
+        }
+        let list = || {
+            let mut list: Vec<_> = names
+                .clone()
+                .take(9)
+                .map(|name| format!("`{name}`"))
+                .collect();
+            list.iter_mut()
+                .skip(8)
+                .for_each(|last| *last = "...".into());
+            list.join(", ")
+        };
+        let Some(first) = names.clone().next() else {
+            self.report(Diagnostic::error(
+                Code::NoMaterial,
+                "the file has no material",
+            ));
+            return None;
+        };
+        let Some(wanted) = &self.options.material else {
+            if let count @ 2.. = names.clone().count() {
+                let message =
+                    format!("the file has {count} materials; taking the first, `{first}`");
+                let note = Diagnostic::new(Severity::Note, Code::SeveralMaterials, message);
+                self.report(note.with_help(format!("`--material` picks one of {}", list())));
+            }
+            return Some(0);
+        };
+        let position = names.clone().position(|name| name == wanted);
+        if position.is_none() {
+            let error = Diagnostic::error(
+                Code::UnknownName,
+                format!("there is no material `{wanted}`"),
+            );
+            self.report(
+                error
+                    .suggesting(wanted, names.clone())
+                    .with_help(format!("the file has {}", list())),
+            );
+        }
+        position
+    }
+
+    /// Finishes the DAG, unless an error has been reported.
+    pub fn finish(
+        &mut self,
+        builder: Builder,
+        root: NodeId,
+        properties: Properties,
+    ) -> Option<Dag> {
+        if self.has_error() {
+            return None;
+        }
+        let finished = builder.finish(root, properties);
+        finished
+            .map_err(|error| self.diagnostics.extend(error.into_diagnostics()))
+            .ok()
+    }
+}

@@ -1,0 +1,178 @@
+//! Lowering a DAG to an instruction list.
+
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use super::{Instruction, InstructionKind, Program, ValueId, VertexSemantics};
+use crate::dag::{Dag, Node, NodeId, NodeKind};
+use crate::op::Op;
+use crate::value::Type;
+
+/// Decides in which order the linearizer computes the operands of a call. Whatever it answers,
+/// the list is valid.
+pub trait Schedule {
+    /// The priority of `node`, given those of its operands. Operands of higher priority are
+    /// computed first; ties keep signature order.
+    fn priority(&self, node: Node<'_>, operands: &[u32]) -> u32;
+}
+
+/// Sethi-Ullman order: the operand that needs the most values goes first, while the others
+/// hold none.
+struct FewestLive;
+
+impl Schedule for FewestLive {
+    #[inline]
+    fn priority(&self, node: Node<'_>, operands: &[u32]) -> u32 {
+        match *operands {
+            [] => u32::from(node.op().is_some()),
+            [a] => a.max(1),
+            [a, b] => a.max(b) + u32::from(a == b),
+            _ => {
+                let mut needs: SmallVec<[u32; 32]> = operands.into();
+                needs.sort_unstable_by_key(|&need| Reverse(need));
+                let computed = needs.iter().take_while(|&&need| need > 0);
+                computed
+                    .zip(0..)
+                    .map(|(need, held)| need + held)
+                    .max()
+                    .unwrap_or(1)
+            }
+        }
+    }
+}
+
+/// The instruction list of the nodes that the root reaches, in an order that depends on structure
+/// alone and keeps few values live.
+pub fn linearize(dag: &Dag) -> Program {
+    lower(dag, &FewestLive).0
+}
+
+/// [`linearize`] with another schedule.
+pub fn linearize_with(dag: &Dag, schedule: &dyn Schedule) -> Program {
+    lower(dag, schedule).0
+}
+
+/// [`linearize`], with the value of each node by [`NodeId::slot`].
+pub(crate) fn linearize_mapped(
+    dag: &Dag,
+    schedule: Option<&dyn Schedule>,
+) -> (Program, Vec<Option<ValueId>>) {
+    schedule.map_or_else(|| lower(dag, &FewestLive), |schedule| lower(dag, schedule))
+}
+
+fn lower<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> (Program, Vec<Option<ValueId>>) {
+    let root = dag.root();
+    let mut emitter = Emitter {
+        dag,
+        priorities: priorities(dag, schedule),
+        values: vec![None; dag.slot_count()],
+        instructions: Vec::with_capacity(dag.nodes().len() + root.operands().len() + 1),
+        stack: Vec::with_capacity(32),
+    };
+    match root.ty() {
+        Type::Surface => {
+            for (output, id) in dag.outputs() {
+                emitter.write(InstructionKind::Write(output), id);
+            }
+        }
+        Type::Tuple => {
+            for (position, &id) in root.operands().iter().enumerate() {
+                emitter.write(InstructionKind::WriteResult(position as u32), id);
+            }
+        }
+        _ => emitter.write(InstructionKind::WriteResult(0), root.id()),
+    }
+    let Emitter {
+        instructions,
+        values,
+        ..
+    } = emitter;
+    let program = Program {
+        properties: dag.properties().clone(),
+        shading_model: dag.shading_model(),
+        parameters: dag.shared_parameters().clone(),
+        vertex_semantics: VertexSemantics::required(dag.shading_model(), &instructions),
+        instructions,
+    };
+    (program, values)
+}
+
+fn priorities<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> Vec<u32> {
+    let mut priorities = vec![0; dag.slot_count()];
+    let mut operands: SmallVec<[u32; 32]> = SmallVec::new();
+    for node in dag.nodes() {
+        operands.clear();
+        operands.extend(
+            node.operands()
+                .iter()
+                .map(|operand| priorities[operand.slot()]),
+        );
+        priorities[node.id().slot()] = match node.kind() {
+            NodeKind::Temporary(_) => operands[0],
+            NodeKind::Call(Op::Surface(_) | Op::Tuple) => 0,
+            _ => schedule.priority(node, &operands),
+        };
+    }
+    priorities
+}
+
+struct Emitter<'d> {
+    dag: &'d Dag,
+    priorities: Vec<u32>,
+    values: Vec<Option<ValueId>>,
+    instructions: Vec<Instruction>,
+    stack: Vec<NodeId>,
+}
+
+impl Emitter<'_> {
+    /// Computes `id` and writes it at once, which ends its life.
+    fn write(&mut self, kind: InstructionKind, id: NodeId) {
+        self.compute(id);
+        let operands = self.values[id.slot()].into_iter().collect();
+        let node = self.dag.node(id);
+        self.instructions.push(Instruction {
+            kind,
+            ty: node.ty(),
+            rate: node.rate(),
+            operands,
+        });
+    }
+
+    fn compute(&mut self, start: NodeId) {
+        if self.values[start.slot()].is_none() {
+            self.stack.push(start);
+        }
+        while let Some(&id) = self.stack.last() {
+            let node = self.dag.node(id);
+            let missing = node
+                .operands()
+                .iter()
+                .filter(|x| self.values[x.slot()].is_none());
+            if let Some(&next) = missing.min_by_key(|x| Reverse(self.priorities[x.slot()])) {
+                self.stack.push(next);
+            } else {
+                self.values[id.slot()] = self.emit(node);
+                self.stack.pop();
+            }
+        }
+    }
+
+    fn emit(&mut self, node: Node<'_>) -> Option<ValueId> {
+        let mut operands = node.operands().iter().filter_map(|x| self.values[x.slot()]);
+        let kind = match node.kind() {
+            NodeKind::Temporary(_) => return operands.next(),
+            NodeKind::Constant(value) => InstructionKind::Constant(value),
+            NodeKind::Parameter(index) => InstructionKind::LoadParameter(index),
+            NodeKind::Call(op) => InstructionKind::Call(op),
+        };
+        let operands = operands.collect();
+        self.instructions.push(Instruction {
+            kind,
+            ty: node.ty(),
+            rate: node.rate(),
+            operands,
+        });
+        Some(ValueId(self.instructions.len() as u32 - 1))
+    }
+}

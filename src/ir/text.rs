@@ -1,0 +1,122 @@
+//! The instruction list as text, one line an instruction.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{InstructionKind, MATERIAL_IR_VERSION, Program, ValueId};
+use crate::material::{BlendMode, Parameter, ParameterKind};
+
+impl InstructionKind {
+    /// The instruction's name in the specification, such as `LoadTexCoord0` or `WriteBaseColor`.
+    pub fn name(&self) -> String {
+        match self {
+            InstructionKind::Constant(_) => "Constant".into(),
+            InstructionKind::LoadParameter(_) => "LoadParameter".into(),
+            InstructionKind::Call(op) if op.is_input() => {
+                format!("Load{}", op.declaration().variant)
+            }
+            InstructionKind::Call(op) => op.declaration().variant.into(),
+            InstructionKind::Write(output) => {
+                let words = output.name().split('_');
+                words.fold("Write".into(), |name, word| {
+                    name + &word[..1].to_uppercase() + &word[1..]
+                })
+            }
+            InstructionKind::WriteResult(_) => "WriteResult".into(),
+        }
+    }
+}
+
+impl Program {
+    /// One instruction as it stands in the text form.
+    pub(crate) fn instruction_text(&self, value: ValueId) -> impl Display {
+        fmt::from_fn(move |f| {
+            let instruction = &self[value];
+            if !instruction.is_write() {
+                write!(f, "{value}: {} = ", instruction.ty)?;
+            }
+            f.write_str(&instruction.kind.name())?;
+            match instruction.kind {
+                InstructionKind::Constant(constant) => write!(f, " {constant}")?,
+                InstructionKind::LoadParameter(index) => {
+                    write!(f, " {:?}", self.parameters[index.index()].name)?
+                }
+                InstructionKind::Call(crate::op::Op::Swizzle(swizzle)) => write!(f, ".{swizzle}")?,
+                InstructionKind::WriteResult(position) => write!(f, ".{position}")?,
+                InstructionKind::Call(_) | InstructionKind::Write(_) => {}
+            }
+            for (at, &operand) in instruction.operands.iter().enumerate() {
+                f.write_str(if at == 0 { " " } else { ", " })?;
+                match self[operand].kind {
+                    InstructionKind::LoadParameter(index) if self[operand].ty.width() == 0 => {
+                        write!(f, "{:?}", self.parameters[index.index()].name)?;
+                    }
+                    _ => write!(f, "{operand}")?,
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Display for Program {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let properties = &self.properties;
+        writeln!(f, "material_ir {MATERIAL_IR_VERSION} {:?}", properties.name)?;
+        writeln!(f, "domain {}", self.domain())?;
+        if let Some(model) = self.shading_model {
+            writeln!(f, "shading_model {model}")?;
+            write!(f, "blend_mode {}", properties.blend_mode)?;
+            if properties.blend_mode == BlendMode::Masked {
+                write!(f, " cutoff {:?}", properties.alpha_cutoff)?;
+            }
+            writeln!(
+                f,
+                "{}",
+                if properties.double_sided {
+                    " double_sided"
+                } else {
+                    ""
+                }
+            )?;
+        }
+        f.write_str("vertex_semantics")?;
+        self.vertex_semantics
+            .iter()
+            .try_for_each(|semantic| write!(f, " {semantic}"))?;
+        writeln!(f)?;
+        self.parameters
+            .iter()
+            .try_for_each(|parameter| writeln!(f, "parameter {parameter}"))?;
+        (0..self.instructions.len() as u32)
+            .try_for_each(|at| writeln!(f, "{}", self.instruction_text(ValueId(at))))
+    }
+}
+
+/// One line: the quoted name, the type and the default.
+impl Display for Parameter {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: ", self.name)?;
+        match &self.kind {
+            ParameterKind::Value(value) => write!(f, "{} = {value}", value.ty()),
+            ParameterKind::Enum { values, default } => write!(f, "enum {values:?} = {default}"),
+            ParameterKind::StaticSwitch { default, .. } => write!(f, "static_switch = {default}"),
+            ParameterKind::Sampler(sampler) => {
+                write!(
+                    f,
+                    "sampler {} {} {}",
+                    sampler.address_u, sampler.address_v, sampler.mag_filter
+                )
+            }
+            ParameterKind::Texture(texture) => {
+                write!(f, "texture2d {}", texture.encoding)?;
+                texture
+                    .semantic
+                    .map_or(Ok(()), |semantic| write!(f, " {semantic}"))?;
+                texture
+                    .file
+                    .as_ref()
+                    .map_or(Ok(()), |file| write!(f, " = {file:?}"))
+            }
+        }
+    }
+}

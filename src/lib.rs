@@ -1,0 +1,27 @@
+//! A material compiler: material graphs in; optimised WGSL, reflection and cooked materials out.
+
+pub mod backend;
+pub mod dag;
+mod diagnostic;
+mod files;
+mod frontend;
+pub mod ir;
+pub mod limits;
+mod material;
+mod op;
+mod source;
+mod value;
+
+pub use dag::{BuildOptions, Builder, Dag, Expr, Math};
+pub use diagnostic::{Code, Diagnostic, Error, Severity};
+pub use files::write_atomically;
+pub use frontend::{ImportOptions, Imported, import, material_names};
+pub use material::{
+    AddressMode, BlendMode, Domain, Filter, Layer, Layers, Output, Parameter, ParameterIndex,
+    ParameterKind, Properties, Sampler, ShadingModel, Texture, TextureEncoding, TextureSemantic,
+    VertexSemantic,
+};
+pub use op::{Op, Swizzle, TypeError};
+pub use petgraph;
+pub use source::{FileSystem, Location, Resolver, Source};
+pub use value::{Rate, Type, Value};

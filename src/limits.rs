@@ -1,0 +1,10 @@
+//! Bounds on input, far above real use. Past one of them comes a quick refusal.
+
+/// The largest file that is read, in bytes.
+pub const FILE_BYTES: u64 = 256 << 20;
+/// The most nodes that a front end may create, inlining included.
+pub const NODES: usize = 4_000_000;
+/// The deepest nesting of elements, inline nodes or function calls in a file.
+pub const NESTING: usize = 128;
+/// The longest chain of includes or imports.
+pub const INCLUDE_DEPTH: usize = 64;

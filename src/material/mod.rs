@@ -1,0 +1,150 @@
+//! What describes a material besides its expressions: properties, parameters and outputs.
+
+mod parameter;
+mod surface;
+mod texture;
+
+pub use parameter::{Parameter, ParameterIndex, ParameterKind};
+pub use surface::{Layer, Layers, Output};
+pub use texture::{AddressMode, Filter, Sampler, Texture, TextureEncoding, TextureSemantic};
+
+/// Declares an enum whose variants have a fixed spelling in files.
+macro_rules! named_enum {
+    ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        $vis enum $name {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl $name {
+            /// Every variant, in order.
+            pub const ALL: &'static [$name] = &[$($name::$variant),*];
+
+            /// The spelling in files and on the command line.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $($name::$variant => $text,)*
+                }
+            }
+
+            /// The variant with this spelling.
+            pub fn from_name(name: &str) -> Option<$name> {
+                match name {
+                    $($text => Some($name::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<$name, D::Error> {
+                let name = String::deserialize(deserializer)?;
+                $name::from_name(&name).ok_or_else(|| serde::de::Error::unknown_variant(&name, &[$($text),*]))
+            }
+        }
+    };
+}
+pub(crate) use named_enum;
+
+named_enum! {
+    /// What a DAG or an instruction list computes.
+    pub enum Domain {
+        /// The surface of a material.
+        Surface = "surface",
+        /// One or more plain values.
+        Lambda = "lambda",
+    }
+}
+
+named_enum! {
+    /// How a surface is lit.
+    pub enum ShadingModel {
+        /// Metallic-roughness, with optional layers.
+        Standard = "standard",
+        /// A colour that light does not change.
+        Unlit = "unlit",
+    }
+}
+
+named_enum! {
+    /// How a surface's alpha is used.
+    #[derive(Default)]
+    pub enum BlendMode {
+        /// Alpha is ignored.
+        #[default]
+        Opaque = "opaque",
+        /// Pixels with alpha below the cutoff are discarded.
+        Masked = "masked",
+        /// Blended over what is behind.
+        Blend = "blend",
+        /// Added to what is behind.
+        Additive = "additive",
+    }
+}
+
+named_enum! {
+    /// A vertex attribute that a material can ask for.
+    pub enum VertexSemantic {
+        /// The position, in object space.
+        Position = "Position",
+        /// The vertex colour.
+        Color0 = "Color0",
+        /// The first UV set.
+        TexCoord0 = "TexCoord0",
+        /// The normal.
+        Normal = "Normal",
+        /// The tangent, with its handedness in `w`.
+        Tangent = "Tangent",
+        /// The second UV set.
+        TexCoord1 = "TexCoord1",
+    }
+}
+
+/// The facts about a material that are not expressions.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Properties {
+    /// The authored name.
+    pub name: String,
+    /// How alpha is used.
+    pub blend_mode: BlendMode,
+    /// The alpha below which a masked surface is cut away.
+    pub alpha_cutoff: f32,
+    /// Whether back faces are drawn.
+    pub double_sided: bool,
+    /// The most variants that the static switches may cause. Required once there is a switch.
+    pub permutation_budget: Option<u32>,
+}
+
+impl Properties {
+    /// An opaque, single-sided material of this name.
+    pub fn new(name: impl Into<String>) -> Properties {
+        Properties {
+            name: name.into(),
+            blend_mode: BlendMode::Opaque,
+            alpha_cutoff: 0.5,
+            double_sided: false,
+            permutation_budget: None,
+        }
+    }
+}
+
+impl Default for Properties {
+    fn default() -> Properties {
+        Properties::new("")
+    }
+}

@@ -1,0 +1,207 @@
+//! The parameters that a DAG or an instruction list owns.
+
+use super::{Sampler, Texture};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::value::{Type, Value};
+
+/// A position in the owner's list of parameters, which is sorted by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ParameterIndex(pub(crate) u32);
+
+impl ParameterIndex {
+    /// The position as a number.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a parameter is, with its default.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// A scalar, vector or boolean that an instance can change.
+    Value(Value),
+    /// One of several names. Expressions see its index, as an integer.
+    Enum {
+        /// The names.
+        values: Vec<String>,
+        /// The index of the default.
+        default: u32,
+    },
+    /// A texture.
+    Texture(Texture),
+    /// A sampler.
+    Sampler(Sampler),
+    /// A boolean that is bound at compile time, at the price of a variant.
+    StaticSwitch {
+        /// The setting of the default variant.
+        default: bool,
+        /// The author's reason for paying that price.
+        reason: Option<String>,
+    },
+}
+
+/// A named input of a material or lambda.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// The name, unique in its owner.
+    pub name: String,
+    /// What it is, with its default.
+    pub kind: ParameterKind,
+    /// The name to show in an editor.
+    pub label: Option<String>,
+    /// The lower end of an editor's slider. It is a hint, and nothing enforces it.
+    pub min: Option<f32>,
+    /// The upper end of an editor's slider, likewise.
+    pub max: Option<f32>,
+}
+
+impl Parameter {
+    /// A parameter with no label or range.
+    pub fn new(name: impl Into<String>, kind: ParameterKind) -> Parameter {
+        Parameter {
+            name: name.into(),
+            kind,
+            label: None,
+            min: None,
+            max: None,
+        }
+    }
+
+    /// The type that expressions see.
+    pub fn ty(&self) -> Type {
+        match &self.kind {
+            ParameterKind::Value(value) => value.ty(),
+            ParameterKind::Enum { .. } => Type::Int,
+            ParameterKind::Texture(_) => Type::Texture2d,
+            ParameterKind::Sampler(_) => Type::Sampler,
+            ParameterKind::StaticSwitch { .. } => Type::Bool,
+        }
+    }
+
+    /// The default, unless this is a texture or a sampler.
+    pub fn default_value(&self) -> Option<Value> {
+        match self.kind {
+            ParameterKind::Value(value) => Some(value),
+            ParameterKind::Enum { default, .. } => Some(Value::Int(default as i32)),
+            ParameterKind::StaticSwitch { default, .. } => Some(Value::Bool(default)),
+            ParameterKind::Texture(_) | ParameterKind::Sampler(_) => None,
+        }
+    }
+
+    /// Whether this is a static switch.
+    pub fn is_static_switch(&self) -> bool {
+        matches!(self.kind, ParameterKind::StaticSwitch { .. })
+    }
+
+    pub(crate) fn set_default(&mut self, value: Value) -> Result<(), Diagnostic> {
+        match (&mut self.kind, value) {
+            (ParameterKind::Value(default), _) if default.ty() == value.ty() => *default = value,
+            (ParameterKind::StaticSwitch { default, .. }, Value::Bool(on)) => *default = on,
+            (ParameterKind::Enum { values, default }, Value::Int(index))
+                if (0..values.len() as i32).contains(&index) =>
+            {
+                *default = index as u32;
+            }
+            _ => return Err(self.refusal(&value.to_string())),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_default_from_text(&mut self, text: &str) -> Result<(), Diagnostic> {
+        if let ParameterKind::Texture(texture) = &mut self.kind {
+            (texture.file, texture.embedded) = (Some(text.replace('\\', "/")), None);
+            return Ok(());
+        }
+        self.set_default(self.parse_value(text)?)
+    }
+
+    /// Reads a value for this parameter as a person types it. One number fills a vector.
+    pub(crate) fn parse_value(&self, text: &str) -> Result<Value, Diagnostic> {
+        let trimmed = text.trim();
+        let value = match (&self.kind, self.ty()) {
+            (ParameterKind::Enum { values, .. }, _) => {
+                let by_index = || trimmed.parse().ok().filter(|&index| index < values.len());
+                let index = values
+                    .iter()
+                    .position(|value| value == text)
+                    .or_else(by_index);
+                index.map(|index| Value::Int(index as i32))
+            }
+            (_, Type::Bool) => match &*trimmed.to_ascii_lowercase() {
+                "true" | "1" => Some(Value::Bool(true)),
+                "false" | "0" => Some(Value::Bool(false)),
+                _ => None,
+            },
+            (_, Type::Int) => trimmed.parse().ok().map(Value::Int),
+            (_, ty) if ty.is_float() => {
+                let numbers = trimmed.trim_matches(['[', ']', '(', ')']).split([',', ' ']);
+                let floats: Option<Vec<f32>> = numbers
+                    .filter(|number| !number.is_empty())
+                    .map(|number| number.parse().ok())
+                    .collect();
+                let value = floats.and_then(|floats| Value::from_floats(&floats));
+                let fits =
+                    |value: &Value| value.is_finite() && [ty, Type::Float].contains(&value.ty());
+                value
+                    .filter(fits)
+                    .map(|value| Value::from_lanes(ty, value.broadcast()))
+            }
+            _ => None,
+        };
+        value.ok_or_else(|| self.refusal(text))
+    }
+
+    fn refusal(&self, value: &str) -> Diagnostic {
+        let Parameter { name, kind, .. } = self;
+        if let ParameterKind::Enum { values, .. } = kind {
+            let message = format!(
+                "`{name}` is one of {}, and cannot be `{value}`",
+                values.join(", ")
+            );
+            return Diagnostic::error(Code::InvalidValue, message)
+                .suggesting(value, values.iter().map(String::as_str));
+        }
+        let message = format!("`{name}` is {}, and cannot be `{value}`", self.ty());
+        let error = Diagnostic::error(Code::TypeMismatch, message);
+        if self.ty() == Type::Float && value.matches(',').count() == 1 {
+            error.with_help("write a decimal point, not a decimal comma")
+        } else {
+            error
+        }
+    }
+
+    /// The parameter called `name` in a list sorted by name.
+    pub(crate) fn find(parameters: &[Parameter], name: &str) -> Option<ParameterIndex> {
+        let at = parameters.binary_search_by(|parameter| parameter.name.as_str().cmp(name));
+        at.ok().map(|at| ParameterIndex(at as u32))
+    }
+
+    /// Checks what every owner promises: names in order and unique, enum defaults in range.
+    pub(crate) fn check_list(parameters: &[Parameter]) -> Result<(), Diagnostic> {
+        if let Some(pair) = parameters
+            .windows(2)
+            .find(|pair| pair[0].name >= pair[1].name)
+        {
+            let name = &pair[1].name;
+            return Err(if pair[0].name == *name {
+                Diagnostic::error(
+                    Code::Duplicate,
+                    format!("two parameters are named `{name}`"),
+                )
+            } else {
+                Diagnostic::error(Code::Corrupt, format!("parameter `{name}` is out of order"))
+            });
+        }
+        for Parameter { name, kind, .. } in parameters {
+            if let ParameterKind::Enum { values, default } = kind
+                && *default as usize >= values.len()
+            {
+                let message = format!("the default of `{name}` is not one of its values");
+                return Err(Diagnostic::error(Code::InvalidValue, message));
+            }
+        }
+        Ok(())
+    }
+}

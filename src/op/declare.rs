@@ -1,0 +1,124 @@
+//! The macro that turns the op table into the `Op` enum, its facts and its meanings.
+
+use super::signature::Slot;
+
+/// What the table says of an op, apart from its meaning.
+pub(crate) struct Declaration {
+    pub name: &'static str,
+    pub variant: &'static str,
+    pub arguments: &'static [(&'static str, Slot)],
+    pub result: Slot,
+    pub cost: u16,
+    pub lanewise: bool,
+    /// The first two arguments can be exchanged without changing a bit.
+    pub commutative: bool,
+    /// Varies whatever its arguments are; the evaluator supplies the value.
+    pub varying: bool,
+    pub wgsl: &'static str,
+    /// Seeds structural hashes. Derived from the name, so the table's order does not matter.
+    pub seed: u64,
+}
+
+impl Declaration {
+    pub const fn new(name: &'static str, variant: &'static str) -> Declaration {
+        // FNV-1a
+        let (mut seed, mut at) = (0xcbf2_9ce4_8422_2325_u64, 0);
+        while at < name.len() {
+            seed = (seed ^ name.as_bytes()[at] as u64).wrapping_mul(0x100_0000_01b3);
+            at += 1;
+        }
+        Declaration {
+            name,
+            variant,
+            arguments: &[],
+            result: Slot::Same,
+            cost: 0,
+            lanewise: false,
+            commutative: false,
+            varying: false,
+            wgsl: "",
+            seed,
+        }
+    }
+}
+
+macro_rules! ops {
+    ($(
+        $(#[$doc:meta])*
+        $variant:ident $name:literal ($($arg:ident $($alias:literal)?: $slot:ident),*) -> $result:ident,
+        cost $cost:literal $(, $flag:ident)* { $kind:ident $($meaning:expr)?; wgsl $wgsl:literal }
+    )*) => {
+        /// What a call computes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Op {
+            /// Picks lanes of a vector, or repeats a scalar.
+            Swizzle(Swizzle),
+            /// Joins floats and vectors into a vector of two to four lanes.
+            Construct,
+            /// The root of a standard material: the six basic outputs, then those of each live layer.
+            Surface(Layers),
+            /// The root of an unlit material.
+            UnlitSurface,
+            /// The root of a lambda with several results.
+            Tuple,
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Op {
+            /// The ops with a fixed list of arguments: all but swizzle, construct and the roots.
+            pub const FIXED: &'static [Op] = &[$(Op::$variant),*];
+
+            /// The op of this name, unless it needs a swizzle or layers to be complete.
+            pub fn from_name(name: &str) -> Option<Op> {
+                match name {
+                    "construct" => Some(Op::Construct),
+                    "unlit_surface" => Some(Op::UnlitSurface),
+                    "tuple" => Some(Op::Tuple),
+                    $($name => Some(Op::$variant),)*
+                    _ => None,
+                }
+            }
+
+            #[inline]
+            pub(crate) fn declaration(self) -> &'static Declaration {
+                match self {
+                    Op::Swizzle(_) => const { &Declaration::new("swizzle", "Swizzle") },
+                    Op::Construct => const { &Declaration::new("construct", "Construct") },
+                    Op::Surface(_) => const { &Declaration::new("surface", "Surface") },
+                    Op::UnlitSurface => const { &Declaration::new("unlit_surface", "UnlitSurface") },
+                    Op::Tuple => const { &Declaration::new("tuple", "Tuple") },
+                    $(Op::$variant => const { &Declaration {
+                        arguments: &[$((ops!(@name $arg $($alias)?), Slot::$slot)),*],
+                        result: Slot::$result,
+                        cost: $cost,
+                        lanewise: ops!(@is lanewise $kind),
+                        varying: ops!(@is varying $kind),
+                        wgsl: $wgsl,
+                        $($flag: true,)*
+                        ..Declaration::new($name, stringify!($variant))
+                    } },)*
+                }
+            }
+
+            /// Hands the op's meaning to `kernel`.
+            #[inline(always)]
+            pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+                match self {
+                    $(Op::$variant => ops!(@run kernel $kind [$($arg),*] $($meaning)?),)*
+                    _ => kernel.external(),
+                }
+            }
+        }
+    };
+    (@name $arg:ident) => { stringify!($arg) };
+    (@name $arg:ident $alias:literal) => { $alias };
+    (@is lanewise lanewise) => { true };
+    (@is varying varying) => { true };
+    (@is $wanted:ident $kind:ident) => { false };
+    (@run $kernel:ident varying $args:tt) => { $kernel.external() };
+    (@run $kernel:ident $kind:ident [$($arg:ident),*] $meaning:expr) => {
+        $kernel.$kind(#[inline(always)] |[$($arg),*]| $meaning)
+    };
+}
+pub(super) use ops;

@@ -1,0 +1,82 @@
+//! Running an op's meaning: the interface, and the folder that runs it on literals.
+
+use std::array;
+
+use super::Op;
+use crate::value::{Lanes, Type, Value};
+
+/// Something that applies a meaning from the op table: to literals, or to a batch of points.
+pub(crate) trait Kernel {
+    type Output;
+
+    /// Applies `meaning` to each lane of the result; scalar arguments broadcast.
+    fn lanewise<const N: usize>(self, meaning: impl Fn([f32; N]) -> f32) -> Self::Output;
+
+    /// Applies `meaning` to whole arguments, whose unused lanes are zero. Lanes of the result
+    /// beyond its width hold anything.
+    fn vector<const N: usize>(self, meaning: impl Fn([Lanes; N]) -> Lanes) -> Self::Output;
+
+    /// The op computes nothing by itself: it moves lanes, is a root, or is varying.
+    fn external(self) -> Self::Output;
+}
+
+struct Folder<'a> {
+    op: Op,
+    width: usize,
+    arguments: &'a [Value],
+}
+
+impl Kernel for Folder<'_> {
+    type Output = Option<Lanes>;
+
+    fn lanewise<const N: usize>(self, meaning: impl Fn([f32; N]) -> f32) -> Option<Lanes> {
+        let arguments: [Lanes; N] = array::from_fn(|at| self.arguments[at].broadcast());
+        let mut result = [0.0; 4];
+        for (lane, slot) in result.iter_mut().enumerate().take(self.width) {
+            *slot = meaning(arguments.map(|argument| argument[lane]));
+        }
+        Some(result)
+    }
+
+    fn vector<const N: usize>(self, meaning: impl Fn([Lanes; N]) -> Lanes) -> Option<Lanes> {
+        Some(meaning(array::from_fn(|at| self.arguments[at].lanes())))
+    }
+
+    fn external(self) -> Option<Lanes> {
+        let mut result = [0.0; 4];
+        match self.op {
+            Op::Swizzle(swizzle) => {
+                let source = self.arguments[0].lanes();
+                result
+                    .iter_mut()
+                    .zip(swizzle.lanes())
+                    .for_each(|(to, lane)| *to = source[lane]);
+            }
+            Op::Construct => {
+                let parts = self.arguments.iter().flat_map(Value::components);
+                result.iter_mut().zip(parts).for_each(|(to, x)| *to = x);
+            }
+            _ => return None,
+        }
+        Some(result)
+    }
+}
+
+impl Op {
+    /// The op's value for these literals; `None` if they do not typecheck, or if the op is
+    /// varying or a root.
+    pub fn evaluate(self, arguments: &[Value]) -> Option<Value> {
+        let types: smallvec::SmallVec<[Type; 8]> = arguments.iter().map(Value::ty).collect();
+        self.fold(self.typecheck(&types).ok()?, arguments)
+    }
+
+    /// [`Op::evaluate`] for a call already known to have the type `ty`.
+    pub(crate) fn fold(self, ty: Type, arguments: &[Value]) -> Option<Value> {
+        let lanes = self.run(Folder {
+            op: self,
+            width: ty.width(),
+            arguments,
+        })?;
+        Some(Value::from_lanes(ty, lanes))
+    }
+}

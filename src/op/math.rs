@@ -1,0 +1,48 @@
+//! Scalar functions that give the same bits on every machine.
+
+pub(crate) use libm::{
+    acosf as acos, asinf as asin, atan2f as atan2, cosf as cos, exp2f as exp2, expf as exp,
+    log2f as log2, logf as log, powf as pow, sinf as sin, tanf as tan,
+};
+
+#[inline(always)]
+pub(crate) fn truth(condition: bool) -> f32 {
+    if condition { 1.0 } else { 0.0 }
+}
+
+/// Ignores a NaN and puts -0 below 0, so the order of the arguments never shows.
+#[inline(always)]
+pub(crate) fn min(a: f32, b: f32) -> f32 {
+    let smaller = if a < b || b.is_nan() { a } else { b };
+    if a == b {
+        f32::from_bits(a.to_bits() | b.to_bits())
+    } else {
+        smaller
+    }
+}
+
+/// The mirror image of [`min`].
+#[inline(always)]
+pub(crate) fn max(a: f32, b: f32) -> f32 {
+    let larger = if a > b || b.is_nan() { a } else { b };
+    if a == b {
+        f32::from_bits(a.to_bits() & b.to_bits())
+    } else {
+        larger
+    }
+}
+
+#[inline(always)]
+pub(crate) fn saturate(x: f32) -> f32 {
+    min(max(x, 0.0), 1.0)
+}
+
+#[inline(always)]
+pub(crate) fn smoothstep(low: f32, high: f32, x: f32) -> f32 {
+    let t = saturate((x - low) / (high - low));
+    if low == high {
+        truth(low <= x)
+    } else {
+        t * t * (3.0 - 2.0 * t)
+    }
+}

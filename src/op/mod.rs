@@ -1,0 +1,104 @@
+//! The ops that a call can name. `table.rs` declares them; the rest derives from it.
+
+pub(crate) mod color;
+mod declare;
+pub(crate) mod kernel;
+pub(crate) mod math;
+pub(crate) mod range;
+pub(crate) mod signature;
+mod swizzle;
+mod table;
+pub(crate) mod vector;
+
+use std::fmt;
+
+pub use signature::TypeError;
+pub use swizzle::Swizzle;
+pub use table::Op;
+
+use crate::material::Output;
+use crate::value::Type;
+
+impl Op {
+    /// The spelling in graph assets and dumps.
+    pub fn name(self) -> &'static str {
+        self.declaration().name
+    }
+
+    /// The name of the argument at `index`.
+    pub fn argument_name(self, index: usize) -> Option<&'static str> {
+        match self {
+            Op::Swizzle(_) => (index == 0).then_some("x"),
+            Op::Construct => ["x", "y", "z", "w"].get(index).copied(),
+            Op::Tuple => Some("part"),
+            Op::Surface(_) | Op::UnlitSurface => self.outputs().nth(index).map(Output::name),
+            _ => self
+                .declaration()
+                .arguments
+                .get(index)
+                .map(|&(name, _)| name),
+        }
+    }
+
+    /// A rough price of a call with result `ty`, in scalar additions on a GPU. Loads and moves
+    /// of lanes are free.
+    pub fn cost(self, ty: Type) -> u32 {
+        let declaration = self.declaration();
+        let lanes = if declaration.lanewise {
+            ty.width() as u32
+        } else {
+            1
+        };
+        u32::from(declaration.cost) * lanes
+    }
+
+    /// Whether each lane of the result depends on that lane of the arguments alone.
+    pub fn is_lanewise(self) -> bool {
+        self.declaration().lanewise
+    }
+
+    /// Whether the first two arguments can be exchanged.
+    pub fn is_commutative(self) -> bool {
+        self.declaration().commutative
+    }
+
+    /// Whether the op reads geometry, time or view, and takes no arguments.
+    pub fn is_input(self) -> bool {
+        self.declaration().varying && self.declaration().arguments.is_empty()
+    }
+
+    /// Whether the op samples a texture.
+    pub fn is_sample(self) -> bool {
+        matches!(self, Op::SampleTexture2D | Op::SampleTexture2DGrad)
+    }
+
+    /// The outputs that a surface constructor takes, in signature order; none for other ops.
+    pub(crate) fn outputs(self) -> impl Iterator<Item = Output> {
+        let outputs = match self {
+            Op::Surface(layers) => layers.output_mask(),
+            Op::UnlitSurface => Output::SurfaceColor.bit(),
+            _ => 0,
+        };
+        Output::in_mask(outputs)
+    }
+
+    /// A hash that is the same in every build, and differs with a swizzle or layers.
+    #[inline]
+    pub(crate) fn seed(self) -> u64 {
+        let detail = match self {
+            Op::Swizzle(swizzle) => swizzle.bits(),
+            Op::Surface(layers) => layers.bits(),
+            _ => 0,
+        };
+        self.declaration().seed ^ u64::from(detail)
+    }
+}
+
+impl fmt::Display for Op {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Op::Swizzle(swizzle) => write!(f, "swizzle.{swizzle}"),
+            _ => f.write_str(self.name()),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Typechecking a call against its op's signature.
+
+use std::fmt;
+
+use super::Op;
+use crate::value::Type;
+
+/// What an argument or a result may be. `Wide`, `Either` and `Same` share one type in a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Slot {
+    /// The shared float type, or a scalar that broadcasts to it.
+    Wide,
+    /// `Wide`, or a boolean if all such arguments are.
+    Either,
+    /// As an argument, exactly the shared type, which is a vector. As a result, the shared type.
+    Same,
+    /// An integer or a boolean.
+    Discrete,
+    Bool,
+    Float,
+    Float2,
+    Float3,
+    Float4,
+    Texture2d,
+    Sampler,
+}
+
+impl Slot {
+    pub(crate) const fn exact(self) -> Option<Type> {
+        match self {
+            Slot::Bool => Some(Type::Bool),
+            Slot::Float => Some(Type::Float),
+            Slot::Float2 => Some(Type::Float2),
+            Slot::Float3 => Some(Type::Float3),
+            Slot::Float4 => Some(Type::Float4),
+            Slot::Texture2d => Some(Type::Texture2d),
+            Slot::Sampler => Some(Type::Sampler),
+            Slot::Wide | Slot::Either | Slot::Same | Slot::Discrete => None,
+        }
+    }
+}
+
+/// A call whose arguments do not fit its op.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct TypeError {
+    op: Op,
+    fault: Fault,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Fault {
+    Count(usize),
+    Argument {
+        index: usize,
+        wanted: &'static str,
+        found: Type,
+    },
+    Width(usize),
+}
+
+impl TypeError {
+    /// The op that was called.
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    /// The index of the argument at fault, if it is a single one.
+    pub fn argument(&self) -> Option<usize> {
+        match self.fault {
+            Fault::Argument { index, .. } => Some(index),
+            Fault::Count(_) | Fault::Width(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for TypeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let op = self.op;
+        match self.fault {
+            Fault::Count(count) => write!(f, "`{op}` cannot take {count} arguments"),
+            Fault::Width(width) => write!(f, "`{op}` makes a vector of 2 to 4 lanes, not {width}"),
+            Fault::Argument {
+                index,
+                wanted,
+                found,
+            } => {
+                let name = op.argument_name(index).unwrap_or_default();
+                write!(f, "`{name}` of `{op}` must be {wanted}, not {found}")
+            }
+        }
+    }
+}
+
+const ANY_FLOAT: &str = "a float or a vector";
+
+impl Op {
+    /// The type of a call with arguments of these types.
+    #[inline]
+    pub fn typecheck(self, arguments: &[Type]) -> Result<Type, TypeError> {
+        let checked = match self {
+            Op::Swizzle(_) | Op::Construct | Op::Surface(_) | Op::UnlitSurface | Op::Tuple => {
+                self.check_structural(arguments)
+            }
+            _ => self.check_declared(arguments),
+        };
+        checked.map_err(|fault| TypeError { op: self, fault })
+    }
+
+    #[inline]
+    fn check_declared(self, arguments: &[Type]) -> Result<Type, Fault> {
+        let declaration = self.declaration();
+        if arguments.len() != declaration.arguments.len() {
+            return Err(Fault::Count(arguments.len()));
+        }
+        let mut shared = None;
+        for (index, (&(_, slot), &found)) in declaration.arguments.iter().zip(arguments).enumerate()
+        {
+            let mismatch = |wanted| Fault::Argument {
+                index,
+                wanted,
+                found,
+            };
+            match slot {
+                Slot::Discrete if matches!(found, Type::Int | Type::Bool) => {}
+                Slot::Discrete => return Err(mismatch("int or bool")),
+                Slot::Same if found.width() < 2 => return Err(mismatch("a vector")),
+                Slot::Wide | Slot::Either | Slot::Same => {
+                    if !(found.is_float() || slot == Slot::Either && found == Type::Bool) {
+                        return Err(mismatch(ANY_FLOAT));
+                    }
+                    shared = Some(match shared {
+                        None => found,
+                        Some(ty) if ty == found => ty,
+                        Some(Type::Float) if found.is_float() => found,
+                        Some(ty) if ty.is_float() && found == Type::Float => ty,
+                        Some(ty) => return Err(mismatch(ty.name())),
+                    });
+                }
+                _ => match slot.exact() {
+                    Some(ty) if ty != found => return Err(mismatch(ty.name())),
+                    _ => {}
+                },
+            }
+        }
+        Ok(declaration.result.exact().or(shared).unwrap_or(Type::Float))
+    }
+
+    fn check_structural(self, arguments: &[Type]) -> Result<Type, Fault> {
+        let each = |wanted, fits: fn(Type) -> bool| match arguments.iter().position(|&ty| !fits(ty))
+        {
+            Some(index) => Err(Fault::Argument {
+                index,
+                wanted,
+                found: arguments[index],
+            }),
+            None => Ok(()),
+        };
+        match (self, arguments) {
+            (Op::Swizzle(swizzle), &[found]) => {
+                each(ANY_FLOAT, Type::is_float)?;
+                let last = swizzle.lanes().max().unwrap_or(0);
+                if last >= found.width() {
+                    let wanted = [ANY_FLOAT, "a vector", "float3 or float4", "float4"][last];
+                    return Err(Fault::Argument {
+                        index: 0,
+                        wanted,
+                        found,
+                    });
+                }
+                Type::floats(swizzle.width()).ok_or(Fault::Width(swizzle.width()))
+            }
+            (Op::Construct, _) if arguments.len() <= 4 => {
+                each(ANY_FLOAT, Type::is_float)?;
+                let width = arguments.iter().map(|ty| ty.width()).sum();
+                Type::floats(width)
+                    .filter(|_| width > 1)
+                    .ok_or(Fault::Width(width))
+            }
+            (Op::Tuple, _) => each("a value", |ty| ty.width() > 0).map(|()| Type::Tuple),
+            (Op::Surface(_) | Op::UnlitSurface, _) if self.outputs().count() == arguments.len() => {
+                for (index, (output, &found)) in self.outputs().zip(arguments).enumerate() {
+                    if output.ty() != found {
+                        return Err(Fault::Argument {
+                            index,
+                            wanted: output.ty().name(),
+                            found,
+                        });
+                    }
+                }
+                Ok(Type::Surface)
+            }
+            _ => Err(Fault::Count(arguments.len())),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Every op, declared once: name, signature, cost, meaning and WGSL.
+//!
+//! The name is the op's identity in stored files, so it never changes. A `lanewise` meaning maps
+//! floats to a float, and its cost is per lane; a `vector` meaning sees whole values; a `varying`
+//! op has its value supplied by the back end. In the WGSL, `$0` is the first argument widened to
+//! the call's type, `#0` is that argument as it stands, `$T` is the call's type, `@name` is the
+//! function in `wgsl/name.wgsl`, and `in` is the `MaterialInput`.
+
+use super::declare::{Declaration, ops};
+use super::kernel::Kernel;
+use super::signature::Slot;
+use super::{Swizzle, color, math, vector};
+use crate::material::Layers;
+
+ops! {
+    /// The vertex colour, linear, with alpha.
+    VertexColor "vertex_color" () -> Float4, cost 0 { varying; wgsl "in.color" }
+    /// The first UV set, with the origin at the top left.
+    TexCoord0 "texcoord0" () -> Float2, cost 0 { varying; wgsl "in.uv0" }
+    /// The second UV set.
+    TexCoord1 "texcoord1" () -> Float2, cost 0 { varying; wgsl "in.uv1" }
+    /// The position in world space.
+    Position "position" () -> Float3, cost 0 { varying; wgsl "in.position" }
+    /// The unit normal in world space.
+    Normal "normal" () -> Float3, cost 0 { varying; wgsl "in.normal" }
+    /// The unit tangent in world space, at a right angle to the normal; `w` is the handedness.
+    Tangent "tangent" () -> Float4, cost 0 { varying; wgsl "in.tangent" }
+    /// The position in object space.
+    ObjectPosition "object_position" () -> Float3, cost 0 { varying; wgsl "in.object_position" }
+    /// The unit normal in object space.
+    ObjectNormal "object_normal" () -> Float3, cost 0 { varying; wgsl "in.object_normal" }
+    /// The unit tangent in object space; `w` is the handedness.
+    ObjectTangent "object_tangent" () -> Float4, cost 0 { varying; wgsl "in.object_tangent" }
+    /// The unit vector from the camera to the point, in world space.
+    ViewDirection "view_direction" () -> Float3, cost 0 { varying; wgsl "in.view_direction" }
+    /// The time in seconds.
+    Time "time" () -> Float, cost 0 { varying; wgsl "in.time" }
+    /// The frame number.
+    Frame "frame" () -> Float, cost 0 { varying; wgsl "in.frame" }
+
+    /// A filtered texel.
+    SampleTexture2D "sample_texture2d" (texture: Texture2d, sampler: Sampler, uv: Float2) -> Float4, cost 24 {
+        varying; wgsl "textureSample(#0, #1, #2)"
+    }
+    /// A filtered texel, with the mip level chosen from the given UV derivatives.
+    SampleTexture2DGrad "sample_texture2d_grad" (texture: Texture2d, sampler: Sampler, uv: Float2, ddx: Float2, ddy: Float2) -> Float4, cost 32 {
+        varying; wgsl "textureSampleGrad(#0, #1, #2, #3, #4)"
+    }
+    /// The change towards the next pixel to the right.
+    Ddx "ddx" (x: Wide) -> Same, cost 4 { varying; wgsl "dpdx(#0)" }
+    /// The change towards the next pixel down.
+    Ddy "ddy" (x: Wide) -> Same, cost 4 { varying; wgsl "dpdy(#0)" }
+    /// A point (`w` = 1) or direction (`w` = 0) taken from object to world space.
+    ObjectToWorld "object_to_world" (x: Float4) -> Float3, cost 12 { varying; wgsl "@object_to_world(in, #0)" }
+    /// A point (`w` = 1) or direction (`w` = 0) taken from world to object space.
+    WorldToObject "world_to_object" (x: Float4) -> Float3, cost 12 { varying; wgsl "@world_to_object(in, #0)" }
+    /// A normal taken from object to world space by the inverse transpose, not normalised.
+    NormalToWorld "normal_to_world" (x: Float3) -> Float3, cost 9 { varying; wgsl "@normal_to_world(in, #0)" }
+    /// A normal taken from world to object space, not normalised.
+    NormalToObject "normal_to_object" (x: Float3) -> Float3, cost 9 { varying; wgsl "@normal_to_object(in, #0)" }
+
+    /// `a + b`.
+    Add "add" (a: Wide, b: Wide) -> Same, cost 1, commutative { lanewise a + b; wgsl "#0 + #1" }
+    /// `a - b`.
+    Subtract "subtract" (a: Wide, b: Wide) -> Same, cost 1 { lanewise a - b; wgsl "#0 - #1" }
+    /// `a * b`.
+    Multiply "multiply" (a: Wide, b: Wide) -> Same, cost 1, commutative { lanewise a * b; wgsl "#0 * #1" }
+    /// `a / b`.
+    Divide "divide" (a: Wide, b: Wide) -> Same, cost 4 { lanewise a / b; wgsl "#0 / #1" }
+    /// The floored remainder, which has the sign of `b`. WGSL's `%` truncates instead.
+    Modulo "modulo" (a: Wide, b: Wide) -> Same, cost 7 { lanewise a - b * (a / b).floor(); wgsl "#0 - #1 * floor(#0 / #1)" }
+    /// `a` to the power `b`, as in C: a negative `a` needs a whole `b`, and any `a` to the 0 is 1.
+    Pow "pow" (a: Wide, b: Wide) -> Same, cost 14 { lanewise math::pow(a, b); wgsl "pow($0, $1)" }
+    /// The smaller argument.
+    Min "min" (a: Wide, b: Wide) -> Same, cost 1, commutative { lanewise math::min(a, b); wgsl "min($0, $1)" }
+    /// The larger argument.
+    Max "max" (a: Wide, b: Wide) -> Same, cost 1, commutative { lanewise math::max(a, b); wgsl "max($0, $1)" }
+    /// `-x`.
+    Negate "negate" (x: Wide) -> Same, cost 1 { lanewise -x; wgsl "-#0" }
+    /// The absolute value.
+    Abs "abs" (x: Wide) -> Same, cost 1 { lanewise x.abs(); wgsl "abs(#0)" }
+    /// -1, 0 or 1.
+    Sign "sign" (x: Wide) -> Same, cost 2 { lanewise math::truth(x > 0.0) - math::truth(x < 0.0); wgsl "sign(#0)" }
+    /// Rounds down.
+    Floor "floor" (x: Wide) -> Same, cost 1 { lanewise x.floor(); wgsl "floor(#0)" }
+    /// Rounds up.
+    Ceil "ceil" (x: Wide) -> Same, cost 1 { lanewise x.ceil(); wgsl "ceil(#0)" }
+    /// Rounds to the nearest whole number; halves go to the even one.
+    Round "round" (x: Wide) -> Same, cost 1 { lanewise x.round_ties_even(); wgsl "round(#0)" }
+    /// Rounds towards zero.
+    Trunc "trunc" (x: Wide) -> Same, cost 1 { lanewise x.trunc(); wgsl "trunc(#0)" }
+    /// `x - floor(x)`.
+    Fract "fract" (x: Wide) -> Same, cost 1 { lanewise x - x.floor(); wgsl "fract(#0)" }
+    /// The square root.
+    Sqrt "sqrt" (x: Wide) -> Same, cost 4 { lanewise x.sqrt(); wgsl "sqrt(#0)" }
+    /// e to the power `x`.
+    Exp "exp" (x: Wide) -> Same, cost 5 { lanewise math::exp(x); wgsl "exp(#0)" }
+    /// 2 to the power `x`.
+    Exp2 "exp2" (x: Wide) -> Same, cost 4 { lanewise math::exp2(x); wgsl "exp2(#0)" }
+    /// The natural logarithm.
+    Log "log" (x: Wide) -> Same, cost 5 { lanewise math::log(x); wgsl "log(#0)" }
+    /// The logarithm to base 2.
+    Log2 "log2" (x: Wide) -> Same, cost 4 { lanewise math::log2(x); wgsl "log2(#0)" }
+    /// The sine of an angle in radians.
+    Sin "sin" (x: Wide) -> Same, cost 5 { lanewise math::sin(x); wgsl "sin(#0)" }
+    /// The cosine of an angle in radians.
+    Cos "cos" (x: Wide) -> Same, cost 5 { lanewise math::cos(x); wgsl "cos(#0)" }
+    /// The tangent of an angle in radians.
+    Tan "tan" (x: Wide) -> Same, cost 14 { lanewise math::tan(x); wgsl "tan(#0)" }
+    /// The arcsine, in radians.
+    Asin "asin" (x: Wide) -> Same, cost 16 { lanewise math::asin(x); wgsl "asin(#0)" }
+    /// The arccosine, in radians.
+    Acos "acos" (x: Wide) -> Same, cost 16 { lanewise math::acos(x); wgsl "acos(#0)" }
+    /// The angle of the vector (`x`, `y`), in radians.
+    Atan2 "atan2" (y: Wide, x: Wide) -> Same, cost 24 { lanewise math::atan2(y, x); wgsl "atan2($0, $1)" }
+    /// `x` held between 0 and 1.
+    Saturate "saturate" (x: Wide) -> Same, cost 1 { lanewise math::saturate(x); wgsl "saturate(#0)" }
+    /// `min(max(x, low), high)`.
+    Clamp "clamp" (x: Wide, low: Wide, high: Wide) -> Same, cost 2 {
+        lanewise math::min(math::max(x, low), high); wgsl "min(max($0, $1), $2)"
+    }
+    /// `a * (1 - t) + b * t`.
+    Lerp "lerp" (a: Wide, b: Wide, t: Wide) -> Same, cost 2 { lanewise a * (1.0 - t) + b * t; wgsl "mix($0, $1, #2)" }
+    /// 1 where `x` has reached `edge`, else 0.
+    Step "step" (edge: Wide, x: Wide) -> Same, cost 1 { lanewise math::truth(edge <= x); wgsl "step($0, $1)" }
+    /// The Hermite curve from 0 at `low` to 1 at `high`. It falls if `high` is the smaller, and is a step if they are equal.
+    Smoothstep "smoothstep" (low: Wide, high: Wide, x: Wide) -> Same, cost 10 {
+        lanewise math::smoothstep(low, high, x); wgsl "smoothstep($0, $1, $2)"
+    }
+
+    /// `true` if the condition holds, else `false`.
+    Select "select" (condition: Bool, yes "true": Either, no "false": Either) -> Same, cost 1 {
+        lanewise if condition != 0.0 { yes } else { no }; wgsl "select($2, $1, #0)"
+    }
+    /// In each lane, `true` where `a < b`, else `false`.
+    IfLess "if_less" (a: Wide, b: Wide, yes "true": Wide, no "false": Wide) -> Same, cost 2 {
+        lanewise if a < b { yes } else { no }; wgsl "select($3, $2, $0 < $1)"
+    }
+    /// `a < b`.
+    Less "less" (a: Float, b: Float) -> Bool, cost 1 { lanewise math::truth(a < b); wgsl "#0 < #1" }
+    /// `a <= b`.
+    LessEqual "less_equal" (a: Float, b: Float) -> Bool, cost 1 { lanewise math::truth(a <= b); wgsl "#0 <= #1" }
+    /// `a == b`.
+    Equal "equal" (a: Float, b: Float) -> Bool, cost 1, commutative { lanewise math::truth(a == b); wgsl "#0 == #1" }
+    /// Whether both hold.
+    And "and" (a: Bool, b: Bool) -> Bool, cost 1, commutative { lanewise a * b; wgsl "#0 & #1" }
+    /// Whether either holds.
+    Or "or" (a: Bool, b: Bool) -> Bool, cost 1, commutative { lanewise a + b - a * b; wgsl "#0 | #1" }
+    /// Whether exactly one holds.
+    Xor "xor" (a: Bool, b: Bool) -> Bool, cost 1, commutative { lanewise math::truth(a != b); wgsl "#0 != #1" }
+    /// The opposite.
+    Not "not" (x: Bool) -> Bool, cost 1 { lanewise 1.0 - x; wgsl "!#0" }
+    /// An integer as a float, or a boolean as 0 or 1.
+    ToFloat "to_float" (x: Discrete) -> Float, cost 1 { lanewise x; wgsl "f32(#0)" }
+
+    /// The dot product.
+    Dot "dot" (a: Same, b: Same) -> Float, cost 3, commutative { vector vector::scalar(vector::dot(a, b)); wgsl "dot(#0, #1)" }
+    /// The cross product.
+    Cross "cross" (a: Float3, b: Float3) -> Float3, cost 6 { vector vector::cross(a, b); wgsl "cross(#0, #1)" }
+    /// The Euclidean length.
+    Length "length" (x: Same) -> Float, cost 7 { vector vector::scalar(vector::dot(x, x).sqrt()); wgsl "length(#0)" }
+    /// `x` scaled to length 1.
+    Normalize "normalize" (x: Same) -> Same, cost 10 { vector vector::normalize(x); wgsl "normalize(#0)" }
+    /// A normal map's texel as a unit normal in tangent space: `normalize((x * 2 - 1) * (scale, scale, 1))`.
+    NormalDecode "normal_decode" (x: Float3, scale: Float) -> Float3, cost 15 {
+        vector vector::normal_decode(x, scale[0]); wgsl "normalize((#0 * 2.0 - 1.0) * vec3f(#1, #1, 1.0))"
+    }
+    /// A vector taken out of the tangent frame of `normal` and `tangent`.
+    TangentToWorld "tangent_to_world" (x: Float3, normal: Float3, tangent: Float4) -> Float3, cost 18 {
+        vector vector::tangent_to_world(x, normal, tangent);
+        wgsl "#2.xyz * #0.x + cross(#1, #2.xyz) * (#2.w * #0.y) + #1 * #0.z"
+    }
+    /// A vector projected onto the tangent frame of `normal` and `tangent`.
+    WorldToTangent "world_to_tangent" (x: Float3, normal: Float3, tangent: Float4) -> Float3, cost 16 {
+        vector vector::world_to_tangent(x, normal, tangent);
+        wgsl "vec3f(dot(#0, #2.xyz), dot(#0, cross(#1, #2.xyz)) * #2.w, dot(#0, #1))"
+    }
+    /// `(u, 1 - v)`: moves the UV origin between top left and bottom left.
+    FlipV "flip_v" (x: Float2) -> Float2, cost 1 { vector [x[0], 1.0 - x[1], 0.0, 0.0]; wgsl "vec2f(#0.x, 1.0 - #0.y)" }
+
+    /// Decodes the sRGB curve, which is linear for negative values.
+    SrgbToLinear "srgb_to_linear" (x: Wide) -> Same, cost 14 {
+        lanewise color::srgb_to_linear(x);
+        wgsl "select(#0 / 12.92, pow((max(#0, $T()) + 0.055) / 1.055, $T(2.4)), #0 > $T(0.04045))"
+    }
+    /// Encodes with the sRGB curve, which is linear for negative values.
+    LinearToSrgb "linear_to_srgb" (x: Wide) -> Same, cost 14 {
+        lanewise color::linear_to_srgb(x);
+        wgsl "select(#0 * 12.92, pow(max(#0, $T(0.0031308)), $T(1.0 / 2.4)) * 1.055 - 0.055, #0 > $T(0.0031308))"
+    }
+    /// RGB to hue (0 to 1), saturation and value.
+    RgbToHsv "rgb_to_hsv" (x: Float3) -> Float3, cost 28 { vector color::rgb_to_hsv(x); wgsl "@rgb_to_hsv(#0)" }
+    /// Hue, saturation and value to RGB. The hue wraps, and nothing is clamped.
+    HsvToRgb "hsv_to_rgb" (x: Float3) -> Float3, cost 24 { vector color::hsv_to_rgb(x); wgsl "@hsv_to_rgb(#0)" }
+}

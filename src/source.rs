@@ -1,0 +1,219 @@
+//! Input files in memory, and places in them.
+
+use std::fmt;
+use std::fs;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::limits;
+
+/// Supplies the files that a material includes or imports. An engine can serve them from an
+/// archive or from memory.
+pub trait Resolver: Send + Sync {
+    /// The bytes of the file at `path`.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+}
+
+/// The default [`Resolver`]: regular local files up to [`limits::FILE_BYTES`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FileSystem;
+
+impl Resolver for FileSystem {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        // Asked before opening, because opening a named pipe blocks.
+        let metadata = fs::metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        if metadata.len() > limits::FILE_BYTES {
+            let limit = limits::FILE_BYTES >> 20;
+            return Err(io::Error::other(format!(
+                "it is larger than the limit of {limit} MiB"
+            )));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        fs::File::open(path)?
+            .take(limits::FILE_BYTES)
+            .read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+/// A file's path and contents. Cloning is cheap.
+#[derive(Clone)]
+pub struct Source(Arc<Contents>);
+
+struct Contents {
+    path: PathBuf,
+    text: String,
+    binary: Option<Vec<u8>>,
+    undecodable: bool,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    /// Reads a regular local file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Source, Error> {
+        let path = path.as_ref();
+        let bytes = FileSystem.read(path).map_err(|cause| {
+            Diagnostic::error(Code::Io, format!("cannot read the file: {cause}")).in_file(path)
+        })?;
+        Ok(Source::from_bytes(path, bytes))
+    }
+
+    /// Text in memory. The path's extension tells the format, and includes are relative to it.
+    pub fn from_text(path: impl Into<PathBuf>, text: impl Into<String>) -> Source {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Source::new(path.into(), text, None, false)
+    }
+
+    /// A file in memory. All but `.glb` and `.mdag` are text: UTF-8, or UTF-16 with a BOM.
+    pub fn from_bytes(path: impl Into<PathBuf>, bytes: Vec<u8>) -> Source {
+        let path = path.into();
+        if has_extension(&path, "glb") || has_extension(&path, "mdag") {
+            return Source::new(path, String::new(), Some(bytes), false);
+        }
+        let (text, _, undecodable) = encoding_rs::UTF_8.decode(&bytes);
+        Source::new(path, text.into_owned(), None, undecodable)
+    }
+
+    fn new(path: PathBuf, text: String, binary: Option<Vec<u8>>, undecodable: bool) -> Source {
+        Source(Arc::new(Contents {
+            path,
+            text,
+            binary,
+            undecodable,
+            line_starts: OnceLock::new(),
+        }))
+    }
+
+    /// The path that the source was given.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// The decoded text; empty for a binary file.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The bytes of a binary file, or the text as UTF-8.
+    pub fn bytes(&self) -> &[u8] {
+        self.0.binary.as_deref().unwrap_or(self.0.text.as_bytes())
+    }
+
+    pub(crate) fn has_extension(&self, extension: &str) -> bool {
+        has_extension(self.path(), extension)
+    }
+
+    /// A warning at the first bytes that were not valid text, if there were any.
+    pub(crate) fn decoding_warning(&self) -> Option<Diagnostic> {
+        let at = self.0.undecodable.then(|| self.text().find('\u{fffd}'))??;
+        let message = "the file is not valid UTF-8, so some characters are read as `\u{fffd}`";
+        let warning = Diagnostic::warning(Code::Encoding, message).at(self.locate(at..at + 3));
+        Some(warning.with_help("save it as UTF-8"))
+    }
+
+    /// The place of a range of bytes of the text.
+    pub(crate) fn locate(&self, span: Range<usize>) -> Location {
+        let text = self.text();
+        let boundary = |at: usize| (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at));
+        let start = boundary(span.start).unwrap_or(0);
+        Location {
+            source: self.clone(),
+            span: start..boundary(span.end).unwrap_or(0).max(start),
+        }
+    }
+
+    /// The place of `part`, which is a slice of the text.
+    pub(crate) fn locate_slice(&self, part: &str) -> Location {
+        let start = (part.as_ptr() as usize).wrapping_sub(self.text().as_ptr() as usize);
+        self.locate(start..start.saturating_add(part.len()))
+    }
+
+    /// A syntax error at the place that serde_json reports for the whole text.
+    pub(crate) fn json_error(&self, error: &serde_json::Error) -> Diagnostic {
+        let message = error.to_string();
+        let cause = message
+            .rsplit_once(" at line ")
+            .map_or(&*message, |(cause, _)| cause);
+        let line = self
+            .line_starts()
+            .get(error.line().saturating_sub(1))
+            .copied()
+            .unwrap_or(0);
+        let at = line + error.column().saturating_sub(1);
+        Diagnostic::error(Code::Syntax, cause).at(self.locate(at..at + 1))
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.0.line_starts.get_or_init(|| {
+            let breaks = self.text().match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(breaks).collect()
+        })
+    }
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Source").field(&self.path()).finish()
+    }
+}
+
+/// A stretch of a source's text.
+#[derive(Clone, Debug)]
+pub struct Location {
+    source: Source,
+    span: Range<usize>,
+}
+
+impl Location {
+    /// The source.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The range of bytes in [`Source::text`].
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// The line of the start, from 1.
+    pub fn line(&self) -> usize {
+        self.source
+            .line_starts()
+            .partition_point(|&start| start <= self.span.start)
+    }
+
+    /// The column of the start, in characters from 1.
+    pub fn column(&self) -> usize {
+        let line_start = self.source.line_starts()[self.line() - 1];
+        self.source.text()[line_start..self.span.start]
+            .chars()
+            .count()
+            + 1
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}:{}:{}",
+            self.source.path().display(),
+            self.line(),
+            self.column()
+        )
+    }
+}

@@ -1,0 +1,252 @@
+//! Types, values and rates: the vocabulary that every stage shares.
+
+use std::fmt;
+
+/// Any value as four floats: a boolean is 0 or 1, and unused lanes are zero.
+pub(crate) type Lanes = [f32; 4];
+
+/// The type of a node, an instruction or a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Type {
+    /// True or false.
+    Bool,
+    /// An integer. Arithmetic converts it to a float, which is exact up to 2²⁴.
+    Int,
+    /// One 32-bit float.
+    Float,
+    /// Two floats.
+    Float2,
+    /// Three floats.
+    Float3,
+    /// Four floats.
+    Float4,
+    /// A two-dimensional texture parameter.
+    Texture2d,
+    /// A sampler parameter.
+    Sampler,
+    /// The root of a material.
+    Surface,
+    /// The root of a lambda with several results.
+    Tuple,
+}
+
+impl Type {
+    const ALL: [Type; 10] = [
+        Type::Bool,
+        Type::Int,
+        Type::Float,
+        Type::Float2,
+        Type::Float3,
+        Type::Float4,
+        Type::Texture2d,
+        Type::Sampler,
+        Type::Surface,
+        Type::Tuple,
+    ];
+
+    /// The float type with this many lanes, from one to four.
+    pub const fn floats(width: usize) -> Option<Type> {
+        match width {
+            1 => Some(Type::Float),
+            2 => Some(Type::Float2),
+            3 => Some(Type::Float3),
+            4 => Some(Type::Float4),
+            _ => None,
+        }
+    }
+
+    /// The number of lanes; zero for the types that have no [`Value`].
+    pub const fn width(self) -> usize {
+        match self {
+            Type::Bool | Type::Int | Type::Float => 1,
+            Type::Float2 => 2,
+            Type::Float3 => 3,
+            Type::Float4 => 4,
+            Type::Texture2d | Type::Sampler | Type::Surface | Type::Tuple => 0,
+        }
+    }
+
+    /// Whether this is a float or a vector of floats.
+    pub const fn is_float(self) -> bool {
+        matches!(
+            self,
+            Type::Float | Type::Float2 | Type::Float3 | Type::Float4
+        )
+    }
+
+    /// The spelling in graph assets and dumps.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Type::Bool => "bool",
+            Type::Int => "int",
+            Type::Float => "float",
+            Type::Float2 => "float2",
+            Type::Float3 => "float3",
+            Type::Float4 => "float4",
+            Type::Texture2d => "texture2d",
+            Type::Sampler => "sampler",
+            Type::Surface => "surface",
+            Type::Tuple => "tuple",
+        }
+    }
+
+    /// The inverse of [`Type::name`].
+    pub fn from_name(name: &str) -> Option<Type> {
+        Type::ALL.into_iter().find(|ty| ty.name() == name)
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A literal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// A [`Type::Bool`].
+    Bool(bool),
+    /// A [`Type::Int`].
+    Int(i32),
+    /// A [`Type::Float`].
+    Float(f32),
+    /// A [`Type::Float2`].
+    Float2([f32; 2]),
+    /// A [`Type::Float3`].
+    Float3([f32; 3]),
+    /// A [`Type::Float4`].
+    Float4([f32; 4]),
+}
+
+impl Value {
+    /// A float or vector from one to four numbers.
+    pub fn from_floats(floats: &[f32]) -> Option<Value> {
+        match *floats {
+            [x] => Some(Value::Float(x)),
+            [x, y] => Some(Value::Float2([x, y])),
+            [x, y, z] => Some(Value::Float3([x, y, z])),
+            [x, y, z, w] => Some(Value::Float4([x, y, z, w])),
+            _ => None,
+        }
+    }
+
+    /// The value's type.
+    pub const fn ty(&self) -> Type {
+        match self {
+            Value::Bool(_) => Type::Bool,
+            Value::Int(_) => Type::Int,
+            Value::Float(_) => Type::Float,
+            Value::Float2(_) => Type::Float2,
+            Value::Float3(_) => Type::Float3,
+            Value::Float4(_) => Type::Float4,
+        }
+    }
+
+    /// One float for each lane; a boolean is 0 or 1.
+    pub fn components(&self) -> impl ExactSizeIterator<Item = f32> + Clone + use<> {
+        self.lanes().into_iter().take(self.ty().width())
+    }
+
+    pub(crate) const fn lanes(&self) -> Lanes {
+        match *self {
+            Value::Bool(x) => [x as u8 as f32, 0.0, 0.0, 0.0],
+            Value::Int(x) => [x as f32, 0.0, 0.0, 0.0],
+            Value::Float(x) => [x, 0.0, 0.0, 0.0],
+            Value::Float2([x, y]) => [x, y, 0.0, 0.0],
+            Value::Float3([x, y, z]) => [x, y, z, 0.0],
+            Value::Float4(lanes) => lanes,
+        }
+    }
+
+    /// Like [`Value::lanes`], but a scalar fills all four.
+    pub(crate) const fn broadcast(&self) -> Lanes {
+        let lanes = self.lanes();
+        if self.ty().width() == 1 {
+            [lanes[0]; 4]
+        } else {
+            lanes
+        }
+    }
+
+    /// The leading lanes as a value of `ty`, which must have a width.
+    pub(crate) fn from_lanes(ty: Type, lanes: Lanes) -> Value {
+        debug_assert!(ty.width() > 0);
+        let [x, y, z, _] = lanes;
+        match ty {
+            Type::Bool => Value::Bool(x != 0.0),
+            Type::Int => Value::Int(x as i32),
+            Type::Float => Value::Float(x),
+            Type::Float2 => Value::Float2([x, y]),
+            Type::Float3 => Value::Float3([x, y, z]),
+            _ => Value::Float4(lanes),
+        }
+    }
+
+    /// What tells values of one type apart: zeros differ by sign, and all NaNs are one.
+    pub(crate) fn bits(&self) -> [u32; 4] {
+        match *self {
+            Value::Int(x) => [x as u32, 0, 0, 0],
+            _ => self
+                .lanes()
+                .map(|x| if x.is_nan() { f32::NAN } else { x }.to_bits()),
+        }
+    }
+
+    pub(crate) fn is_identical(&self, other: &Value) -> bool {
+        self.ty() == other.ty() && self.bits() == other.bits()
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        self.components().all(f32::is_finite)
+    }
+}
+
+macro_rules! value_from {
+    ($($rust:ty => $variant:ident),*) => {$(
+        impl From<$rust> for Value {
+            fn from(x: $rust) -> Value {
+                Value::$variant(x)
+            }
+        }
+    )*};
+}
+value_from!(bool => Bool, i32 => Int, f32 => Float, [f32; 2] => Float2, [f32; 3] => Float3, [f32; 4] => Float4);
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Bool(x) => write!(f, "{x}"),
+            Value::Int(x) => write!(f, "{x}"),
+            Value::Float(x) => write!(f, "{x:?}"),
+            Value::Float2(x) => write!(f, "{x:?}"),
+            Value::Float3(x) => write!(f, "{x:?}"),
+            Value::Float4(x) => write!(f, "{x:?}"),
+        }
+    }
+}
+
+/// How often a value changes. A call has the highest rate of its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Rate {
+    /// Known at compile time.
+    Constant,
+    /// Depends on parameters only.
+    Uniform,
+    /// Differs between pixels or frames.
+    Varying,
+}
+
+impl Rate {
+    /// The spelling in dumps.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Rate::Constant => "constant",
+            Rate::Uniform => "uniform",
+            Rate::Varying => "varying",
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What the test modules share.
+
+use std::path::{Path, PathBuf};
+
+/// A file of `fixtures/`.
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("fixtures")
+        .join(name)
+}
+
+/// A file or folder of `../shared`, which must exist.
+pub fn shared(name: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../shared")
+        .join(name);
+    assert!(path.exists(), "this test needs {}", path.display());
+    path
+}
+
+/// The files under `folder` with this extension, sorted.
+pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(files_under(&path, extension));
+        } else if path.extension().is_some_and(|own| own == extension) {
+            files.push(path);
+        }
+    }
+    files.sort();
+    files
+}
+
+/// What a run of the binary gave.
+#[cfg(feature = "cli")]
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs the binary in the crate's folder.
+#[cfg(feature = "cli")]
+pub fn matdag(arguments: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) -> Run {
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_matdag"))
+        .args(arguments)
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .output()
+        .unwrap();
+    Run {
+        code: output.status.code(),
+        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+    }
+}
