@@ -152,6 +152,34 @@ impl Source {
         Diagnostic::error(Code::Syntax, cause).at(self.locate(at..at + 1))
     }
 
+    /// Reads a JSON document whose `format` and `version` keys are as given. They are checked
+    /// first, since another version may have any shape.
+    pub(crate) fn versioned_json<'s, T: serde::Deserialize<'s>>(
+        &'s self,
+        format: &str,
+        version: u32,
+    ) -> Result<T, Diagnostic> {
+        #[derive(serde::Deserialize)]
+        struct Header<'s> {
+            format: Option<String>,
+            #[serde(borrow)]
+            version: &'s serde_json::value::RawValue,
+        }
+        let syntax = |error| self.json_error(&error);
+        let header: Header<'_> = serde_json::from_str(self.text()).map_err(syntax)?;
+        if header.format.as_deref() != Some(format) {
+            let message = format!("`format` must be `{format}`");
+            return Err(Diagnostic::error(Code::UnknownFormat, message));
+        }
+        let found = header.version.get();
+        if found.parse() != Ok(version) {
+            let message =
+                format!("version {found} of `{format}` cannot be read, only version {version}");
+            return Err(Diagnostic::error(Code::Version, message).at(self.locate_slice(found)));
+        }
+        serde_json::from_str(self.text()).map_err(syntax)
+    }
+
     fn line_starts(&self) -> &[usize] {
         self.0.line_starts.get_or_init(|| {
             let breaks = self.text().match_indices('\n').map(|(at, _)| at + 1);

@@ -2,49 +2,38 @@
 
 use std::fmt;
 
+use crate::material::named_enum;
+
 /// Any value as four floats: a boolean is 0 or 1, and unused lanes are zero.
 pub(crate) type Lanes = [f32; 4];
 
-/// The type of a node, an instruction or a parameter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Type {
-    /// True or false.
-    Bool,
-    /// An integer. Arithmetic converts it to a float, which is exact up to 2²⁴.
-    Int,
-    /// One 32-bit float.
-    Float,
-    /// Two floats.
-    Float2,
-    /// Three floats.
-    Float3,
-    /// Four floats.
-    Float4,
-    /// A two-dimensional texture parameter.
-    Texture2d,
-    /// A sampler parameter.
-    Sampler,
-    /// The root of a material.
-    Surface,
-    /// The root of a lambda with several results.
-    Tuple,
+named_enum! {
+    /// The type of a node, an instruction or a parameter.
+    pub enum Type {
+        /// True or false.
+        Bool = "bool",
+        /// An integer. Arithmetic converts it to a float, which is exact up to 2²⁴.
+        Int = "int",
+        /// One 32-bit float.
+        Float = "float",
+        /// Two floats.
+        Float2 = "float2",
+        /// Three floats.
+        Float3 = "float3",
+        /// Four floats.
+        Float4 = "float4",
+        /// A two-dimensional texture parameter.
+        Texture2d = "texture2d",
+        /// A sampler parameter.
+        Sampler = "sampler",
+        /// The root of a material.
+        Surface = "surface",
+        /// The root of a lambda with several results.
+        Tuple = "tuple",
+    }
 }
 
 impl Type {
-    const ALL: [Type; 10] = [
-        Type::Bool,
-        Type::Int,
-        Type::Float,
-        Type::Float2,
-        Type::Float3,
-        Type::Float4,
-        Type::Texture2d,
-        Type::Sampler,
-        Type::Surface,
-        Type::Tuple,
-    ];
-
     /// The float type with this many lanes, from one to four.
     pub const fn floats(width: usize) -> Option<Type> {
         match width {
@@ -73,33 +62,6 @@ impl Type {
             self,
             Type::Float | Type::Float2 | Type::Float3 | Type::Float4
         )
-    }
-
-    /// The spelling in graph assets and dumps.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Type::Bool => "bool",
-            Type::Int => "int",
-            Type::Float => "float",
-            Type::Float2 => "float2",
-            Type::Float3 => "float3",
-            Type::Float4 => "float4",
-            Type::Texture2d => "texture2d",
-            Type::Sampler => "sampler",
-            Type::Surface => "surface",
-            Type::Tuple => "tuple",
-        }
-    }
-
-    /// The inverse of [`Type::name`].
-    pub fn from_name(name: &str) -> Option<Type> {
-        Type::ALL.into_iter().find(|ty| ty.name() == name)
-    }
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 
@@ -228,25 +190,14 @@ impl fmt::Display for Value {
     }
 }
 
-/// How often a value changes. A call has the highest rate of its arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Rate {
-    /// Known at compile time.
-    Constant,
-    /// Depends on parameters only.
-    Uniform,
-    /// Differs between pixels or frames.
-    Varying,
-}
-
-impl Rate {
-    /// The spelling in dumps.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Rate::Constant => "constant",
-            Rate::Uniform => "uniform",
-            Rate::Varying => "varying",
-        }
+named_enum! {
+    /// How often a value changes. A call has the highest rate of its arguments.
+    pub enum Rate {
+        /// Known at compile time.
+        Constant = "constant",
+        /// Depends on parameters only.
+        Uniform = "uniform",
+        /// Differs between pixels or frames.
+        Varying = "varying",
     }
 }

@@ -275,6 +275,7 @@ impl Builder {
             .map(|(parameter, _)| parameter)
             .collect();
         Parameter::check_list(&parameters)?;
+        properties.check()?;
         let provenance = self
             .provenance
             .map(|provenance| Box::new(provenance.into_inner()));

@@ -3,15 +3,19 @@
 //! [`linearize`] lowers a DAG to a [`Program`]. The list holds the whole material and no shader
 //! text; each instruction defines one value and uses only earlier ones.
 
+mod lift;
 mod linearize;
 mod semantics;
 mod text;
+mod verify;
+pub(crate) mod wire;
 
 use std::fmt;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+pub use lift::lift;
 pub(crate) use linearize::linearize_mapped;
 pub use linearize::{Schedule, linearize, linearize_with};
 pub use semantics::VertexSemantics;

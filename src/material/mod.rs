@@ -3,10 +3,13 @@
 mod parameter;
 mod surface;
 mod texture;
+pub(crate) mod wire;
 
 pub use parameter::{Parameter, ParameterIndex, ParameterKind};
 pub use surface::{Layer, Layers, Output};
 pub use texture::{AddressMode, Filter, Sampler, Texture, TextureEncoding, TextureSemantic};
+
+use crate::diagnostic::{Code, Diagnostic};
 
 /// Declares an enum whose variants have a fixed spelling in files.
 macro_rules! named_enum {
@@ -140,6 +143,14 @@ impl Properties {
             double_sided: false,
             permutation_budget: None,
         }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Diagnostic> {
+        if self.alpha_cutoff.is_finite() {
+            return Ok(());
+        }
+        let message = format!("`alpha_cutoff` cannot be {}", self.alpha_cutoff);
+        Err(Diagnostic::error(Code::InvalidValue, message))
     }
 }
 

@@ -1,0 +1,39 @@
+//! Raising an instruction list back into a DAG.
+
+use smallvec::SmallVec;
+
+use super::{InstructionKind, Program, ValueId};
+use crate::dag::{BuildOptions, Dag, Expr};
+use crate::diagnostic::Error;
+use crate::op::Op;
+
+/// The DAG that computes what `program` does, built with `options`.
+pub fn lift(program: &Program, options: &BuildOptions) -> Result<Dag, Error> {
+    Dag::build_with(program.properties.clone(), options, |builder| {
+        let parameters = program.parameters.iter().cloned();
+        let parameters: Vec<Expr<'_>> = parameters.map(|own| builder.declare(own)).collect();
+        let mut values: Vec<Expr<'_>> = Vec::with_capacity(program.instructions.len());
+        for instruction in &program.instructions {
+            let operands = instruction
+                .operands
+                .iter()
+                .map(|value| values[value.index()]);
+            let operands: SmallVec<[Expr<'_>; 8]> = operands.collect();
+            values.push(match instruction.kind {
+                InstructionKind::Constant(value) => builder.constant(value),
+                InstructionKind::LoadParameter(index) => parameters[index.index()],
+                InstructionKind::Call(op) => builder.apply(op, &operands),
+                InstructionKind::Write(_) | InstructionKind::WriteResult(_) => operands[0],
+            });
+        }
+        let expr = |value: ValueId| values[value.index()];
+        if program.shading_model.is_some() {
+            let outputs = program.outputs();
+            return builder.conformed_surface(outputs.map(|(output, value)| (output, expr(value))));
+        }
+        match &program.results().map(expr).collect::<Vec<_>>()[..] {
+            &[result] => result,
+            results => builder.apply(Op::Tuple, results),
+        }
+    })
+}

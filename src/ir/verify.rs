@@ -1,0 +1,155 @@
+//! The verifier, through which every loaded instruction list passes.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Instruction, InstructionKind, Program, ValueId, VertexSemantics};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::material::{Parameter, Properties, ShadingModel};
+use crate::op::Op;
+use crate::value::{Rate, Type};
+
+pub(super) fn fault(at: usize, cause: impl Display) -> Diagnostic {
+    Diagnostic::error(Code::Corrupt, format!("instruction %{at}: {cause}"))
+}
+
+/// Takes untrusted instructions one at a time, and gives a well-formed [`Program`].
+pub(super) struct Verifier {
+    parameters: Arc<[Parameter]>,
+    loaded: Vec<bool>,
+    instructions: Vec<Instruction>,
+}
+
+impl Verifier {
+    pub fn new(parameters: Arc<[Parameter]>) -> Verifier {
+        Verifier {
+            loaded: vec![false; parameters.len()],
+            parameters,
+            instructions: Vec::new(),
+        }
+    }
+
+    pub fn push(
+        &mut self,
+        kind: InstructionKind,
+        claimed: Type,
+        operands: SmallVec<[ValueId; 4]>,
+    ) -> Result<(), Diagnostic> {
+        let at = self.instructions.len();
+        let (ty, rate) = self
+            .infer(kind, &operands)
+            .map_err(|cause| fault(at, cause))?;
+        if ty != claimed {
+            return Err(fault(at, format_args!("its type is {ty}, not {claimed}")));
+        }
+        self.instructions.push(Instruction {
+            kind,
+            ty,
+            rate,
+            operands,
+        });
+        Ok(())
+    }
+
+    fn infer(
+        &mut self,
+        kind: InstructionKind,
+        operands: &[ValueId],
+    ) -> Result<(Type, Rate), String> {
+        let mut types: SmallVec<[Type; 8]> = SmallVec::new();
+        let mut rate = Rate::Constant;
+        for &value in operands {
+            let operand = self
+                .instructions
+                .get(value.index())
+                .filter(|x| !x.is_write());
+            let operand = operand.ok_or_else(|| format!("{value} is not an earlier value"))?;
+            types.push(operand.ty);
+            rate = rate.max(operand.rate);
+        }
+        match (kind, &types[..]) {
+            (InstructionKind::Constant(value), []) => Ok((value.ty(), rate)),
+            (InstructionKind::LoadParameter(index), []) => {
+                let index = index.index();
+                let parameter = self.parameters.get(index);
+                let parameter =
+                    parameter.ok_or_else(|| format!("there is no parameter {index}"))?;
+                if std::mem::replace(&mut self.loaded[index], true) {
+                    return Err(format!("`{}` is loaded a second time", parameter.name));
+                }
+                Ok((parameter.ty(), Rate::Uniform))
+            }
+            (InstructionKind::Call(op), _) => {
+                let ty = op.typecheck(&types).map_err(|error| error.to_string())?;
+                Ok((
+                    ty,
+                    if op.declaration().varying {
+                        Rate::Varying
+                    } else {
+                        rate
+                    },
+                ))
+            }
+            (InstructionKind::Write(output), &[ty]) if ty == output.ty() => Ok((ty, rate)),
+            (InstructionKind::WriteResult(_), &[ty]) if ty.width() > 0 => Ok((ty, rate)),
+            _ => {
+                let types: Vec<_> = types.iter().map(|ty| ty.name()).collect();
+                Err(format!(
+                    "`{}` cannot take ({})",
+                    kind.name(),
+                    types.join(", ")
+                ))
+            }
+        }
+    }
+
+    pub fn finish(
+        self,
+        properties: Properties,
+        shading_model: Option<ShadingModel>,
+    ) -> Result<Program, Diagnostic> {
+        properties.check()?;
+        let program = Program {
+            properties,
+            shading_model,
+            parameters: self.parameters,
+            vertex_semantics: VertexSemantics::required(shading_model, &self.instructions),
+            instructions: self.instructions,
+        };
+        check_writes(&program)?;
+        Ok(program)
+    }
+}
+
+/// A material writes each output of its model and live layers, and a lambda each position, once
+/// and in order.
+fn check_writes(program: &Program) -> Result<(), Diagnostic> {
+    let surface = |op: Op| op.outputs().map(InstructionKind::Write).collect();
+    let due: Vec<InstructionKind> = match program.shading_model {
+        Some(ShadingModel::Standard) => surface(Op::Surface(program.layers())),
+        Some(ShadingModel::Unlit) => surface(Op::UnlitSurface),
+        None => (0..program.results().count() as u32)
+            .map(InstructionKind::WriteResult)
+            .collect(),
+    };
+    let mut due = due.into_iter();
+    for (at, write) in program.instructions.iter().enumerate() {
+        if !write.is_write() {
+            continue;
+        }
+        match due.next() {
+            Some(kind) if kind == write.kind => {}
+            Some(InstructionKind::WriteResult(position)) => {
+                return Err(fault(at, format_args!("result {position} is due here")));
+            }
+            Some(kind) => return Err(fault(at, format_args!("`{}` is due here", kind.name()))),
+            None => return Err(fault(at, "all outputs are written already")),
+        }
+    }
+    due.next().map_or(Ok(()), |kind| {
+        let message = format!("the list ends without `{}`", kind.name());
+        Err(Diagnostic::error(Code::Corrupt, message))
+    })
+}
