@@ -5,6 +5,7 @@ pub mod dag;
 mod diagnostic;
 mod files;
 mod frontend;
+pub mod inspect;
 pub mod ir;
 pub mod limits;
 mod material;

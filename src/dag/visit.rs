@@ -57,6 +57,11 @@ impl Dag {
         (position != UNREACHABLE).then_some(position as usize)
     }
 
+    /// [`Dag::position`] of a node that the root reaches.
+    pub(crate) fn row(&self, id: NodeId) -> usize {
+        self.links().positions[id.slot()] as usize
+    }
+
     /// The nodes that use `id`, once for each edge.
     pub fn users(&self, id: NodeId) -> &[NodeId] {
         let Links {
@@ -135,7 +140,7 @@ impl NodeIndexable for Dag {
     }
 
     fn to_index(&self, id: NodeId) -> usize {
-        self.links().positions[id.slot()] as usize
+        self.row(id)
     }
 
     fn from_index(&self, position: usize) -> NodeId {

@@ -1,6 +1,7 @@
 //! The `matdag` command line. Each command has a file of its own.
 
 mod check;
+mod dump;
 mod input;
 mod output;
 mod report;
@@ -35,6 +36,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Dump(dump::Args),
     /// Prints a completion script for a shell
     #[command(
         after_help = "Example:\n  matdag completions bash > ~/.local/share/bash-completion/completions/matdag"
@@ -48,6 +50,7 @@ enum Command {
 fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
     match command {
         Command::Check(args) => check::run(&args, reporter),
+        Command::Dump(args) => dump::run(&args, reporter),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "matdag", &mut script);
