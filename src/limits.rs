@@ -8,3 +8,5 @@ pub const NODES: usize = 4_000_000;
 pub const NESTING: usize = 128;
 /// The longest chain of includes or imports.
 pub const INCLUDE_DEPTH: usize = 64;
+/// The most XML elements in a MaterialX document and its includes.
+pub const ELEMENTS: usize = 8_000_000;

@@ -1,3 +1,23 @@
+//! MaterialX documents, versions 1.36 to 1.39.
+
+mod context;
+mod data;
+mod definition;
+mod document;
+mod filename;
+mod input;
+mod literal;
+mod names;
+mod node;
+mod nodes;
+mod parameters;
+mod shading;
+mod xml;
+
+use self::data::{Data, Encoding, Exposure, File, Geometry, Kind, Matrix, Surface};
+use self::definition::{Definition, definitions};
+use self::input::Input;
+use self::node::Node;
 use super::Import;
 use crate::dag::Dag;
 use crate::diagnostic::{Code, Diagnostic};

@@ -1,0 +1,245 @@
+//! What all nodes of one import share, and how data becomes the value that a reader wants.
+
+use std::cell::{Cell, RefCell};
+
+use hashbrown::HashSet;
+
+use super::document::{Document, Element, Key};
+use super::names::Names;
+use super::nodes::{self, ColorSpace};
+use super::parameters::Declared;
+use super::{Data, Exposure, Kind, Matrix, literal};
+use crate::dag::{Builder, Expr};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::frontend::ImportOptions;
+use crate::op::{Op, Swizzle};
+use crate::value::{Type, Value};
+
+/// Building stops after this many errors. More would help nobody, and each costs a search.
+const MOST_ERRORS: usize = 100;
+
+pub(super) struct Context<'b> {
+    pub builder: &'b Builder,
+    pub options: &'b ImportOptions,
+    pub document: &'b Document<'b>,
+    pub names: Names<'b>,
+    pub declared: RefCell<Declared>,
+    diagnostics: RefCell<Vec<Diagnostic>>,
+    /// A definition's graph is built for each use, but its faults are told once.
+    reported: RefCell<HashSet<(u32, Code, Severity)>>,
+    errors: Cell<usize>,
+}
+
+impl<'b> Context<'b> {
+    pub fn new(
+        builder: &'b Builder,
+        options: &'b ImportOptions,
+        document: &'b Document<'b>,
+    ) -> Context<'b> {
+        Context {
+            builder,
+            options,
+            document,
+            names: Names::new(document),
+            declared: RefCell::new(Declared::new(document)),
+            diagnostics: RefCell::default(),
+            reported: RefCell::default(),
+            errors: Cell::new(0),
+        }
+    }
+
+    pub fn report(&self, element: Element<'_>, diagnostic: Diagnostic) {
+        self.report_at(element, None, diagnostic);
+    }
+
+    /// Reports a problem with one attribute of an element.
+    #[cold]
+    pub fn report_at(
+        &self,
+        element: Element<'_>,
+        key: impl Into<Option<Key>>,
+        diagnostic: Diagnostic,
+    ) {
+        let severity = diagnostic.severity();
+        if self
+            .reported
+            .borrow_mut()
+            .insert((element.id, diagnostic.code(), severity))
+        {
+            self.errors
+                .update(|errors| errors + usize::from(severity == Severity::Error));
+            self.diagnostics
+                .borrow_mut()
+                .push(element.blame(key.into(), diagnostic));
+        }
+    }
+
+    pub fn has_too_many_errors(&self) -> bool {
+        self.errors.get() >= MOST_ERRORS
+    }
+
+    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
+        self.diagnostics.take()
+    }
+
+    /// The data at `port` as a scalar or vector.
+    #[inline]
+    pub fn value(&self, port: Element<'b>, data: &Data<'b>) -> Option<Expr<'b>> {
+        match *data {
+            Data::Value(value) => Some(value),
+            Data::Literal(literal, exposure) if literal.kind().is_value() => {
+                self.literal(literal, exposure)
+            }
+            _ => self.mismatch(port, data, "a number, vector or colour"),
+        }
+    }
+
+    pub fn matrix(&self, port: Element<'b>, data: &Data<'b>) -> Option<Matrix<'b>> {
+        match *data {
+            Data::Matrix(ref rows) => Some(rows.clone()),
+            Data::Literal(literal, exposure) if literal.kind().is_matrix() => {
+                let components = self.numbers(literal)?;
+                let rows = components
+                    .chunks(literal.kind().width())
+                    .filter_map(Value::from_floats);
+                Some(self.matrix_rows(literal, exposure, rows))
+            }
+            _ => self.mismatch(port, data, "a matrix"),
+        }
+    }
+
+    /// Reports that `port` holds the wrong sort of data, unless it holds none.
+    #[cold]
+    pub fn mismatch<T>(&self, port: Element<'b>, data: &Data<'b>, wanted: &str) -> Option<T> {
+        let found = match data {
+            Data::Absent | Data::Failed => return None,
+            Data::Value(value) => value.ty().name(),
+            Data::Matrix(_) => "a matrix",
+            Data::Surface(_) => "a surface shader",
+            Data::Outputs(_) => "a node with several outputs",
+            Data::File(_) => "a file name",
+            Data::Literal(literal, _) => literal.type_name(),
+        };
+        let message = format!("`{}` takes {wanted}, but is given {found}", port.name());
+        self.report(port, Diagnostic::error(Code::TypeMismatch, message));
+        None
+    }
+
+    /// Fits a value to `ty`. Scalars convert and fill vectors; a change of width is a warning.
+    pub fn convert(&self, port: Element<'b>, value: Expr<'b>, ty: Type) -> Expr<'b> {
+        let (have, want) = (value.ty().width(), ty.width());
+        let mismatch = |outcome| {
+            format!(
+                "`{}` takes {ty}, but is given {}{outcome}",
+                port.name(),
+                value.ty()
+            )
+        };
+        let (value, outcome) = match (have, want) {
+            _ if have == want || have == 1 => (value, None),
+            (3, 4) => (value.extend(1.0), Some("; the fourth component is 1")),
+            _ if have > want => {
+                let leading = Swizzle::new(0..want).map(Op::Swizzle);
+                let value = leading.map_or(value, |op| self.builder.apply(op, &[value]));
+                (value, Some("; only the leading components are used"))
+            }
+            _ => {
+                self.report(port, Diagnostic::error(Code::TypeMismatch, mismatch("")));
+                (self.builder.constant(0.0), None)
+            }
+        };
+        if let Some(outcome) = outcome {
+            self.report(
+                port,
+                Diagnostic::warning(Code::TypeMismatch, mismatch(outcome)),
+            );
+        }
+        match (value.ty(), ty) {
+            (Type::Bool, Type::Bool) | (Type::Int | Type::Float, Type::Int) => value,
+            (_, Type::Bool) => !value.to_float().equal(0.0),
+            _ => value.to_float().widen(ty),
+        }
+    }
+
+    /// A scalar or vector literal in the working colour space and unit.
+    fn literal(&self, literal: Element<'b>, exposure: Exposure) -> Option<Expr<'b>> {
+        let value = match exposure {
+            Exposure::Constant => self.builder.constant(self.parse(literal)?),
+            _ => self.parameter(literal, exposure)?,
+        };
+        Some(if literal.kind().is_color() {
+            self.color_space(literal)
+                .map_or(value, |space| space.to_working(value))
+        } else {
+            self.unit_scale(literal)
+                .map_or(value, |scale| value * scale)
+        })
+    }
+
+    /// A scalar or vector literal as it is written.
+    pub fn parse(&self, literal: Element<'b>) -> Option<Value> {
+        let read = match literal.kind() {
+            Kind::Boolean => literal::boolean,
+            Kind::Integer => literal::integer,
+            kind if kind.is_value() => return Value::from_floats(&self.numbers(literal)?),
+            _ => return None,
+        };
+        read(literal.get(Key::Value)?)
+            .map_err(|error| self.report_at(literal, Key::Value, error))
+            .ok()
+    }
+
+    #[inline]
+    fn numbers(&self, literal: Element<'b>) -> Option<smallvec::SmallVec<[f32; 4]>> {
+        let report = |diagnostic| self.report_at(literal, Key::Value, diagnostic);
+        let numbers = literal::numbers(literal.get(Key::Value)?, literal.kind())
+            .map_err(report)
+            .ok()?;
+        numbers.warning.into_iter().for_each(report);
+        Some(numbers.components)
+    }
+
+    /// The colour space that holds at `element`, unless it needs no conversion.
+    pub fn color_space(&self, element: Element<'b>) -> Option<ColorSpace> {
+        let holder = element.holder_of(Key::ColorSpace)?;
+        let name = holder.get(Key::ColorSpace)?;
+        let space = ColorSpace::from_name(name);
+        if space.is_none() {
+            let message =
+                format!("the colour space `{name}` is unknown, so colours are not converted");
+            self.report_at(
+                holder,
+                Key::ColorSpace,
+                Diagnostic::warning(Code::Unsupported, message),
+            );
+        }
+        space.filter(|space| !space.is_working())
+    }
+
+    /// The factor from the unit of `element` to metres or degrees, unless it is 1.
+    #[inline]
+    pub fn unit_scale(&self, element: Element<'b>) -> Option<f32> {
+        let unit = element.get(Key::Unit)?;
+        let scale = nodes::unit_scale(unit).or_else(|| self.defined_unit(unit));
+        if scale.is_none() {
+            let message = format!("the unit `{unit}` is unknown, so the value is not converted");
+            self.report_at(
+                element,
+                Key::Unit,
+                Diagnostic::warning(Code::Unsupported, message),
+            );
+        }
+        scale.filter(|&scale| scale != 1.0)
+    }
+
+    fn defined_unit(&self, name: &str) -> Option<f32> {
+        let definitions = self
+            .document
+            .top_level()
+            .filter(|element| element.tag() == "unitdef");
+        let unit = definitions
+            .flat_map(Element::children)
+            .find(|unit| unit.name() == name)?;
+        unit.get(Key::Scale)?.trim().parse().ok()
+    }
+}

@@ -1,0 +1,105 @@
+//! An authored node, as its [`Definition`](super::Definition) sees it.
+
+use super::context::Context;
+use super::document::{Element, Key, Version};
+use super::{Data, Encoding, File, Input, Kind};
+use crate::dag::{Builder, Expr, IntoExpr};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::material::{Sampler, Texture};
+use crate::value::Value;
+
+/// A node whose connected inputs have been built.
+pub(super) struct Node<'b> {
+    pub(super) context: &'b Context<'b>,
+    pub(super) element: Element<'b>,
+    pub(super) kind: Kind,
+    /// For each slot of the definition, one more than its position in `authored`; else zero.
+    pub(super) positions: [u8; 128],
+    pub(super) authored: Vec<(Element<'b>, Data<'b>)>,
+}
+
+impl<'b> Node<'b> {
+    pub fn builder(&self) -> &'b Builder {
+        self.context.builder
+    }
+
+    /// A literal or [`Geometry`](super::Geometry) as an expression.
+    pub fn expr(&self, value: impl IntoExpr<'b>) -> Expr<'b> {
+        value.into_expr(self.builder())
+    }
+
+    /// The type of the output.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The name of the XML element, such as `mix`.
+    pub fn category(&self) -> &'b str {
+        self.element.category()
+    }
+
+    /// The `nodedef` attribute, such as `ND_separate3_color3`, which few documents give.
+    pub fn nodedef(&self) -> Option<&'b str> {
+        self.element.get(Key::NodeDef)
+    }
+
+    /// The `version` attribute, which picks a revision of the definition.
+    pub fn revision(&self) -> Option<&'b str> {
+        self.element.get(Key::Version)
+    }
+
+    /// Whether the node's file is of a MaterialX version before 1.`minor`.
+    pub fn is_before(&self, minor: u32) -> bool {
+        self.element.part().version < Version(1, minor)
+    }
+
+    /// Whether sRGB images are to be decoded by their texture format.
+    pub fn srgb_textures(&self) -> bool {
+        self.context.options.srgb_textures
+    }
+
+    #[inline]
+    pub fn input(&self, slot: usize) -> Input<'_, 'b> {
+        let position = usize::from(self.positions[slot]).wrapping_sub(1);
+        Input {
+            node: self,
+            authored: self.authored.get(position),
+        }
+    }
+
+    /// The colour space and unit of an image. Unknown ones are reported.
+    pub fn encoding(&self, file: File<'b>) -> Encoding {
+        let input = self.context.document.element(file.described_by);
+        Encoding {
+            color_space: self.context.color_space(input),
+            unit_scale: self.context.unit_scale(input),
+        }
+    }
+
+    /// The parameter for an image; this fills in `texture.file`. Equal requests share one.
+    pub fn texture(&self, file: File<'b>, texture: Texture) -> Expr<'b> {
+        self.context.texture(file, texture)
+    }
+
+    /// The sampler parameter with these settings.
+    pub fn sampler(&self, sampler: Sampler) -> Expr<'b> {
+        self.context.sampler(sampler)
+    }
+
+    /// The parameter that stands in for a geometric property which no vertex semantic supplies.
+    pub fn property(&self, name: &str, default: Value) -> Expr<'b> {
+        self.context.property(name, default)
+    }
+
+    pub fn warn(&self, code: Code, message: impl Into<String>) {
+        self.context
+            .report(self.element, Diagnostic::warning(code, message));
+    }
+
+    /// Reports an error, and gives a stand-in that lets building go on.
+    pub fn fail(&self, code: Code, message: impl Into<String>) -> Expr<'b> {
+        self.context
+            .report(self.element, Diagnostic::error(code, message));
+        self.expr(0.0)
+    }
+}
