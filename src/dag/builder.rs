@@ -172,10 +172,8 @@ impl Builder {
             };
             (Expr::new(self, id, ty), outcome)
         };
-        if let Some(provenance) = &self.provenance {
-            provenance
-                .borrow_mut()
-                .record(op, &operands, outcome, result.id());
+        if self.provenance.is_some() {
+            self.record(op, &operands, outcome, result.id());
         }
         result
     }
@@ -276,16 +274,11 @@ impl Builder {
             .collect();
         Parameter::check_list(&parameters)?;
         properties.check()?;
-        let provenance = self
-            .provenance
-            .map(|provenance| Box::new(provenance.into_inner()));
-        Ok(Dag::new(
-            arena,
-            root,
-            properties,
-            parameters,
-            self.options,
-            provenance,
-        ))
+        let mut dag = Dag::new(arena, root, properties, parameters, self.options);
+        if let Some(mut provenance) = self.provenance.map(RefCell::into_inner) {
+            provenance.settle(&dag);
+            dag.provenance = Some(Box::new(provenance));
+        }
+        Ok(dag)
     }
 }

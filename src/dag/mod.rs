@@ -31,6 +31,7 @@ mod rules;
 mod surface;
 mod temporaries;
 mod visit;
+pub(crate) mod wire;
 
 use std::sync::{Arc, OnceLock};
 
@@ -71,10 +72,9 @@ impl Dag {
         properties: Properties,
         parameters: Arc<[Parameter]>,
         options: BuildOptions,
-        provenance: Option<Box<provenance::Provenance>>,
     ) -> Dag {
         let order = arena.post_order(root);
-        let (temporaries, links) = Default::default();
+        let (temporaries, provenance, links) = Default::default();
         Dag {
             arena,
             root,

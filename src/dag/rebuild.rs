@@ -25,8 +25,12 @@ impl Builder {
         let partial = (root != dag.root).then(|| dag.arena.post_order(root));
         let mut copies = vec![NodeId::default(); dag.arena.len()];
         let mut operands: SmallVec<[Expr<'b>; 32]> = SmallVec::new();
+        let provenance = self.begin_rebuild(dag);
         for &id in partial.as_ref().unwrap_or(&dag.order) {
             let node = dag.node(id);
+            if let Some(provenance) = provenance {
+                self.resume(provenance.owners(id));
+            }
             operands.clear();
             operands.extend(
                 node.operands()
@@ -35,7 +39,12 @@ impl Builder {
             );
             let copy = match node.kind() {
                 NodeKind::Temporary(_) => operands[0],
-                _ if let Some(replacement) = replace(node, &operands) => replacement,
+                _ if let Some(replacement) = replace(node, &operands) => {
+                    if provenance.is_some() {
+                        self.record_replacement(node, &operands, replacement.id());
+                    }
+                    replacement
+                }
                 NodeKind::Constant(value) => self.constant(value),
                 NodeKind::Parameter(index) => parameters[index.index()],
                 // Binding a parameter may have switched a layer off.
@@ -45,6 +54,9 @@ impl Builder {
                 NodeKind::Call(op) => self.apply(op, &operands),
             };
             copies[id.slot()] = copy.id();
+        }
+        if let Some(provenance) = provenance {
+            self.end_rebuild(provenance, &copies);
         }
         self.expr(copies[root.slot()])
     }

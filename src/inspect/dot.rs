@@ -32,9 +32,15 @@ pub(super) fn write(listing: &Listing) -> impl Display {
                 Rate::Varying => "#fde3bf",
             };
             let (label, reference, ty) = (escaped(&row.label), listing.reference(at), row.ty);
+            let origins = row.origin_note("").to_string();
+            let origins = if origins.is_empty() {
+                origins
+            } else {
+                format!("\\n{}", escaped(&origins))
+            };
             writeln!(
                 f,
-                "  n{at} [shape={shape}, fillcolor=\"{fill}\", label=\"{label}\\n{reference}: {ty}\"];"
+                "  n{at} [shape={shape}, fillcolor=\"{fill}\", label=\"{label}\\n{reference}: {ty}{origins}\"];"
             )?;
             for (index, (name, argument)) in row.arguments.iter().enumerate() {
                 writeln!(f, "  n{at} -> n{argument} [label=\"{name} ({index})\"];")?;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::dag::{Dag, NodeKind};
-use crate::ir::{InstructionKind, Program};
+use crate::dag::{Dag, Node, NodeKind};
+use crate::ir::{InstructionKind, Program, ValueId};
 use crate::op::Op;
 use crate::value::{Rate, Type};
 
@@ -26,6 +26,24 @@ pub(super) struct Row {
     pub rate: Rate,
     /// The name and row of each argument, in signature order.
     pub arguments: Vec<(&'static str, usize)>,
+    /// The names of the authored nodes that it stands for.
+    pub origins: Vec<String>,
+}
+
+impl Row {
+    /// A remark that names the first few origins after `lead`; empty if there are none.
+    pub fn origin_note(&self, lead: &str) -> impl fmt::Display {
+        const SHOWN: usize = 4;
+        fmt::from_fn(move |f| {
+            for (at, name) in self.origins.iter().take(SHOWN).enumerate() {
+                write!(f, "{}{name:?}", if at == 0 { lead } else { ", " })?;
+            }
+            match self.origins.len().saturating_sub(SHOWN) {
+                0 => Ok(()),
+                more => write!(f, " and {more} more"),
+            }
+        })
+    }
 }
 
 /// Rows in an order in which each comes after its arguments.
@@ -56,6 +74,7 @@ impl Listing {
                 ty: node.ty(),
                 rate: node.rate(),
                 arguments: arguments.map(|x| (x.name, dag.row(x.node))).collect(),
+                origins: dag.origins(node.id()).map(str::to_owned).collect(),
             }
         });
         Listing {
@@ -91,6 +110,7 @@ impl Listing {
                 arguments: operands
                     .map(|(at, x)| (argument_name(at).unwrap_or("value"), x.index()))
                     .collect(),
+                origins: Vec::new(),
             }
         });
         Listing {
@@ -98,6 +118,43 @@ impl Listing {
             rows: rows.collect(),
             sigil: '%',
         }
+    }
+
+    /// Gives each instruction the origins of its node. `values` is the linearizer's map.
+    pub fn with_origins(mut self, dag: &Dag, values: &[Option<ValueId>]) -> Listing {
+        for id in dag.nodes().map(Node::id) {
+            if let Some(value) = values[id.slot()] {
+                self.rows[value.index()]
+                    .origins
+                    .extend(dag.origins(id).map(str::to_owned));
+            }
+        }
+        self
+    }
+
+    /// A row as a definition: `n2: float = add(a: n0, b: n1)`.
+    pub fn definition(&self, at: usize) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            let row = &self.rows[at];
+            let keyword = match row.kind {
+                RowKind::Constant => "constant ",
+                RowKind::Parameter => "parameter ",
+                RowKind::Temporary => "temporary ",
+                RowKind::Call | RowKind::Sink => "",
+            };
+            write!(
+                f,
+                "{}: {} = {keyword}{}",
+                self.reference(at),
+                row.ty,
+                row.label
+            )?;
+            for (index, &(name, argument)) in row.arguments.iter().enumerate() {
+                let before = if index == 0 { "(" } else { ", " };
+                write!(f, "{before}{name}: {}", self.reference(argument))?;
+            }
+            f.write_str(if row.arguments.is_empty() { "" } else { ")" })
+        })
     }
 
     /// How a row is referred to: `n3` in a DAG, `%3` in an instruction list.

@@ -1,11 +1,11 @@
 //! Seeing what the compiler made of a material, and why.
 //!
 //! ```
-//! use matdag::inspect::{self, Format};
+//! use matdag::inspect::{self, Format, Stage};
 //! use matdag::{Dag, Op, Properties};
 //!
 //! let dag = Dag::build(Properties::new("wave"), |b| b.input(Op::Time) * 2.0)?;
-//! let text = inspect::dump_dag(&dag, Format::Text);
+//! let text = inspect::dump(&dag, Stage::Dag, Format::Text);
 //! assert!(text.contains("n2: float = multiply(a: n0, b: n1)"));
 //! # Ok::<(), matdag::Error>(())
 //! ```
@@ -15,8 +15,8 @@ mod listing;
 mod text;
 mod tree;
 
-use crate::dag::Dag;
-use crate::ir::Program;
+use crate::dag::{BuildOptions, Dag};
+use crate::ir::{self, Program};
 use crate::material::named_enum;
 use listing::Listing;
 
@@ -29,23 +29,54 @@ named_enum! {
         Tree = "tree",
         /// A Graphviz graph, with edges from user to definition.
         Dot = "dot",
+        /// Versioned JSON, which [`import`](crate::import) reads back.
+        Json = "json",
     }
 }
 
-/// Writes out a DAG. If it has provenance, each node comes with its authored nodes.
-pub fn dump_dag(dag: &Dag, format: Format) -> String {
-    match format {
-        Format::Text => text::write(dag).to_string(),
-        Format::Tree => tree::write(&Listing::of_dag(&dag.clone().with_temporaries())).to_string(),
-        Format::Dot => dot::write(&Listing::of_dag(dag)).to_string(),
+named_enum! {
+    /// The form of a material that a dump shows.
+    pub enum Stage {
+        /// The DAG.
+        Dag = "dag",
+        /// The instruction list.
+        Ir = "ir",
     }
 }
 
-/// Writes out an instruction list.
+/// Writes out a DAG, or the instruction list made from it. If the DAG has
+/// [provenance](crate::BuildOptions::provenance), its authored nodes are named too.
+pub fn dump(dag: &Dag, stage: Stage, format: Format) -> String {
+    match (stage, format) {
+        (Stage::Dag, Format::Text) => text::of_dag(dag).to_string(),
+        (Stage::Dag, Format::Tree) => {
+            tree::write(&Listing::of_dag(&dag.clone().with_temporaries())).to_string()
+        }
+        (Stage::Dag, Format::Dot) => dot::write(&Listing::of_dag(dag)).to_string(),
+        (Stage::Dag, Format::Json) => dag.to_json(),
+        (Stage::Ir, _) => {
+            let (program, values) = ir::linearize_mapped(dag, None);
+            let listing = || Listing::of_program(&program).with_origins(dag, &values);
+            write_program(&program, listing, Some(dag.options()), format)
+        }
+    }
+}
+
+/// Writes out an instruction list that has no DAG, such as that of a cooked material.
 pub fn dump_program(program: &Program, format: Format) -> String {
+    write_program(program, || Listing::of_program(program), None, format)
+}
+
+fn write_program(
+    program: &Program,
+    listing: impl FnOnce() -> Listing,
+    options: Option<&BuildOptions>,
+    format: Format,
+) -> String {
     match format {
-        Format::Text => program.to_string(),
-        Format::Tree => tree::write(&Listing::of_program(program)).to_string(),
-        Format::Dot => dot::write(&Listing::of_program(program)).to_string(),
+        Format::Text => text::of_program(program, &listing()).to_string(),
+        Format::Tree => tree::write(&listing()).to_string(),
+        Format::Dot => dot::write(&listing()).to_string(),
+        Format::Json => program.to_json_with(options.map(Into::into)),
     }
 }

@@ -1,11 +1,12 @@
-//! A DAG as text, one line a node.
+//! Either stage as text, one line a node.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display};
 
-use super::listing::{Listing, Row, RowKind};
+use super::listing::Listing;
 use crate::dag::Dag;
+use crate::ir::{Program, ValueId};
 
-pub(super) fn write(dag: &Dag) -> impl Display {
+pub(super) fn of_dag(dag: &Dag) -> impl Display {
     fmt::from_fn(move |f| {
         let listing = Listing::of_dag(dag);
         write!(f, "dag {:?} {}", listing.name, dag.domain())?;
@@ -17,9 +18,8 @@ pub(super) fn write(dag: &Dag) -> impl Display {
             writeln!(f, "parameter {parameter}")?;
         }
         for (at, row) in listing.rows.iter().enumerate() {
-            write!(f, "{}: {} = ", listing.reference(at), row.ty)?;
-            expression(f, &listing, row)?;
-            writeln!(f, "  ; {}", row.rate.name())?;
+            let origins = row.origin_note(", from ");
+            writeln!(f, "{}  ; {}{origins}", listing.definition(at), row.rate)?;
         }
         for (index, &id) in dag.temporaries().iter().enumerate() {
             writeln!(f, "temporary t{index} = {}", listing.reference(dag.row(id)))?;
@@ -28,17 +28,14 @@ pub(super) fn write(dag: &Dag) -> impl Display {
     })
 }
 
-fn expression(f: &mut Formatter<'_>, listing: &Listing, row: &Row) -> fmt::Result {
-    let keyword = match row.kind {
-        RowKind::Constant => "constant ",
-        RowKind::Parameter => "parameter ",
-        RowKind::Temporary => "temporary ",
-        RowKind::Call | RowKind::Sink => "",
-    };
-    write!(f, "{keyword}{}", row.label)?;
-    for (at, &(name, argument)) in row.arguments.iter().enumerate() {
-        let before = if at == 0 { "(" } else { ", " };
-        write!(f, "{before}{name}: {}", listing.reference(argument))?;
-    }
-    f.write_str(if row.arguments.is_empty() { "" } else { ")" })
+/// The program's own text, with the origins that `listing` has for its instructions.
+pub(super) fn of_program(program: &Program, listing: &Listing) -> impl Display {
+    fmt::from_fn(move |f| {
+        write!(f, "{}", program.header_text())?;
+        for (row, at) in listing.rows.iter().zip(0..) {
+            let instruction = program.instruction_text(ValueId(at));
+            writeln!(f, "{instruction}{}", row.origin_note("  ; from "))?;
+        }
+        Ok(())
+    })
 }

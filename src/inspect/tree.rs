@@ -53,7 +53,13 @@ fn tree(
     margin: &mut String,
 ) -> fmt::Result {
     let row = &listing.rows[at];
-    writeln!(f, "{} : {}", row.label, row.ty)?;
+    writeln!(
+        f,
+        "{} : {}{}",
+        row.label,
+        row.ty,
+        row.origin_note("  ; from ")
+    )?;
     for (index, &(name, argument)) in row.arguments.iter().enumerate() {
         let is_last = index + 1 == row.arguments.len();
         let (branch, trunk) = if is_last {

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{InstructionKind, Program, ValueId};
+use crate::dag::provenance::Origin;
 use crate::dag::{BuildOptions, Dag, Expr};
 use crate::diagnostic::Error;
 use crate::op::Op;
@@ -19,12 +20,17 @@ pub fn lift(program: &Program, options: &BuildOptions) -> Result<Dag, Error> {
                 .iter()
                 .map(|value| values[value.index()]);
             let operands: SmallVec<[Expr<'_>; 8]> = operands.collect();
+            builder.enter(|| Origin {
+                name: ValueId(values.len() as u32).to_string(),
+                location: None,
+            });
             values.push(match instruction.kind {
                 InstructionKind::Constant(value) => builder.constant(value),
                 InstructionKind::LoadParameter(index) => parameters[index.index()],
                 InstructionKind::Call(op) => builder.apply(op, &operands),
                 InstructionKind::Write(_) | InstructionKind::WriteResult(_) => operands[0],
             });
+            builder.leave(values.last().copied());
         }
         let expr = |value: ValueId| values[value.index()];
         if program.shading_model.is_some() {

@@ -56,10 +56,13 @@ impl Program {
             Ok(())
         })
     }
-}
 
-impl Display for Program {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+    /// The lines of the text form that come before the instructions.
+    pub(crate) fn header_text(&self) -> impl Display {
+        fmt::from_fn(|f| self.write_header(f))
+    }
+
+    fn write_header(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let properties = &self.properties;
         writeln!(f, "material_ir {MATERIAL_IR_VERSION} {:?}", properties.name)?;
         writeln!(f, "domain {}", self.domain())?;
@@ -86,7 +89,13 @@ impl Display for Program {
         writeln!(f)?;
         self.parameters
             .iter()
-            .try_for_each(|parameter| writeln!(f, "parameter {parameter}"))?;
+            .try_for_each(|parameter| writeln!(f, "parameter {parameter}"))
+    }
+}
+
+impl Display for Program {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write_header(f)?;
         (0..self.instructions.len() as u32)
             .try_for_each(|at| writeln!(f, "{}", self.instruction_text(ValueId(at))))
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::verify::{Verifier, fault};
 use super::{InstructionKind, MATERIAL_IR_VERSION, Program, ValueId};
+use crate::dag::wire::WireOptions;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::material::wire::{WireParameter, WireProperties, WireValue, one_a_line};
 use crate::material::{
@@ -115,6 +116,9 @@ impl WireInstruction {
 struct Document {
     format: String,
     version: u32,
+    /// A dump records how its DAG was built.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    options: Option<WireOptions>,
     domain: Domain,
     shading_model: Option<ShadingModel>,
     properties: WireProperties,
@@ -128,9 +132,14 @@ struct Document {
 impl Program {
     /// The program as JSON, which [`Program::from_json`] reads back unchanged.
     pub fn to_json(&self) -> String {
+        self.to_json_with(None)
+    }
+
+    pub(crate) fn to_json_with(&self, options: Option<WireOptions>) -> String {
         let document = Document {
             format: FORMAT.into(),
             version: MATERIAL_IR_VERSION,
+            options,
             domain: self.domain(),
             shading_model: self.shading_model,
             properties: (&self.properties).into(),
@@ -143,11 +152,12 @@ impl Program {
 
     /// Reads and verifies a program. Any version but [`MATERIAL_IR_VERSION`] is refused.
     pub fn from_json(source: &Source) -> Result<Program, Error> {
-        read(source).map_err(|fault| fault.in_file(source.path()).into())
+        let (program, _) = read(source).map_err(|fault| fault.in_file(source.path()))?;
+        Ok(program)
     }
 }
 
-fn read(source: &Source) -> Result<Program, Diagnostic> {
+pub(crate) fn read(source: &Source) -> Result<(Program, Option<WireOptions>), Diagnostic> {
     let document: Document = source.versioned_json(FORMAT, MATERIAL_IR_VERSION)?;
     let program = WireInstruction::load(
         &document.instructions,
@@ -160,7 +170,7 @@ fn read(source: &Source) -> Result<Program, Diagnostic> {
     } else if program.vertex_semantics != document.vertex_semantics.into_iter().collect() {
         "vertex_semantics"
     } else {
-        return Ok(program);
+        return Ok((program, document.options));
     };
     let message = format!("`{contradicted}` does not match the instructions");
     Err(Diagnostic::error(Code::Corrupt, message))

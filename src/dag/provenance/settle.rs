@@ -1,0 +1,119 @@
+//! Working out what became of the nodes that a finished DAG's root does not reach.
+
+use hashbrown::HashSet;
+
+use super::{Fate, Outcome, Provenance, Step};
+use crate::dag::{Dag, NodeId, NodeKind};
+
+impl Provenance {
+    /// Leaves only handles that the root of `dag` reaches, and hands the owners of each absorbed
+    /// node to the node that does its work.
+    pub(in crate::dag) fn settle(&mut self, dag: &Dag) {
+        let fates = fates(dag, &self.steps);
+        for (slot, &fate) in fates.iter().enumerate().take(self.owners.len()) {
+            if let Fate::Absorbed { into, .. } = fate {
+                let owners = std::mem::take(&mut self.owners[slot]);
+                self.add_owners(into, &owners);
+            }
+        }
+        for owners in &mut self.owners {
+            let mut seen = HashSet::new();
+            owners.retain(|owner| seen.insert(*owner));
+        }
+        for fate in self.authored.iter_mut().flat_map(|x| &mut x.results) {
+            *fate = match *fate {
+                Fate::Node(id) => match dag.node(id).kind() {
+                    NodeKind::Constant(value) => Fate::Constant(value),
+                    _ => fates[id.slot()],
+                },
+                Fate::Absorbed { into, step } => match fates[into.slot()] {
+                    Fate::Node(into) | Fate::Absorbed { into, .. } => Fate::Absorbed { into, step },
+                    gone => gone,
+                },
+                settled => settled,
+            };
+        }
+        for step in &mut self.steps {
+            step.operands.clear();
+            step.result = step.result.and_then(|id| live_node(fates[id.slot()]));
+        }
+    }
+}
+
+fn live_node(fate: Fate) -> Option<NodeId> {
+    match fate {
+        Fate::Node(id) | Fate::Absorbed { into: id, .. } => Some(id),
+        _ => None,
+    }
+}
+
+/// The fate of each node ever made, by slot. Later steps go first, since they decide the fate of
+/// the results of earlier ones.
+fn fates(dag: &Dag, steps: &[Step]) -> Vec<Fate> {
+    let mut fates = vec![Fate::Unused; dag.slot_count()];
+    for node in dag.nodes() {
+        fates[node.id().slot()] = Fate::Node(node.id());
+    }
+    let steps = || steps.iter().enumerate().rev();
+    let steps = || steps().filter_map(|(at, step)| Some((at, step, step.result?)));
+    for (at, step, result) in steps() {
+        let Some(into) = live_node(fates[result.slot()]) else {
+            continue;
+        };
+        descend(dag, step, |id| {
+            let absorbed = fates[id.slot()] == Fate::Unused && absorbs(dag, step, result, id);
+            if absorbed {
+                fates[id.slot()] = Fate::Absorbed { into, step: at };
+            }
+            absorbed
+        });
+    }
+    let mut seen = vec![false; dag.slot_count()];
+    for (at, step, result) in steps() {
+        let cause = match fates[result.slot()] {
+            Fate::Unused => continue,
+            dropped @ Fate::Dropped { .. } => dropped,
+            _ => Fate::Dropped { step: at },
+        };
+        descend(dag, step, |id| {
+            let fate = &mut fates[id.slot()];
+            if *fate == Fate::Unused {
+                *fate = cause;
+            }
+            *fate != Fate::Node(id) && !std::mem::replace(&mut seen[id.slot()], true)
+        });
+    }
+    fates
+}
+
+/// Visits the operands of a step, and those of each node for which `visit` says so.
+fn descend(dag: &Dag, step: &Step, mut visit: impl FnMut(NodeId) -> bool) {
+    let mut stack = step.operands.to_vec();
+    while let Some(id) = stack.pop() {
+        if visit(id) {
+            stack.extend(dag.node(id).operands());
+        }
+    }
+}
+
+/// Whether a step's result does the work of `id`, as `x * 6` does that of `x * 2` in
+/// `(x * 2) * 3`. Rules do not say so, but it shows: both are computed from the same node.
+fn absorbs(dag: &Dag, step: &Step, result: NodeId, id: NodeId) -> bool {
+    let is_constant = |id| matches!(dag.node(id).kind(), NodeKind::Constant(_));
+    if !matches!(step.outcome, Outcome::Rewritten(_)) {
+        return true;
+    }
+    if step.operands.contains(&result) || is_constant(result) {
+        return false;
+    }
+    let sources = nearby(dag, result);
+    let is_source = |x: &NodeId| !is_constant(*x) && sources.contains(x);
+    is_constant(id) || nearby(dag, id).iter().any(is_source)
+}
+
+/// A node, its operands and theirs.
+fn nearby(dag: &Dag, id: NodeId) -> Vec<NodeId> {
+    let operands = dag.node(id).operands();
+    let below = operands.iter().flat_map(|&x| dag.node(x).operands());
+    [id].iter().chain(operands).chain(below).copied().collect()
+}

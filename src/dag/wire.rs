@@ -1,0 +1,176 @@
+//! The JSON dump of a DAG. Nodes refer to each other by their positions in the list.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BuildOptions, Dag, Math, Node, NodeKind};
+use crate::material::wire::{WireParameter, WireProperties, WireValue, one_a_line};
+use crate::material::{Layer, named_enum};
+use crate::op::Op;
+use crate::value::{Rate, Type};
+
+/// The value of the `format` key.
+pub(crate) const FORMAT: &str = "matdag-dag";
+pub(crate) const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WireDag {
+    format: String,
+    version: u32,
+    pub options: WireOptions,
+    pub properties: WireProperties,
+    #[serde(serialize_with = "one_a_line")]
+    pub parameters: Vec<WireParameter>,
+    #[serde(serialize_with = "one_a_line")]
+    pub nodes: Vec<WireNode>,
+    pub temporaries: Vec<usize>,
+    pub root: usize,
+}
+
+/// The [`BuildOptions`] that decide what a rebuild gives.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WireOptions {
+    math: Math,
+    cse: bool,
+    fold: bool,
+    rules: bool,
+    finish: bool,
+}
+
+impl From<&BuildOptions> for WireOptions {
+    fn from(options: &BuildOptions) -> WireOptions {
+        // Spelled out, so that a new option cannot be forgotten.
+        let BuildOptions {
+            math,
+            cse,
+            fold,
+            rules,
+            finish,
+            use_temporaries: _,
+            provenance: _,
+        } = *options;
+        WireOptions {
+            math,
+            cse,
+            fold,
+            rules,
+            finish,
+        }
+    }
+}
+
+impl WireOptions {
+    /// `options` with the recorded ones in place of its own.
+    pub fn over(self, options: &BuildOptions) -> BuildOptions {
+        BuildOptions {
+            math: self.math,
+            cse: self.cse,
+            fold: self.fold,
+            rules: self.rules,
+            finish: self.finish,
+            ..options.clone()
+        }
+    }
+}
+
+named_enum! {
+    pub(crate) enum WireKind {
+        Constant = "constant",
+        Call = "call",
+        Parameter = "parameter",
+        Temporary = "temporary",
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WireNode {
+    pub kind: WireKind,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    pub rate: Rate,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<WireValue>,
+    /// Into the parameters or the temporaries.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub index: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub op: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lanes: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layers: Option<Vec<Layer>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub arguments: Vec<WireArgument>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub origins: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WireArgument {
+    pub name: String,
+    pub index: usize,
+    pub node: usize,
+}
+
+impl From<Node<'_>> for WireNode {
+    fn from(node: Node<'_>) -> WireNode {
+        let (kind, value, index) = match node.kind() {
+            NodeKind::Constant(value) => (WireKind::Constant, Some(value.into()), None),
+            NodeKind::Call(_) => (WireKind::Call, None, None),
+            NodeKind::Parameter(index) => (WireKind::Parameter, None, Some(index.index())),
+            NodeKind::Temporary(index) => (WireKind::Temporary, None, Some(index)),
+        };
+        let (lanes, layers) = match node.op() {
+            Some(Op::Swizzle(lanes)) => (Some(lanes.to_string()), None),
+            Some(Op::Surface(layers)) => (None, Some(layers.iter().collect())),
+            _ => (None, None),
+        };
+        let arguments = node.arguments().map(|argument| WireArgument {
+            name: argument.name.into(),
+            index: argument.index,
+            node: node.dag.row(argument.node),
+        });
+        WireNode {
+            kind,
+            ty: node.ty(),
+            rate: node.rate(),
+            value,
+            index,
+            op: node.op().map(|op| op.name().into()),
+            lanes,
+            layers,
+            arguments: arguments.collect(),
+            origins: node.dag.origins(node.id()).map(str::to_owned).collect(),
+        }
+    }
+}
+
+impl Dag {
+    /// The DAG as JSON, which [`import`](crate::import) reads back unchanged.
+    pub fn to_json(&self) -> String {
+        let document = WireDag {
+            format: FORMAT.into(),
+            version: VERSION,
+            options: (&self.options).into(),
+            properties: (&self.properties).into(),
+            parameters: WireParameter::list(&self.parameters),
+            nodes: self.nodes().map(WireNode::from).collect(),
+            temporaries: self.temporaries.iter().map(|&id| self.row(id)).collect(),
+            root: self.row(self.root),
+        };
+        serde_json::to_string_pretty(&document).expect("all keys are strings") + "\n"
+    }
+
+    /// Sets the options of later rebuilds, and changes no call.
+    pub(crate) fn with_options(mut self, options: BuildOptions) -> Dag {
+        self.options = options;
+        if self.options.use_temporaries {
+            self.with_temporaries()
+        } else {
+            self
+        }
+    }
+}
