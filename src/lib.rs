@@ -16,6 +16,8 @@ mod value;
 pub use dag::{BuildOptions, Builder, Dag, Expr, Math};
 pub use diagnostic::{Code, Diagnostic, Error, Severity};
 pub use files::write_atomically;
+#[cfg(feature = "schema")]
+pub use frontend::asset_schema;
 pub use frontend::{ImportOptions, Imported, import, material_names};
 pub use material::{
     AddressMode, BlendMode, Domain, Filter, Layer, Layers, Output, Parameter, ParameterIndex,

@@ -10,3 +10,7 @@ pub const NESTING: usize = 128;
 pub const INCLUDE_DEPTH: usize = 64;
 /// The most XML elements in a MaterialX document and its includes.
 pub const ELEMENTS: usize = 8_000_000;
+/// The most files that a graph asset may import, directly or not.
+pub const IMPORTS: usize = 4096;
+/// The most values in the JSON of a graph asset or a glTF file.
+pub const JSON_VALUES: usize = 1 << 24;

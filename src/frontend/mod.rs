@@ -3,7 +3,11 @@
 mod asset;
 mod dump;
 mod gltf;
+mod json;
 mod materialx;
+
+#[cfg(feature = "schema")]
+pub use asset::schema::asset_schema;
 
 use std::fmt;
 use std::io;

@@ -1,11 +1,133 @@
+//! The graph asset, our own format.
+//!
+//! `files` loads the asset and its imports, `function` and `resolve` turn their JSON into `graph`s,
+//! and `build` runs those through the builder. Each step goes on past a fault.
+
+mod build;
+mod files;
+mod function;
+mod graph;
+mod keys;
+mod material;
+mod order;
+mod parameter;
+mod problems;
+mod resolve;
+#[cfg(feature = "schema")]
+pub(super) mod schema;
+
 use super::Import;
-use crate::dag::Dag;
-use crate::diagnostic::{Code, Diagnostic};
+use super::json::Json;
+use crate::dag::{Builder, Dag, NodeId};
+use crate::diagnostic::Code;
+use crate::limits;
+use crate::material::Properties;
+use function::Library;
+use keys::AssetKeys;
+use problems::Problems;
+
+const VERSION: i64 = 1;
 
 pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
-    import.report(Diagnostic::error(
-        Code::Unsupported,
-        "this format has no reader",
-    ));
-    None
+    import_within(import, limits::NODES)
+}
+
+fn import_within(import: &mut Import<'_>, node_limit: usize) -> Option<Dag> {
+    let builder = Builder::new(&import.options.build);
+    let mut problems = Problems::default();
+    let built = read(import, &builder, node_limit, &mut problems);
+    for problem in problems.into_sorted(import.source.path()) {
+        import.report(problem);
+    }
+    let (root, properties) = built?;
+    import.finish(builder, root, properties)
+}
+
+fn read(
+    import: &mut Import<'_>,
+    builder: &Builder,
+    node_limit: usize,
+    problems: &mut Problems,
+) -> Option<(NodeId, Properties)> {
+    let files = files::load(import, problems);
+    let roots = files.iter().map(|file| file.document.root());
+    let keys: Vec<_> = roots.map(|root| AssetKeys::read(root, problems)).collect();
+    let asset = keys.first()?;
+    let stem = import
+        .source
+        .path()
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let name = problems.optional(asset.name, Json::string).unwrap_or(&stem);
+    let output = import.options.output.as_deref();
+
+    let material_keys = [
+        asset.outputs,
+        asset.nodes,
+        asset.parameters,
+        asset.shading_model,
+    ];
+    let is_library = asset.functions.is_some() && material_keys.iter().all(Option::is_none);
+    if !is_library {
+        import.choose([name].into_iter())?;
+    }
+    if !is_library && asset.outputs.is_none() && output.is_none() {
+        let root = files[0].document.root();
+        problems.add(root.error(Code::MissingOutput, "the asset has no `outputs`"));
+    }
+    let properties = material::properties(name, asset, problems);
+    let library = Library::read(&files, &keys, problems);
+    let root = material::build(builder, &library, asset, output, node_limit, problems)?;
+    // A library is chosen from last, so that listing its materials checks it.
+    if is_library && problems.is_empty() {
+        import.choose([].into_iter())?;
+    }
+    Some((root.id(), properties))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frontend::{Goal, ImportOptions};
+    use crate::source::Source;
+
+    /// The real limit takes seconds to reach in a debug build.
+    #[test]
+    fn functions_that_double_on_different_arguments_stop_at_the_node_limit() {
+        let function = |level: usize| {
+            let call = |op| {
+                format!(
+                    r#"{{"call": "f{}", "x": {{"op": "{op}", "x": "x"}}}}"#,
+                    level + 1
+                )
+            };
+            let result = match level {
+                40 => r#""x""#.to_owned(),
+                _ => format!(
+                    r#"{{"op": "add", "a": {}, "b": {}}}"#,
+                    call("sin"),
+                    call("cos")
+                ),
+            };
+            format!(r#""f{level}": {{"inputs": {{"x": {{"type": "float"}}}}, "result": {result}}}"#)
+        };
+        let functions = (0..=40).map(function).collect::<Vec<_>>().join(",");
+        let outputs = r#"{"metallic": {"call": "f0", "x": {"op": "time"}}}"#;
+        let text =
+            format!(r#"{{"version": 1, "functions": {{{functions}}}, "outputs": {outputs}}}"#);
+        let (source, options) = (Source::from_text("a.json", text), ImportOptions::default());
+        let mut import = Import::new(&source, &options, Goal::Dag);
+
+        assert!(import_within(&mut import, 5000).is_none());
+        let messages: Vec<_> = import
+            .diagnostics
+            .iter()
+            .map(|error| error.message())
+            .collect();
+        assert_eq!(
+            messages,
+            ["with `metallic` inlined, the graph has more than 5000 nodes"]
+        );
+    }
 }

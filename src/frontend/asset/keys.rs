@@ -1,0 +1,200 @@
+//! The objects of the format that have fixed keys. The reader and the JSON Schema both derive
+//! from these declarations: a key's comment is its description, and its value is its schema.
+
+use super::problems::Problems;
+#[cfg(feature = "schema")]
+use super::schema::*;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::frontend::json::Json;
+#[cfg(feature = "schema")]
+use crate::material::{
+    AddressMode, BlendMode, Filter, ShadingModel, TextureEncoding, TextureSemantic,
+};
+
+macro_rules! records {
+    ($(
+        $(#[$meta:meta])*
+        $record:ident { $($(#[doc = $doc:literal])+ $field:ident $(as $key:literal)?: $shape:expr,)* }
+    )*) => {$(
+        $(#[$meta])*
+        pub(super) struct $record<'d> {
+            $(pub $field: Option<Json<'d>>,)*
+        }
+
+        impl<'d> $record<'d> {
+            /// Sorts the members of `object`, reporting unknown and repeated keys.
+            pub fn read(object: Json<'d>, problems: &mut Problems) -> $record<'d> {
+                let keys = [$(records!(@key $field $($key)?)),*];
+                let [$($field),*] = sort_members(object, keys, problems);
+                $record { $($field),* }
+            }
+
+            #[cfg(feature = "schema")]
+            pub fn schema() -> Schema {
+                record([$((records!(@key $field $($key)?), concat!($($doc),+), $shape)),*])
+            }
+        }
+    )*};
+    (@key $field:ident) => { stringify!($field) };
+    (@key $field:ident $key:literal) => { $key };
+}
+
+records! {
+    /// A whole file.
+    AssetKeys {
+        /// Where an editor finds this schema.
+        _schema as "$schema": text(),
+        /// The version of the format.
+        _version as "version": exactly(super::VERSION),
+        /// The material's name; by default the file's.
+        name: text(),
+        /// How the surface is lit; by default as its outputs imply.
+        shading_model: one_of(ShadingModel::ALL),
+        /// How alpha is used; by default not at all.
+        blend_mode: one_of(BlendMode::ALL),
+        /// The alpha below which a masked surface is cut away; by default 0.5.
+        alpha_cutoff: number(),
+        /// Whether back faces are drawn.
+        double_sided: boolean(),
+        /// The most variants that the static switches may cause.
+        permutation_budget: count(),
+        /// Files of functions, each under the prefix that calls give it.
+        _imports as "imports": map_of(text()),
+        /// Functions, by name.
+        functions: map_of(defined("function")),
+        /// Parameters, by name.
+        parameters: map_of(defined("parameter")),
+        /// Nodes, by name and in any order.
+        nodes: map_of(defined("node")),
+        /// The outputs of the surface.
+        outputs: defined("outputs"),
+    }
+
+    /// A function's definition.
+    FunctionKeys {
+        /// What a call passes, by name.
+        inputs: map_of(defined("input")),
+        /// Nodes, by name and in any order. They see the inputs, and nothing of the caller.
+        nodes: map_of(defined("node")),
+        /// The value of a call.
+        _result as "result": defined("argument"),
+    }
+
+    /// One input of a function.
+    InputKeys {
+        /// The input's type.
+        _type as "type": one_of(super::function::INPUT_TYPES),
+        /// The value when a call leaves the input out.
+        default: defined("literal"),
+    }
+
+    /// A number, vector or boolean parameter.
+    ValueKeys {
+        /// The kind of parameter.
+        _type as "type": one_of(&["float", "float2", "float3", "float4", "int", "bool"]),
+        /// The name to show in an editor.
+        _label as "label": text(),
+        /// The value until an instance sets one; by default zero.
+        default: defined("literal"),
+        /// The lower end of an editor's slider.
+        min: number(),
+        /// The upper end of an editor's slider.
+        max: number(),
+    }
+
+    /// An enum parameter.
+    EnumKeys {
+        /// The kind of parameter.
+        _type as "type": exactly("enum"),
+        /// The name to show in an editor.
+        _label as "label": text(),
+        /// The names to choose from.
+        _values as "values": list_of(text()),
+        /// One of the names, or its index; by default the first.
+        default: any_of([text(), number()]),
+    }
+
+    /// A texture parameter.
+    TextureKeys {
+        /// The kind of parameter.
+        _type as "type": exactly("texture2d"),
+        /// The name to show in an editor.
+        _label as "label": text(),
+        /// The image, relative to this file.
+        file: text(),
+        /// What the texture holds.
+        semantic: one_of(TextureSemantic::ALL),
+        /// How texels are decoded; by default as the semantic implies.
+        encoding: one_of(TextureEncoding::ALL),
+        /// What a sample gives while no image is bound; by default as the semantic implies.
+        fallback: list_of(number()),
+    }
+
+    /// A sampler parameter.
+    SamplerKeys {
+        /// The kind of parameter.
+        _type as "type": exactly("sampler"),
+        /// The name to show in an editor.
+        _label as "label": text(),
+        /// What a u outside 0 to 1 reads; by default the image repeats.
+        address_u: one_of(AddressMode::ALL),
+        /// The same for v.
+        address_v: one_of(AddressMode::ALL),
+        /// The filter for a magnified image; by default linear.
+        mag_filter: one_of(Filter::ALL),
+        /// The filter for a minified image; by default linear.
+        min_filter: one_of(Filter::ALL),
+        /// The filter between mip levels; by default linear.
+        mipmap_filter: one_of(Filter::ALL),
+    }
+
+    /// A static switch.
+    SwitchKeys {
+        /// The kind of parameter.
+        _type as "type": exactly("static_switch"),
+        /// The name to show in an editor.
+        _label as "label": text(),
+        /// The setting of the default variant; by default off.
+        default: boolean(),
+        /// Why the switch is worth a variant.
+        reason: text(),
+    }
+}
+
+fn sort_members<'d, const N: usize>(
+    object: Json<'d>,
+    keys: [&str; N],
+    problems: &mut Problems,
+) -> [Option<Json<'d>>; N] {
+    let mut sorted = [None; N];
+    for member in members(Some(object), problems) {
+        let key = member.key();
+        match keys.iter().position(|&known| known == key) {
+            Some(at) if sorted[at].replace(member).is_some() => problems.add(repeated(member)),
+            Some(_) => {}
+            None => {
+                let known = keys.join(", ");
+                let error = member.key_error(Code::UnknownKey, format!("unknown key `{key}`"));
+                problems.add(
+                    (error.suggesting(key, keys)).with_help(format!("the keys here are {known}")),
+                );
+            }
+        }
+    }
+    sorted
+}
+
+/// The members of what is absent or must be an object.
+pub(super) fn members<'d>(
+    object: Option<Json<'d>>,
+    problems: &mut Problems,
+) -> impl Iterator<Item = Json<'d>> + use<'d> {
+    let object = problems.optional(object, Json::object);
+    object.into_iter().flat_map(Json::children)
+}
+
+/// The error for a member whose key its object has had already.
+pub(super) fn repeated(member: Json<'_>) -> Diagnostic {
+    let message = format!("the key `{}` is given twice", member.key());
+    member.key_error(Code::Duplicate, message)
+}

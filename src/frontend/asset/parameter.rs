@@ -1,0 +1,146 @@
+//! Reading the declaration of a parameter.
+
+use hashbrown::HashSet;
+
+use super::keys::{EnumKeys, SamplerKeys, SwitchKeys, TextureKeys, ValueKeys};
+use super::problems::Problems;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::frontend::json::Json;
+use crate::material::{
+    AddressMode, Filter, Parameter, ParameterKind, Sampler, Texture, TextureEncoding,
+    TextureSemantic,
+};
+use crate::value::{Type, Value};
+
+const TYPES: [&str; 10] = [
+    "float",
+    "float2",
+    "float3",
+    "float4",
+    "int",
+    "bool",
+    "enum",
+    "texture2d",
+    "sampler",
+    "static_switch",
+];
+
+/// The parameter that `json` declares. A faulty setting is reported and left at its default, so
+/// that the parameter's uses can still be checked.
+pub(super) fn read(json: Json<'_>, problems: &mut Problems) -> Option<Parameter> {
+    let ty = json
+        .require("type")
+        .and_then(|ty| ty.one_of(&TYPES, |name| name));
+    let (mut min, mut max) = (None, None);
+    let kind = match problems.check(ty)? {
+        "enum" => enumeration(json, problems)?,
+        "texture2d" => ParameterKind::Texture(texture(json, problems)),
+        "sampler" => ParameterKind::Sampler(sampler(json, problems)),
+        "static_switch" => {
+            let keys = SwitchKeys::read(json, problems);
+            ParameterKind::StaticSwitch {
+                default: problems.optional(keys.default, Json::boolean) == Some(true),
+                reason: problems
+                    .optional(keys.reason, Json::string)
+                    .map(str::to_owned),
+            }
+        }
+        name => {
+            let (ty, keys) = (Type::from_name(name)?, ValueKeys::read(json, problems));
+            [min, max] = [keys.min, keys.max].map(|end| problems.optional(end, Json::float));
+            if let Some(json) = keys.max.filter(|_| max.is_some() && min > max) {
+                problems.add(json.mismatch("at least `min`"));
+            }
+            let default = problems.optional(keys.default, |json| literal_of_type(json, ty));
+            ParameterKind::Value(default.unwrap_or(Value::from_lanes(ty, [0.0; 4])))
+        }
+    };
+    let label = problems.optional(json.get("label"), Json::string);
+    Some(Parameter {
+        label: label.map(str::to_owned),
+        min,
+        max,
+        ..Parameter::new(json.key(), kind)
+    })
+}
+
+/// A literal of a declared type. One number fills a vector.
+pub(super) fn literal_of_type(json: Json<'_>, ty: Type) -> Result<Value, Diagnostic> {
+    if ty == Type::Int {
+        return json.whole().map(Value::Int);
+    }
+    match json.literal()? {
+        value if value.ty() == ty => Ok(value),
+        Value::Float(x) if ty.is_float() => Ok(Value::from_lanes(ty, [x; 4])),
+        value => {
+            let message = format!("`{}` must be {ty}, not {}", json.key(), value.ty());
+            Err(json.hinting_at_commas(json.error(Code::TypeMismatch, message)))
+        }
+    }
+}
+
+fn enumeration(json: Json<'_>, problems: &mut Problems) -> Option<ParameterKind> {
+    let keys = EnumKeys::read(json, problems);
+    let list = problems.check(json.require("values").and_then(Json::array))?;
+    let (mut values, mut seen) = (Vec::new(), HashSet::new());
+    for item in list.children() {
+        let value = problems.check(item.string())?;
+        if !seen.insert(value) {
+            let message = format!("`{}` lists `{value}` twice", json.key());
+            problems.add(item.error(Code::Duplicate, message));
+        }
+        values.push(value);
+    }
+    if values.is_empty() {
+        problems.add(list.mismatch("at least one name"));
+    }
+    let default = problems.optional(keys.default, |default| match default.whole() {
+        Ok(index) if index < values.len() => Ok(index),
+        _ => {
+            let name = default.one_of(&values, |name| name)?;
+            Ok(values.iter().take_while(|&&value| value != name).count())
+        }
+    });
+    Some(ParameterKind::Enum {
+        values: values.into_iter().map(str::to_owned).collect(),
+        default: default.unwrap_or(0) as u32,
+    })
+}
+
+fn texture(json: Json<'_>, problems: &mut Problems) -> Texture {
+    let keys = TextureKeys::read(json, problems);
+    let implied = Texture::new(problems.optional(keys.semantic, |json| {
+        json.one_of(TextureSemantic::ALL, TextureSemantic::name)
+    }));
+    let file = problems.optional(keys.file, Json::string);
+    let encoding = problems.optional(keys.encoding, |json| {
+        json.one_of(TextureEncoding::ALL, TextureEncoding::name)
+    });
+    let fallback = problems.optional(keys.fallback, |json| literal_of_type(json, Type::Float4));
+    Texture {
+        file: file.map(|file| file.replace('\\', "/")),
+        encoding: encoding.unwrap_or(implied.encoding),
+        fallback: fallback.map_or(implied.fallback, |texel| texel.lanes()),
+        ..implied
+    }
+}
+
+fn sampler(json: Json<'_>, problems: &mut Problems) -> Sampler {
+    let keys = SamplerKeys::read(json, problems);
+    let [address_u, address_v] = [keys.address_u, keys.address_v].map(|key| {
+        let mode = problems.optional(key, |json| json.one_of(AddressMode::ALL, AddressMode::name));
+        mode.unwrap_or_default()
+    });
+    let filters = [keys.mag_filter, keys.min_filter, keys.mipmap_filter];
+    let [mag_filter, min_filter, mipmap_filter] = filters.map(|key| {
+        let filter = problems.optional(key, |json| json.one_of(Filter::ALL, Filter::name));
+        filter.unwrap_or_default()
+    });
+    Sampler {
+        address_u,
+        address_v,
+        mag_filter,
+        min_filter,
+        mipmap_filter,
+    }
+}
