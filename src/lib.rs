@@ -5,6 +5,7 @@ pub mod dag;
 mod diagnostic;
 mod files;
 mod frontend;
+mod images;
 pub mod inspect;
 pub mod ir;
 pub mod limits;
@@ -19,6 +20,7 @@ pub use files::write_atomically;
 #[cfg(feature = "schema")]
 pub use frontend::asset_schema;
 pub use frontend::{ImportOptions, Imported, import, material_names};
+pub use images::{Image, Texels};
 pub use material::{
     AddressMode, BlendMode, Domain, Filter, Layer, Layers, Output, Parameter, ParameterIndex,
     ParameterKind, Properties, Sampler, ShadingModel, Texture, TextureEncoding, TextureSemantic,

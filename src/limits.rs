@@ -14,3 +14,9 @@ pub const ELEMENTS: usize = 8_000_000;
 pub const IMPORTS: usize = 4096;
 /// The most values in the JSON of a graph asset or a glTF file.
 pub const JSON_VALUES: usize = 1 << 24;
+/// The most octaves that fractal noise sums; further ones are left out.
+pub const OCTAVES: u32 = 64;
+/// The longest side of an image that is read or baked, in texels.
+pub const IMAGE_SIDE: u32 = 16_384;
+/// The most memory that the texels of one decoded image may take, in bytes.
+pub const IMAGE_BYTES: u64 = 512 << 20;

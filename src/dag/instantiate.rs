@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Dag;
-use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::diagnostic::{Diagnostic, Error};
 use crate::material::Parameter;
 use crate::value::Value;
 
@@ -20,15 +20,7 @@ impl Dag {
     }
 
     fn parameter_mut(&mut self, name: &str) -> Result<&mut Parameter, Diagnostic> {
-        let index = self.find_parameter(name).ok_or_else(|| {
-            Diagnostic::error(Code::UnknownName, format!("there is no parameter `{name}`"))
-                .suggesting(
-                    name,
-                    self.parameters
-                        .iter()
-                        .map(|parameter| parameter.name.as_str()),
-                )
-        })?;
+        let index = Parameter::require(&self.parameters, name)?;
         Ok(&mut Arc::make_mut(&mut self.parameters)[index.index()])
     }
 

@@ -178,6 +178,18 @@ impl Parameter {
         at.ok().map(|at| ParameterIndex(at as u32))
     }
 
+    /// [`Parameter::find`], with an error that suggests a name.
+    pub(crate) fn require(
+        parameters: &[Parameter],
+        name: &str,
+    ) -> Result<ParameterIndex, Diagnostic> {
+        Parameter::find(parameters, name).ok_or_else(|| {
+            let names = parameters.iter().map(|parameter| parameter.name.as_str());
+            Diagnostic::error(Code::UnknownName, format!("there is no parameter `{name}`"))
+                .suggesting(name, names)
+        })
+    }
+
     /// Checks what every owner promises: names in order and unique, enum defaults in range.
     pub(crate) fn check_list(parameters: &[Parameter]) -> Result<(), Diagnostic> {
         if let Some(pair) = parameters

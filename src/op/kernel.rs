@@ -16,8 +16,26 @@ pub(crate) trait Kernel {
     /// beyond its width hold anything.
     fn vector<const N: usize>(self, meaning: impl Fn([Lanes; N]) -> Lanes) -> Self::Output;
 
+    /// Like [`Kernel::vector`], for a meaning with a loop.
+    fn looped<const N: usize, L: Loop>(self, meaning: impl Fn([Lanes; N]) -> L) -> Self::Output;
+
     /// The op computes nothing by itself: it moves lanes, is a root, or is varying.
     fn external(self) -> Self::Output;
+}
+
+/// What a [`Loop`] carries from round to round.
+pub(crate) type Carried = [f32; 5];
+
+/// A loop turned inside out, so that a batch can take each round for all its points at once.
+pub(crate) trait Loop {
+    const START: Carried;
+
+    /// How many rounds are needed. Further ones must not change the result.
+    fn rounds(&self) -> u32;
+
+    fn round(&self, index: u32, carried: Carried) -> Carried;
+
+    fn finish(&self, carried: Carried) -> Lanes;
 }
 
 struct Folder<'a> {
@@ -40,6 +58,14 @@ impl Kernel for Folder<'_> {
 
     fn vector<const N: usize>(self, meaning: impl Fn([Lanes; N]) -> Lanes) -> Option<Lanes> {
         Some(meaning(array::from_fn(|at| self.arguments[at].lanes())))
+    }
+
+    fn looped<const N: usize, L: Loop>(self, meaning: impl Fn([Lanes; N]) -> L) -> Option<Lanes> {
+        self.vector(|arguments| {
+            let body = meaning(arguments);
+            let rounds = 0..body.rounds();
+            body.finish(rounds.fold(L::START, |carried, index| body.round(index, carried)))
+        })
     }
 
     fn external(self) -> Option<Lanes> {

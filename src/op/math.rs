@@ -1,9 +1,7 @@
-//! Scalar functions that give the same bits on every machine.
+//! Scalar functions that give the same bits on every machine. None branches or calls, so a loop
+//! over any of them vectorises.
 
-pub(crate) use libm::{
-    acosf as acos, asinf as asin, atan2f as atan2, cosf as cos, exp2f as exp2, expf as exp,
-    log2f as log2, logf as log, powf as pow, sinf as sin, tanf as tan,
-};
+pub(crate) use super::elementary::{acos, asin, atan2, cos, exp, exp2, log, log2, pow, sin, tan};
 
 #[inline(always)]
 pub(crate) fn truth(condition: bool) -> f32 {
@@ -45,4 +43,21 @@ pub(crate) fn smoothstep(low: f32, high: f32, x: f32) -> f32 {
     } else {
         t * t * (3.0 - 2.0 * t)
     }
+}
+
+/// The integer that the whole number `x` is, clamped as WGSL's `i32(x)` is. Rust's `as` does not
+/// vectorise.
+#[inline(always)]
+pub(crate) fn whole_to_int(x: f32) -> i32 {
+    let x = if x > -2_147_483_648.0 {
+        x
+    } else {
+        -2_147_483_648.0
+    };
+    let x = if x < 2_147_483_520.0 {
+        x
+    } else {
+        2_147_483_520.0
+    };
+    (f64::from(x) + super::elementary::INTEGER_BIAS).to_bits() as i32
 }

@@ -2,8 +2,10 @@
 
 pub(crate) mod color;
 mod declare;
+mod elementary;
 pub(crate) mod kernel;
 pub(crate) mod math;
+mod noise;
 pub(crate) mod range;
 pub(crate) mod signature;
 mod swizzle;

@@ -1,15 +1,15 @@
 //! Every op, declared once: name, signature, cost, meaning and WGSL.
 //!
 //! The name is the op's identity in stored files, so it never changes. A `lanewise` meaning maps
-//! floats to a float, and its cost is per lane; a `vector` meaning sees whole values; a `varying`
-//! op has its value supplied by the back end. In the WGSL, `$0` is the first argument widened to
+//! floats to a float, and its cost is per lane; a `vector` meaning sees whole values, and so does a
+//! `looped` one, which runs in rounds; a `varying` op has its value supplied by the back end. In the WGSL, `$0` is the first argument widened to
 //! the call's type, `#0` is that argument as it stands, `$T` is the call's type, `@name` is the
 //! function in `wgsl/name.wgsl`, and `in` is the `MaterialInput`.
 
 use super::declare::{Declaration, ops};
 use super::kernel::Kernel;
 use super::signature::Slot;
-use super::{Swizzle, color, math, vector};
+use super::{Swizzle, color, math, noise, vector};
 use crate::material::Layers;
 
 ops! {
@@ -192,4 +192,55 @@ ops! {
     RgbToHsv "rgb_to_hsv" (x: Float3) -> Float3, cost 28 { vector color::rgb_to_hsv(x); wgsl "@rgb_to_hsv(#0)" }
     /// Hue, saturation and value to RGB. The hue wraps, and nothing is clamped.
     HsvToRgb "hsv_to_rgb" (x: Float3) -> Float3, cost 24 { vector color::hsv_to_rgb(x); wgsl "@hsv_to_rgb(#0)" }
+
+    /// Gradient noise between about -1 and 1. All noises have the values of MaterialX's.
+    Perlin2d "perlin2d" (p: Float2) -> Float, cost 200 { vector noise::perlin::<2, 1>(p); wgsl "@perlin2d(#0)" }
+    /// Three channels of gradient noise.
+    Perlin2dVector "perlin2d_vector" (p: Float2) -> Float3, cost 300 { vector noise::perlin::<2, 3>(p); wgsl "@perlin2d_vector(#0)" }
+    /// Octaves of gradient noise, each `lacunarity` times as fine and `diminish` times as strong as the last.
+    Fractal2d "fractal2d" (p: Float2, octaves: Float, lacunarity: Float, diminish: Float) -> Float, cost 600 {
+        looped noise::Fractal::<2, 1>::new(p, octaves[0], lacunarity[0], diminish[0]); wgsl "@fractal2d(#0, #1, #2, #3)"
+    }
+    /// Three channels of fractal noise.
+    Fractal2dVector "fractal2d_vector" (p: Float2, octaves: Float, lacunarity: Float, diminish: Float) -> Float3, cost 900 {
+        looped noise::Fractal::<2, 3>::new(p, octaves[0], lacunarity[0], diminish[0]); wgsl "@fractal2d_vector(#0, #1, #2, #3)"
+    }
+    /// A random number from 0 to 1 for each unit cell.
+    Cell2d "cell2d" (p: Float2) -> Float, cost 44 { vector vector::scalar(noise::cell::<2>(p)); wgsl "@cell2d(#0)" }
+    /// Three random numbers for each unit cell.
+    Cell2dVector "cell2d_vector" (p: Float2) -> Float3, cost 120 { vector noise::cell_vector::<2>(p); wgsl "@cell2d_vector(#0)" }
+    /// The distances to the three nearest sites, in order. Each unit cell has one, moved from its centre by `jitter`.
+    Worley2d "worley2d" (p: Float2, jitter: Float) -> Float3, cost 900 {
+        looped noise::Distances::<2>(p, jitter[0]); wgsl "@worley2d(#0, #1)"
+    }
+    /// The position of the nearest of those sites.
+    Worley2dSite "worley2d_site" (p: Float2, jitter: Float) -> Float2, cost 900 {
+        looped noise::NearestSite::<2>(p, jitter[0]); wgsl "@worley2d_site(#0, #1)"
+    }
+    /// Gradient noise between about -1 and 1.
+    Perlin3d "perlin3d" (p: Float3) -> Float, cost 400 { vector noise::perlin::<3, 1>(p); wgsl "@perlin3d(#0)" }
+    /// Three channels of gradient noise.
+    Perlin3dVector "perlin3d_vector" (p: Float3) -> Float3, cost 600 { vector noise::perlin::<3, 3>(p); wgsl "@perlin3d_vector(#0)" }
+    /// Octaves of gradient noise, each `lacunarity` times as fine and `diminish` times as strong as the last.
+    Fractal3d "fractal3d" (p: Float3, octaves: Float, lacunarity: Float, diminish: Float) -> Float, cost 1200 {
+        looped noise::Fractal::<3, 1>::new(p, octaves[0], lacunarity[0], diminish[0]); wgsl "@fractal3d(#0, #1, #2, #3)"
+    }
+    /// Three channels of fractal noise.
+    Fractal3dVector "fractal3d_vector" (p: Float3, octaves: Float, lacunarity: Float, diminish: Float) -> Float3, cost 1800 {
+        looped noise::Fractal::<3, 3>::new(p, octaves[0], lacunarity[0], diminish[0]); wgsl "@fractal3d_vector(#0, #1, #2, #3)"
+    }
+    /// A random number from 0 to 1 for each unit cell.
+    Cell3d "cell3d" (p: Float3) -> Float, cost 44 { vector vector::scalar(noise::cell::<3>(p)); wgsl "@cell3d(#0)" }
+    /// Three random numbers for each unit cell.
+    Cell3dVector "cell3d_vector" (p: Float3) -> Float3, cost 150 { vector noise::cell_vector::<3>(p); wgsl "@cell3d_vector(#0).xyz" }
+    /// The distances to the three nearest sites, in order. Each unit cell has one, moved from its centre by `jitter`.
+    Worley3d "worley3d" (p: Float3, jitter: Float) -> Float3, cost 4500 {
+        looped noise::Distances::<3>(p, jitter[0]); wgsl "@worley3d(#0, #1)"
+    }
+    /// The position of the nearest of those sites.
+    Worley3dSite "worley3d_site" (p: Float3, jitter: Float) -> Float3, cost 4500 {
+        looped noise::NearestSite::<3>(p, jitter[0]); wgsl "@worley3d_site(#0, #1)"
+    }
+    /// Three random numbers and the depth of the top flake at `p`, or zeros. Each unit cell holds a flake with this probability.
+    Flake "flake" (p: Float3, probability: Float) -> Float4, cost 4000 { looped noise::Flake(p, probability[0]); wgsl "@flake(#0, #1)" }
 }

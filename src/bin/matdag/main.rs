@@ -2,6 +2,7 @@
 
 mod check;
 mod dump;
+mod eval;
 mod input;
 mod output;
 mod report;
@@ -37,6 +38,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Dump(dump::Args),
+    Eval(eval::Args),
     /// Prints a completion script for a shell
     #[command(
         after_help = "Example:\n  matdag completions bash > ~/.local/share/bash-completion/completions/matdag"
@@ -51,6 +53,7 @@ fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
     match command {
         Command::Check(args) => check::run(&args, reporter),
         Command::Dump(args) => dump::run(&args, reporter),
+        Command::Eval(args) => eval::run(&args, reporter),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "matdag", &mut script);

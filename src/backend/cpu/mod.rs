@@ -1,0 +1,230 @@
+//! The CPU back end: evaluates an instruction list at many points at once.
+//!
+//! What is the same at all points is computed once, by the folder. The rest runs one instruction
+//! at a time over a batch of points, with the widest SIMD that the processor has. Both run the
+//! same definition of each op, so the bits agree on every machine.
+//!
+//! ```
+//! use matdag::backend::cpu::{Evaluator, Point};
+//! use matdag::{Dag, Op, Properties, Value, ir};
+//!
+//! let dag = Dag::build(Properties::new("ramp"), |b| {
+//!     b.input(Op::TexCoord0).swizzle("x") * b.parameter("gain", 2.0)
+//! })?;
+//! let mut evaluator = Evaluator::new(&ir::linearize(&dag));
+//! evaluator.set("gain", 4.0)?;
+//! let values = evaluator.evaluate(&[Point::at_uv([0.25, 0.0]), Point::at_uv([0.5, 0.0])]);
+//! assert_eq!(values.get(1, 0), Value::Float(2.0));
+//! # Ok::<(), matdag::Error>(())
+//! ```
+
+mod batch;
+mod point;
+mod sample;
+mod tape;
+mod values;
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use smallvec::SmallVec;
+
+pub use point::Point;
+pub use values::Values;
+
+use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::images::Image;
+use crate::ir::{InstructionKind, Program};
+use crate::material::{Parameter, ParameterKind};
+use crate::value::{Rate, Type, Value};
+use batch::{BATCH, Batch, Column};
+use tape::{Action, Tape};
+
+/// A material or lambda that is ready to run, with its parameter values and images. Threads can
+/// share one.
+#[derive(Clone, Debug)]
+pub struct Evaluator {
+    program: Program,
+    tape: Tape,
+    /// By instruction: its value, if that is the same at all points.
+    uniforms: Vec<Option<Value>>,
+    /// By parameter.
+    images: Vec<Option<Arc<Image>>>,
+    step: f32,
+    level: Level,
+}
+
+impl Evaluator {
+    /// The distance to a point's neighbours until [`Evaluator::set_step`] changes it.
+    pub const DEFAULT_STEP: f32 = 1.0 / 1024.0;
+
+    /// Prepares `program`, with its default parameters and no images.
+    pub fn new(program: &Program) -> Evaluator {
+        Evaluator {
+            program: program.clone(),
+            tape: Tape::new(program),
+            uniforms: fold_uniforms(program),
+            images: vec![None; program.parameters().len()],
+            step: Evaluator::DEFAULT_STEP,
+            level: Level::new(),
+        }
+    }
+
+    /// Gives a parameter another value.
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
+        let index = Parameter::require(self.program.parameters(), name)?.index();
+        Arc::make_mut(&mut self.program.parameters)[index].set_default(value.into())?;
+        self.uniforms = fold_uniforms(&self.program);
+        Ok(())
+    }
+
+    /// Binds an image to a texture parameter. Without one, samples give the fallback texel.
+    pub fn set_image(&mut self, name: &str, image: impl Into<Arc<Image>>) -> Result<(), Error> {
+        let index = Parameter::require(self.program.parameters(), name)?.index();
+        match self.program.parameters[index].ty() {
+            Type::Texture2d => self.images[index] = Some(image.into()),
+            ty => {
+                return Err(Diagnostic::error(
+                    Code::TypeMismatch,
+                    format!("`{name}` is {ty}, and cannot be an image"),
+                )
+                .into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Loads the image of each texture that is sampled and has none yet; files are relative to
+    /// `folder`. Returns a warning for each that cannot be read.
+    #[cfg(feature = "images")]
+    #[must_use = "the warnings should be shown"]
+    pub fn load_images(
+        &mut self,
+        folder: &std::path::Path,
+        resolver: &dyn crate::Resolver,
+    ) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        let mut loaded = std::collections::HashMap::new();
+        for step in &self.tape.steps {
+            if let Action::Sample { texture: index, .. } = step.action
+                && let ParameterKind::Texture(texture) =
+                    &self.program.parameters[index.index()].kind
+                && let image @ None = &mut self.images[index.index()]
+            {
+                let entry =
+                    loaded.entry((&texture.file, texture.embedded.as_ref().map(Arc::as_ptr)));
+                image.clone_from(entry.or_insert_with(|| {
+                    let image = Image::load(texture, folder, resolver)
+                        .map_err(|warning| warnings.push(warning));
+                    image.ok().flatten().map(Arc::new)
+                }));
+            }
+        }
+        warnings
+    }
+
+    /// Sets the size of a pixel in UV space. `ddx` and `ddy` are the changes towards
+    /// [`Point::shifted`] by this much.
+    pub fn set_step(&mut self, step: f32) {
+        self.step = step;
+    }
+
+    /// The program's results at each point.
+    pub fn evaluate(&self, points: &[Point]) -> Values {
+        let results = self
+            .program
+            .results()
+            .map(|value| (self.program[value].ty(), self.uniforms[value.index()]));
+        let mut planes: Vec<_> = (0..self.tape.planes)
+            .map(|_| Vec::with_capacity(points.len()))
+            .collect();
+        let mut columns = vec![Column::ZERO; self.tape.columns];
+        if self.tape.in_quads {
+            let corners = [
+                (0.0, 0.0),
+                (self.step, 0.0),
+                (0.0, self.step),
+                (self.step, self.step),
+            ];
+            let mut quads = Vec::with_capacity(BATCH);
+            for points in points.chunks(BATCH / 4) {
+                quads.clear();
+                quads.extend(
+                    points
+                        .iter()
+                        .flat_map(|point| corners.map(|(du, dv)| point.shifted(du, dv))),
+                );
+                self.run(&quads, &mut columns, &mut planes);
+            }
+        } else {
+            for points in points.chunks(BATCH) {
+                self.run(points, &mut columns, &mut planes);
+            }
+        }
+        Values::new(points.len(), results, planes)
+    }
+
+    fn run(&self, points: &[Point], columns: &mut [Column], planes: &mut [Vec<f32>]) {
+        let parameters = self.program.parameters();
+        for step in &self.tape.steps {
+            let batch = Batch {
+                level: self.level,
+                step,
+                columns,
+            };
+            match step.action {
+                Action::Zero => batch.fill(0.0),
+                Action::Fill(value, lane) => {
+                    let value = self.uniforms[value.index()].expect("only uniforms are filled in");
+                    batch.fill(value.lanes()[usize::from(lane)]);
+                }
+                Action::Load(input) => batch.load(input, points),
+                Action::Call(op) => op.run(batch),
+                Action::Sample { texture, sampler } => {
+                    let image = self.images[texture.index()].as_deref();
+                    match (
+                        &parameters[texture.index()].kind,
+                        &parameters[sampler.index()].kind,
+                    ) {
+                        (ParameterKind::Texture(texture), &ParameterKind::Sampler(sampler)) => {
+                            batch.sample(texture, image, sampler)
+                        }
+                        _ => unreachable!("a program is well typed"),
+                    }
+                }
+                Action::Difference(apart) => batch.difference(apart.into()),
+                Action::Emit(plane) => {
+                    let (plane, lane) =
+                        (&mut planes[plane as usize], &batch.input(0)[..points.len()]);
+                    if self.tape.in_quads {
+                        plane.extend(lane.iter().step_by(4));
+                    } else {
+                        plane.extend_from_slice(lane);
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn fold_uniforms(program: &Program) -> Vec<Option<Value>> {
+    let mut values: Vec<Option<Value>> = Vec::with_capacity(program.instructions().len());
+    for instruction in program.instructions() {
+        let value = match instruction.kind() {
+            InstructionKind::Constant(value) => Some(value),
+            InstructionKind::LoadParameter(index) => {
+                program.parameters[index.index()].default_value()
+            }
+            InstructionKind::Call(op) if instruction.rate() != Rate::Varying => {
+                let operands = instruction.operands().iter();
+                let arguments: SmallVec<[Value; 4]> = operands
+                    .filter_map(|operand| values[operand.index()])
+                    .collect();
+                op.fold(instruction.ty(), &arguments)
+            }
+            _ => None,
+        };
+        values.push(value);
+    }
+    values
+}

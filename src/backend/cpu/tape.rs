@@ -1,0 +1,233 @@
+//! Lowering an instruction list to steps on columns, each of which holds one lane of one value
+//! for a whole batch of points.
+//!
+//! Swizzles and constructors only rename lanes, so they leave no step. Neither does a lane that
+//! nothing reads.
+
+use std::array;
+
+use smallvec::SmallVec;
+
+use crate::ir::{Instruction, InstructionKind, Program, ValueId};
+use crate::material::ParameterIndex;
+use crate::op::Op;
+use crate::value::Rate;
+
+/// While lowering, a lane that is written once. On the finished tape, a column.
+pub(super) type Slot = u32;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Action {
+    Zero,
+    /// Repeats a lane of a value that is the same at all points.
+    Fill(ValueId, u8),
+    /// Copies a field of the points. For [`Op::ViewDirection`] it is not yet normalised.
+    Load(Op),
+    /// A lanewise op takes one input for each argument, and other ops take four.
+    Call(Op),
+    Sample {
+        texture: ParameterIndex,
+        sampler: ParameterIndex,
+    },
+    /// The difference between the points of a quad that lie this far apart in the batch.
+    Difference(u8),
+    /// Hands its input to the caller, as this plane of the results.
+    Emit(u32),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub action: Action,
+    pub inputs: SmallVec<[Slot; 4]>,
+    /// A step reads all its inputs before it writes, so they may share columns with these.
+    pub outputs: [Option<Slot>; 4],
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tape {
+    pub steps: Vec<Step>,
+    pub columns: usize,
+    /// The lanes of all varying results.
+    pub planes: usize,
+    /// Whether a step takes a difference, so that each point needs its neighbours.
+    pub in_quads: bool,
+}
+
+impl Tape {
+    pub fn new(program: &Program) -> Tape {
+        let mut lowering = Lowering {
+            program,
+            lanes: Vec::with_capacity(program.instructions().len()),
+            tape: Tape::default(),
+            slots: 0,
+        };
+        lowering.push(Action::Zero, []);
+        for instruction in program.instructions() {
+            let lanes = (instruction.rate() == Rate::Varying).then(|| lowering.lower(instruction));
+            lowering.lanes.push(lanes);
+        }
+        let mut tape = lowering.tape;
+        tape.assign_columns(lowering.slots);
+        tape.in_quads = tape
+            .steps
+            .iter()
+            .any(|step| matches!(step.action, Action::Difference(_)));
+        tape
+    }
+
+    /// Walks backwards: a lane takes a column at its last use, and frees it where it is made.
+    fn assign_columns(&mut self, slots: Slot) {
+        let mut column_of = vec![None; slots as usize];
+        let (mut free, mut columns) = (Vec::new(), 0);
+        self.steps.reverse();
+        self.steps.retain_mut(|step| {
+            step.outputs = step.outputs.map(|slot| column_of[slot? as usize]);
+            free.extend(step.outputs.iter().flatten());
+            if step.outputs == [None; 4] && !matches!(step.action, Action::Emit(_)) {
+                return false;
+            }
+            for input in &mut step.inputs {
+                *input = *column_of[*input as usize].get_or_insert_with(|| {
+                    free.pop().unwrap_or_else(|| {
+                        columns += 1;
+                        columns - 1
+                    })
+                });
+            }
+            true
+        });
+        self.steps.reverse();
+        self.columns = columns as usize;
+    }
+}
+
+/// The output of the first step.
+const ZERO: Slot = 0;
+
+struct Lowering<'a> {
+    program: &'a Program,
+    /// By value. A uniform has none until a varying instruction uses it.
+    lanes: Vec<Option<[Slot; 4]>>,
+    tape: Tape,
+    slots: Slot,
+}
+
+impl Lowering<'_> {
+    fn push(&mut self, action: Action, inputs: impl IntoIterator<Item = Slot>) -> [Slot; 4] {
+        let outputs = array::from_fn(|lane| self.slots + lane as Slot);
+        self.slots += 4;
+        self.tape.steps.push(Step {
+            action,
+            inputs: inputs.into_iter().collect(),
+            outputs: outputs.map(Some),
+        });
+        outputs
+    }
+
+    /// The lanes of a value; those beyond its width are zero.
+    fn lanes_of(&mut self, value: ValueId) -> [Slot; 4] {
+        let width = self.program[value].ty().width();
+        let lanes = self.lanes[value.index()].unwrap_or_else(|| {
+            array::from_fn(|lane| {
+                if lane < width {
+                    self.push(Action::Fill(value, lane as u8), [])[0]
+                } else {
+                    ZERO
+                }
+            })
+        });
+        self.lanes[value.index()] = Some(lanes);
+        array::from_fn(|lane| if lane < width { lanes[lane] } else { ZERO })
+    }
+
+    fn lower(&mut self, instruction: &Instruction) -> [Slot; 4] {
+        let (program, operands) = (self.program, instruction.operands());
+        let arguments: SmallVec<[[Slot; 4]; 5]> =
+            operands.iter().map(|&value| self.lanes_of(value)).collect();
+        let widths = operands.iter().map(|&value| program[value].ty().width());
+        let width = instruction.ty().width();
+        let Some(op) = instruction.op() else {
+            for &lane in &arguments[0][..width] {
+                self.push(Action::Emit(self.tape.planes as u32), [lane]);
+                self.tape.planes += 1;
+            }
+            return [ZERO; 4];
+        };
+        let mut each_lane = |action| {
+            let inputs = |lane| {
+                arguments
+                    .iter()
+                    .zip(widths.clone())
+                    .map(move |(lanes, width)| lanes[if width == 1 { 0 } else { lane }])
+            };
+            let mut result = [ZERO; 4];
+            for lane in 0..width {
+                let twin = (0..lane).find(|&earlier| inputs(earlier).eq(inputs(lane)));
+                result[lane] =
+                    twin.map_or_else(|| self.push(action, inputs(lane))[0], |twin| result[twin]);
+            }
+            result
+        };
+        match op {
+            Op::Swizzle(swizzle) => pad(swizzle.lanes().map(|lane| arguments[0][lane])),
+            Op::Construct => pad(arguments
+                .iter()
+                .zip(widths)
+                .flat_map(|(lanes, width)| &lanes[..width])
+                .copied()),
+            Op::ObjectToWorld | Op::WorldToObject | Op::NormalToWorld | Op::NormalToObject => {
+                arguments[0]
+            }
+            Op::Ddx => each_lane(Action::Difference(1)),
+            Op::Ddy => each_lane(Action::Difference(2)),
+            Op::ViewDirection => {
+                let from_camera = self.push(Action::Load(op), []);
+                self.push(Action::Call(Op::Normalize), from_camera)
+            }
+            _ if op.is_input() => self.push(Action::Load(op), []),
+            _ if op.is_sample() => {
+                let [texture, sampler] = [0, 1].map(|at| match program[operands[at]].kind() {
+                    InstructionKind::LoadParameter(index) => index,
+                    _ => unreachable!("only a parameter has the type of a texture or sampler"),
+                });
+                self.push(
+                    Action::Sample { texture, sampler },
+                    [arguments[2][0], arguments[2][1]],
+                )
+            }
+            _ if op.is_lanewise() => each_lane(Action::Call(op)),
+            _ => self.push(Action::Call(op), arguments.iter().flatten().copied()),
+        }
+    }
+}
+
+fn pad(mut lanes: impl Iterator<Item = Slot>) -> [Slot; 4] {
+    array::from_fn(|_| lanes.next().unwrap_or(ZERO))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{BuildOptions, Builder, Dag, Expr, Properties, ir};
+
+    fn tape(root: impl FnOnce(&Builder) -> Expr<'_>) -> Tape {
+        let dag = Dag::build_with(Properties::default(), &BuildOptions::unoptimized(), root);
+        Tape::new(&ir::linearize(&dag.unwrap()))
+    }
+
+    #[test]
+    fn a_long_chain_needs_two_columns() {
+        let chain = tape(|b| (0..1000).fold(b.input(Op::Time), |x, k| x.sin() + k as f32));
+        assert_eq!(chain.columns, 2);
+    }
+
+    #[test]
+    fn uniforms_and_unread_lanes_leave_no_arithmetic() {
+        let tape = tape(|b| (b.input(Op::Position) * b.parameter("k", 2.0).sin()).swizzle("y"));
+        let calls = tape
+            .steps
+            .iter()
+            .filter(|step| matches!(step.action, Action::Call(_)));
+        assert_eq!(calls.count(), 1);
+    }
+}

@@ -1,0 +1,60 @@
+//! What an evaluation gives.
+
+use crate::value::{Type, Value};
+
+/// The results of a program at a list of points, in the order of
+/// [`Program::results`](crate::ir::Program::results).
+#[derive(Clone, Debug)]
+pub struct Values {
+    points: usize,
+    results: Vec<Stored>,
+}
+
+#[derive(Clone, Debug)]
+enum Stored {
+    Uniform(Value),
+    /// One plane for each lane.
+    Varying(Type, Vec<Vec<f32>>),
+}
+
+impl Values {
+    /// The results that have no uniform value take the `planes`, in order.
+    pub(super) fn new(
+        points: usize,
+        results: impl Iterator<Item = (Type, Option<Value>)>,
+        planes: Vec<Vec<f32>>,
+    ) -> Values {
+        let mut planes = planes.into_iter();
+        let results = results.map(|(ty, uniform)| match uniform {
+            Some(value) => Stored::Uniform(value),
+            None => Stored::Varying(ty, planes.by_ref().take(ty.width()).collect()),
+        });
+        Values {
+            points,
+            results: results.collect(),
+        }
+    }
+
+    /// One result at one point.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such point or result.
+    #[inline]
+    pub fn get(&self, point: usize, result: usize) -> Value {
+        assert!(point < self.points, "there is no point {point}");
+        match &self.results[result] {
+            Stored::Uniform(value) => *value,
+            Stored::Varying(ty, planes) => {
+                let lanes =
+                    std::array::from_fn(|lane| planes.get(lane).map_or(0.0, |plane| plane[point]));
+                Value::from_lanes(*ty, lanes)
+            }
+        }
+    }
+
+    /// All results at one point. It panics like [`Values::get`].
+    pub fn at(&self, point: usize) -> impl ExactSizeIterator<Item = Value> {
+        (0..self.results.len()).map(move |result| self.get(point, result))
+    }
+}

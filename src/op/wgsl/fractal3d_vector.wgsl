@@ -1,0 +1,11 @@
+fn @fractal3d_vector(p: vec3f, octaves: f32, lacunarity: f32, diminish: f32) -> vec3f {
+    var sum = vec3f();
+    var frequency = 1.0;
+    var amplitude = 1.0;
+    for (var left = min(octaves, 64.0); left >= 1.0; left -= 1.0) {
+        sum += amplitude * @perlin3d_vector(p * frequency);
+        frequency *= lacunarity;
+        amplitude *= diminish;
+    }
+    return sum;
+}
