@@ -24,6 +24,14 @@ pub(crate) struct Origin {
     pub location: Option<Location>,
 }
 
+impl Origin {
+    /// Whether this is the node at `path`, or one inside it.
+    pub fn is_within(&self, path: &str) -> bool {
+        let rest = self.name.strip_prefix(path);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+}
+
 /// Positions in [`Provenance::authored`].
 pub(crate) type Owners = SmallVec<[usize; 2]>;
 
@@ -38,6 +46,8 @@ pub(crate) enum Outcome {
     Bound,
     /// A rebuild put another expression in place of a call.
     Replaced,
+    /// The finishing rule of this name built a whole expression anew.
+    Regrouped(&'static str),
 }
 
 /// A call that did not simply become a new node.
@@ -76,7 +86,15 @@ pub(crate) enum Fate {
 pub(crate) struct Authored {
     pub origin: Origin,
     /// One for each value that it gave.
-    pub results: Vec<Fate>,
+    results: Vec<Fate>,
+}
+
+impl Authored {
+    /// What became of each value that it gave. A node that was never asked for one is unused.
+    pub fn fates(&self) -> impl Iterator<Item = Fate> {
+        let unused = self.results.is_empty().then_some(Fate::Unused);
+        self.results.iter().copied().chain(unused)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -88,6 +106,8 @@ pub(crate) struct Provenance {
     owners: Vec<Owners>,
     /// The open scopes; calls belong to the last.
     scopes: Vec<Owners>,
+    /// Each node that finishing replaced, with its replacement. Empty once settled.
+    successors: Vec<(NodeId, NodeId)>,
 }
 
 impl Provenance {
@@ -188,7 +208,10 @@ impl Builder {
         result: NodeId,
     ) {
         self.with_provenance(|provenance| {
-            let owners = provenance.scopes.last().cloned().unwrap_or_default();
+            // Finishing has no scope. Its calls are trials, and it reports those that it keeps.
+            let Some(owners) = provenance.scopes.last().cloned() else {
+                return;
+            };
             // A rule's result is either an old node, or was reported when the rule made it.
             if matches!(
                 outcome,
@@ -206,6 +229,32 @@ impl Builder {
                     operands: operands.into(),
                 });
             }
+        });
+    }
+
+    /// Notes that finishing put `new` in place of `old`: by `rule`, or else because an operand
+    /// was replaced.
+    pub(super) fn superseded(&self, old: NodeId, new: NodeId, rule: Option<&'static str>) {
+        self.with_provenance(|provenance| {
+            let (arena, owners) = (self.arena.borrow(), Owners::from(provenance.owners(old)));
+            let mut unowned = vec![new];
+            while let Some(id) = unowned.pop() {
+                provenance.add_owners(id, &owners);
+                let is_new =
+                    |&&x: &&NodeId| x.slot() > old.slot() && provenance.owners(x).is_empty();
+                if !owners.is_empty() {
+                    unowned.extend(arena.operands(id).iter().filter(is_new));
+                }
+            }
+            provenance.successors.push((old, new));
+            provenance.steps.extend(rule.map(|rule| Step {
+                owners,
+                outcome: Outcome::Regrouped(rule),
+                before: self.node_text(old, SHOWN_DEPTH),
+                after: self.node_text(new, SHOWN_DEPTH),
+                result: Some(new),
+                operands: arena.operands(old).into(),
+            }));
         });
     }
 

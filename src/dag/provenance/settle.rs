@@ -9,7 +9,7 @@ impl Provenance {
     /// Leaves only handles that the root of `dag` reaches, and hands the owners of each absorbed
     /// node to the node that does its work.
     pub(in crate::dag) fn settle(&mut self, dag: &Dag) {
-        let fates = fates(dag, &self.steps);
+        let fates = fates(dag, &self.steps, &std::mem::take(&mut self.successors));
         for (slot, &fate) in fates.iter().enumerate().take(self.owners.len()) {
             if let Fate::Absorbed { into, .. } = fate {
                 let owners = std::mem::take(&mut self.owners[slot]);
@@ -49,11 +49,19 @@ fn live_node(fate: Fate) -> Option<NodeId> {
 
 /// The fate of each node ever made, by slot. Later steps go first, since they decide the fate of
 /// the results of earlier ones.
-fn fates(dag: &Dag, steps: &[Step]) -> Vec<Fate> {
+fn fates(dag: &Dag, steps: &[Step], successors: &[(NodeId, NodeId)]) -> Vec<Fate> {
     let mut fates = vec![Fate::Unused; dag.slot_count()];
     for node in dag.nodes() {
         fates[node.id().slot()] = Fate::Node(node.id());
     }
+    let pass_back = |fates: &mut [Fate]| {
+        for (old, new) in successors.iter().rev() {
+            if fates[old.slot()] == Fate::Unused {
+                fates[old.slot()] = fates[new.slot()];
+            }
+        }
+    };
+    pass_back(&mut fates);
     let steps = || steps.iter().enumerate().rev();
     let steps = || steps().filter_map(|(at, step)| Some((at, step, step.result?)));
     for (at, step, result) in steps() {
@@ -68,6 +76,7 @@ fn fates(dag: &Dag, steps: &[Step]) -> Vec<Fate> {
             absorbed
         });
     }
+    pass_back(&mut fates);
     let mut seen = vec![false; dag.slot_count()];
     for (at, step, result) in steps() {
         let cause = match fates[result.slot()] {
