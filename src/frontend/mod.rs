@@ -169,6 +169,14 @@ impl<'a> Import<'a> {
         has_error(&self.diagnostics)
     }
 
+    /// The value that is to be built in place of a material.
+    pub fn output(&self) -> Option<&'a str> {
+        self.options
+            .output
+            .as_deref()
+            .filter(|_| matches!(self.goal, Goal::Dag))
+    }
+
     /// Reads another file through the resolver, and records it as a dependency.
     pub fn read(&mut self, path: &Path) -> io::Result<Source> {
         let source = Source::from_bytes(path, self.options.resolver.read(path)?);

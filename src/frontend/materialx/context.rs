@@ -24,6 +24,8 @@ pub(super) struct Context<'b> {
     pub document: &'b Document<'b>,
     pub names: Names<'b>,
     pub declared: RefCell<Declared>,
+    /// Whether a node was met that a library might define.
+    pub lacks_definition: Cell<bool>,
     diagnostics: RefCell<Vec<Diagnostic>>,
     /// A definition's graph is built for each use, but its faults are told once.
     reported: RefCell<HashSet<(u32, Code, Severity)>>,
@@ -42,6 +44,7 @@ impl<'b> Context<'b> {
             document,
             names: Names::new(document),
             declared: RefCell::new(Declared::new(document)),
+            lacks_definition: Cell::new(false),
             diagnostics: RefCell::default(),
             reported: RefCell::default(),
             errors: Cell::new(0),
@@ -112,7 +115,7 @@ impl<'b> Context<'b> {
     #[cold]
     pub fn mismatch<T>(&self, port: Element<'b>, data: &Data<'b>, wanted: &str) -> Option<T> {
         let found = match data {
-            Data::Absent | Data::Failed => return None,
+            Data::Absent | Data::Unbuilt | Data::Failed => return None,
             Data::Value(value) => value.ty().name(),
             Data::Matrix(_) => "a matrix",
             Data::Surface(_) => "a surface shader",

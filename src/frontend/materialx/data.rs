@@ -25,6 +25,7 @@ pub(super) enum Kind {
     String,
     Filename,
     SurfaceShader,
+    Material,
     MultiOutput,
     /// Closures, arrays, other shaders and custom types.
     Other,
@@ -46,6 +47,7 @@ impl Kind {
             "string" | "geomname" => Kind::String,
             "filename" => Kind::Filename,
             "surfaceshader" => Kind::SurfaceShader,
+            "material" => Kind::Material,
             "multioutput" => Kind::MultiOutput,
             _ => Kind::Other,
         }
@@ -98,10 +100,34 @@ pub(super) enum Data<'b> {
     Outputs(Rc<[(&'b str, Data<'b>)]>),
     /// A `value` attribute. It is parsed, and may become a parameter, only when it is read.
     Literal(Element<'b>, Exposure),
+    /// A connection that the definition has no use for.
+    Unbuilt,
     /// Nothing is authored, so the reader's default holds.
     Absent,
     /// The cause has been reported.
     Failed,
+}
+
+impl<'b> Data<'b> {
+    /// The type of a scalar or vector.
+    #[inline]
+    pub fn ty(&self) -> Option<Type> {
+        match self {
+            Data::Value(value) => Some(value.ty()),
+            Data::Literal(literal, _) if literal.kind().is_value() => literal.kind().ty(),
+            _ => None,
+        }
+    }
+
+    /// The nodes that the data consists of, found only if they are asked for.
+    pub fn values(&self) -> impl Iterator<Item = Expr<'b>> {
+        std::iter::once(self).flat_map(|data| match data {
+            Data::Value(value) | Data::Surface(Surface { root: value, .. }) => vec![*value],
+            Data::Matrix(rows) => rows.to_vec(),
+            Data::Outputs(outputs) => outputs.iter().flat_map(|(_, data)| data.values()).collect(),
+            _ => Vec::new(),
+        })
+    }
 }
 
 /// What becomes of a literal.
@@ -212,6 +238,29 @@ impl Geometry {
             "Bworld" => Geometry::WorldBitangent,
             "Vworld" => Geometry::ViewDirection,
             _ => return None,
+        })
+    }
+
+    /// What a document's own `geompropdef` describes.
+    pub fn from_definition(
+        property: &str,
+        space: Option<&str>,
+        index: Option<&str>,
+    ) -> Option<Geometry> {
+        let [object, world] = match (property, index.unwrap_or("0")) {
+            ("texcoord", "0") => [Geometry::Uv0; 2],
+            ("texcoord", "1") => [Geometry::Uv1; 2],
+            ("position", _) => [Geometry::ObjectPosition, Geometry::WorldPosition],
+            ("normal", _) => [Geometry::ObjectNormal, Geometry::WorldNormal],
+            ("tangent", _) => [Geometry::ObjectTangent, Geometry::WorldTangent],
+            ("bitangent", _) => [Geometry::ObjectBitangent, Geometry::WorldBitangent],
+            ("viewdirection", _) => [Geometry::ViewDirection; 2],
+            _ => return None,
+        };
+        Some(if space == Some("world") {
+            world
+        } else {
+            object
         })
     }
 }

@@ -132,6 +132,7 @@ pub(super) struct Document<'s> {
     pub parts: Vec<Part>,
     pub records: Vec<Record>,
     pub attributes: Vec<(Key, Span)>,
+    pub has_includes: bool,
 }
 
 impl Document<'_> {

@@ -49,7 +49,7 @@ impl<'b> Input<'_, 'b> {
     /// A value of the node's own type; an integer as a float.
     #[inline]
     pub fn same(self, default: impl IntoExpr<'b>) -> Expr<'b> {
-        let ty = self.node.kind.ty().filter(|&ty| ty != Type::Int);
+        let ty = self.node.kind().ty().filter(|&ty| ty != Type::Int);
         self.typed(ty.unwrap_or(Type::Float), default)
     }
 
@@ -57,7 +57,7 @@ impl<'b> Input<'_, 'b> {
     #[inline]
     pub fn wide(self, default: impl IntoExpr<'b>) -> Expr<'b> {
         let value = self.any(default);
-        match self.node.kind.ty() {
+        match self.node.kind().ty() {
             Some(ty) if value.ty().width() > 1 => self.convert(value, ty),
             _ => value.to_float(),
         }

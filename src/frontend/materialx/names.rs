@@ -11,7 +11,7 @@ const TOP: u32 = 0;
 
 pub(super) struct Names<'b> {
     document: &'b Document<'b>,
-    /// The children of graphs and of the top level, by scope and name.
+    /// The children of graphs, of nodedefs and of the top level, by scope and name.
     children: HashMap<(u32, &'b str), u32>,
     /// The top-level elements that lie in a namespace, as `namespace:name`.
     qualified: HashMap<String, u32>,
@@ -49,7 +49,7 @@ impl<'b> Names<'b> {
                 let record = &document.records[id as usize];
                 let scope = match document.records[record.parent as usize].class {
                     Class::Root => TOP,
-                    Class::Graph => record.parent,
+                    Class::Graph | Class::NodeDef => record.parent,
                     _ => continue,
                 };
                 let element = document.element(id);
@@ -63,7 +63,10 @@ impl<'b> Names<'b> {
                             .push(id);
                     }
                     (Class::Graph | Class::Implementation, _) => {
-                        implementations.extend(element.has(Key::NodeDef).then_some(element));
+                        let is_nested =
+                            document.records[record.parent as usize].class == Class::NodeDef;
+                        implementations
+                            .extend((is_nested || element.has(Key::NodeDef)).then_some(element));
                     }
                     _ => {}
                 }
@@ -95,7 +98,11 @@ impl<'b> Names<'b> {
 
     /// Ties a graph or an `<implementation>` to its nodedef. A graph is preferred to source code.
     fn link(&mut self, implementation: Element<'b>) {
-        let Some(definition) = self.referenced(implementation, Key::NodeDef) else {
+        let owner = implementation
+            .parent()
+            .filter(|owner| owner.class() == Class::NodeDef);
+        let Some(definition) = owner.or_else(|| self.referenced(implementation, Key::NodeDef))
+        else {
             return;
         };
         let body = self

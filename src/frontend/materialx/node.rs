@@ -12,13 +12,39 @@ use crate::value::Value;
 pub(super) struct Node<'b> {
     pub(super) context: &'b Context<'b>,
     pub(super) element: Element<'b>,
-    pub(super) kind: Kind,
+
     /// For each slot of the definition, one more than its position in `authored`; else zero.
-    pub(super) positions: [u8; 128],
-    pub(super) authored: Vec<(Element<'b>, Data<'b>)>,
+    positions: [u8; 128],
+    authored: Vec<(Element<'b>, Data<'b>)>,
 }
 
 impl<'b> Node<'b> {
+    pub(super) fn new(context: &'b Context<'b>) -> Node<'b> {
+        Node {
+            context,
+            element: context.document.root(),
+            positions: [0; _],
+            authored: Vec::with_capacity(15),
+        }
+    }
+
+    /// Turns to another element, with no input bound.
+    pub(super) fn reset(&mut self, element: Element<'b>) {
+        (self.element, self.positions) = (element, [0; _]);
+        self.authored.clear();
+    }
+
+    /// Gives a slot its data; false if it has some already.
+    #[inline]
+    pub(super) fn bind(&mut self, slot: usize, port: Element<'b>, data: Data<'b>) -> bool {
+        let is_free = self.positions[slot] == 0;
+        if is_free && !matches!(data, Data::Absent) {
+            self.authored.push((port, data));
+            self.positions[slot] = self.authored.len() as u8;
+        }
+        is_free
+    }
+
     pub fn builder(&self) -> &'b Builder {
         self.context.builder
     }
@@ -30,7 +56,7 @@ impl<'b> Node<'b> {
 
     /// The type of the output.
     pub fn kind(&self) -> Kind {
-        self.kind
+        self.element.kind()
     }
 
     /// The name of the XML element, such as `mix`.

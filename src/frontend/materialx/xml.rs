@@ -170,6 +170,7 @@ impl Scanner<'_, '_> {
                 return Err(self.error(Code::Duplicate, spelling, message));
             }
         }
+        self.document.has_includes |= class == Class::Include;
         self.document.records.push(record);
         Ok(id)
     }

@@ -1,0 +1,303 @@
+//! Custom nodes: each output is built from the definition's graph, once for equal inputs.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::document::{Class, Element, Key};
+use super::walk::{State, Walk, Work, cycle_path};
+use super::{Data, Exposure};
+use crate::dag::NodeId;
+use crate::dag::provenance::Origin;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
+use crate::value::Value;
+
+/// The memo starts afresh at this size, so that a graph which keeps doubling meets the node limit
+/// before it fills the memory.
+const MOST_INLINED: usize = 1 << 16;
+
+/// One output of a custom node.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'b> {
+    pub definition: Element<'b>,
+    /// The output of the graph that implements it.
+    pub output: Element<'b>,
+    pub has_other_outputs: bool,
+}
+
+/// A definition's graph, while it is built for one node.
+pub(super) struct Scope<'b> {
+    pub instance: Element<'b>,
+    graph: Element<'b>,
+    definition: Element<'b>,
+    /// The instance's inputs, in [`Walk::arguments`].
+    arguments: Range<usize>,
+    /// Where its elements start in [`Walk::states`].
+    first_state: usize,
+    /// This instance or the nearest around it that sets tokens.
+    token_holder: Option<u32>,
+    signature: Option<Signature>,
+}
+
+/// What makes two inputs the same.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Identity {
+    Node(NodeId),
+    Literal(u32, Exposure),
+    File(u32, u32, Option<u32>),
+}
+
+/// The graph's output, the nodedef, the holder of tokens, and each input by its declaration.
+type Signature = (u32, u32, Option<u32>, SmallVec<[(usize, Identity); 2]>);
+
+pub(super) type Inlined<'b> = HashMap<Signature, Data<'b>>;
+
+impl<'b> Walk<'b> {
+    /// Scope 0 is the document.
+    #[inline]
+    fn scope(&self, scope: usize) -> Option<&Scope<'b>> {
+        self.scopes.get(scope.wrapping_sub(1))
+    }
+
+    /// The scope of an element that is reached from within `scope`.
+    #[inline]
+    pub fn scope_of(&self, element: Element<'b>, scope: usize) -> usize {
+        let is_inside = self
+            .scope(scope)
+            .is_some_and(|scope| scope.graph.ids().contains(&element.id));
+        if is_inside { scope } else { 0 }
+    }
+
+    #[inline]
+    pub fn state(&mut self, element: Element<'b>, scope: usize) -> &mut State<'b> {
+        let (start, first_id) = self
+            .scope(scope)
+            .map_or((0, 0), |scope| (scope.first_state, scope.graph.id));
+        &mut self.states[start + (element.id - first_id) as usize]
+    }
+
+    #[inline]
+    pub fn token_holder(&self, scope: usize) -> Option<u32> {
+        self.scope(scope)?.token_holder
+    }
+
+    /// Finds the output of `graph` that the port `user` asks for.
+    pub fn call(
+        &self,
+        definition: Element<'b>,
+        graph: Element<'b>,
+        user: Element<'b>,
+    ) -> Option<Call<'b>> {
+        let context = self.context;
+        let mut outputs = graph.children_of(Class::Output);
+        let has_other_outputs = outputs.clone().nth(1).is_some();
+        let first = || context.outputs(definition).next().map(Element::name);
+        let output = match user.node_output().filter(|_| has_other_outputs) {
+            Some(name) => graph.child(Class::Output, name),
+            None => first()
+                .and_then(|name| graph.child(Class::Output, name))
+                .or(outputs.clone().next()),
+        };
+        match output {
+            Some(output)
+                if user.node_output().is_none() && context.outputs(definition).nth(1).is_some() =>
+            {
+                context.warn_of_first_output(user, output.name());
+            }
+            Some(_) => {}
+            None if has_other_outputs => {
+                context.report_unknown(user, Key::Output, definition, outputs.by_ref())
+            }
+            None => {
+                let message = format!("the graph `{}` has no output", graph.name());
+                context.report(graph, Diagnostic::error(Code::MissingOutput, message));
+            }
+        }
+        Some(Call {
+            definition,
+            output: output?,
+            has_other_outputs,
+        })
+    }
+
+    /// Gives the result of the top frame's call if it is known, and otherwise opens its scope.
+    pub fn begin_call(&mut self, call: Call<'b>) -> Option<Data<'b>> {
+        let frame = self.frames.last()?;
+        let (instance, graph) = (frame.element, call.output.parent()?);
+        let arguments = frame.first_argument..self.arguments.len();
+        let sets_tokens = instance.children_of(Class::Token).next().is_some();
+        let token_holder = sets_tokens
+            .then_some(instance.id)
+            .or(self.token_holder(frame.scope));
+        let identities = self.arguments[arguments.clone()]
+            .iter()
+            .map(|x| Some((x.slot, identity(&x.data)?)));
+        let signature = identities
+            .collect::<Option<_>>()
+            .map(|inputs| (call.output.id, call.definition.id, token_holder, inputs));
+        let builder = self.context.builder;
+        builder.enter(|| self.origin(instance));
+        let known = signature
+            .as_ref()
+            .and_then(|signature| self.inlined.get(signature).cloned());
+        if let Some(data) = known.or_else(|| self.refuse_nesting(instance, graph)) {
+            builder.leave(data.values());
+            return Some(data);
+        }
+        let first_state = self.states.len();
+        self.states
+            .resize(first_state + graph.ids().len(), State::Unseen);
+        self.steps += graph.ids().len() / 16;
+        let definition = call.definition;
+        self.scopes.push(Scope {
+            instance,
+            graph,
+            definition,
+            arguments,
+            first_state,
+            token_holder,
+            signature,
+        });
+        self.frames.last_mut()?.work = Work::Return(call);
+        None
+    }
+
+    fn refuse_nesting(&self, instance: Element<'b>, graph: Element<'b>) -> Option<Data<'b>> {
+        let error = if let Some(start) = self
+            .scopes
+            .iter()
+            .position(|scope| scope.graph.id == graph.id)
+        {
+            let path = cycle_path(self.scopes[start..].iter().map(|scope| scope.graph));
+            Diagnostic::error(
+                Code::Cycle,
+                format!("`{}` is defined by itself: {path}", instance.category()),
+            )
+        } else if self.scopes.len() == limits::NESTING {
+            let message = format!(
+                "custom nodes nest deeper than the limit of {}",
+                limits::NESTING
+            );
+            Diagnostic::error(Code::Limit, message)
+        } else {
+            return None;
+        };
+        self.context.report(instance, error);
+        Some(Data::Failed)
+    }
+
+    /// Closes the innermost scope, whose result is the last of the arguments.
+    pub fn end_call(&mut self) -> Data<'b> {
+        let data = self
+            .arguments
+            .pop()
+            .map_or(Data::Failed, |result| result.data);
+        if let Some(scope) = self.scopes.pop() {
+            self.states.truncate(scope.first_state);
+            if self.inlined.len() == MOST_INLINED {
+                self.inlined.clear();
+            }
+            self.inlined
+                .extend(scope.signature.map(|signature| (signature, data.clone())));
+        }
+        self.context.builder.leave(data.values());
+        data
+    }
+
+    /// The input `name` of `graph`: an element to build, or else its data.
+    pub fn interface_input(
+        &self,
+        port: Element<'b>,
+        graph: Element<'b>,
+        name: &str,
+        scope: usize,
+    ) -> Result<Element<'b>, Data<'b>> {
+        let context = self.context;
+        for graph in graph.lineage() {
+            let inlined = self.scope(scope).filter(|scope| scope.graph.id == graph.id);
+            let definition = inlined
+                .map(|scope| scope.definition)
+                .or_else(|| context.names.definition_of(graph));
+            let declared =
+                definition.and_then(|definition| context.declared_input(definition, name));
+            if let Some((scope, declared)) = inlined.zip(declared) {
+                let given = self.arguments[scope.arguments.clone()]
+                    .iter()
+                    .find(|x| x.slot == declared.id as usize);
+                return Err(match given.map(|given| &given.data) {
+                    None | Some(Data::Absent) => {
+                        self.default_of(declared, Exposure::Constant, scope.token_holder)
+                    }
+                    Some(data) => data.clone(),
+                });
+            }
+            let own = context
+                .names
+                .find(graph, name, port)
+                .filter(|own| own.class() == Class::Input);
+            // A node may have the name of an input.
+            if let Some(own) = own.or_else(|| graph.child(Class::Input, name)) {
+                return Ok(own);
+            } else if let Some(declared) = declared {
+                return Err(self.default_of(declared, Exposure::Parameter, None));
+            }
+        }
+        let definition = context.names.definition_of(graph);
+        let declared = definition
+            .into_iter()
+            .flat_map(|definition| context.declared_inputs(definition));
+        context.report_unknown(
+            port,
+            Key::InterfaceName,
+            graph,
+            declared.chain(graph.children_of(Class::Input)),
+        );
+        Err(Data::Failed)
+    }
+
+    /// A declaration without a value gives zero.
+    fn default_of(
+        &self,
+        declared: Element<'b>,
+        exposure: Exposure,
+        token_holder: Option<u32>,
+    ) -> Data<'b> {
+        match (
+            self.context.unconnected(declared, exposure, token_holder),
+            declared.kind().ty(),
+        ) {
+            (Data::Absent, Some(ty)) if declared.kind().is_value() => self
+                .context
+                .builder
+                .constant(Value::from_lanes(ty, [0.0; 4]))
+                .into(),
+            (data, _) => data,
+        }
+    }
+
+    /// Inside custom nodes, a node's name follows those of the instances.
+    pub fn origin(&self, node: Element<'b>) -> Origin {
+        let scopes = match self.scope_of(node, self.scopes.len()) {
+            0 => &[],
+            _ => &self.scopes[..],
+        };
+        let mut lineage = scopes.iter().map(|scope| scope.instance).chain([node]);
+        let outermost = lineage.next().unwrap_or(node).path();
+        let name = lineage.fold(outermost, |path, inner| path + "/" + inner.name());
+        Origin {
+            name,
+            location: Some(node.locate(None)),
+        }
+    }
+}
+
+fn identity(data: &Data<'_>) -> Option<Identity> {
+    Some(match *data {
+        Data::Value(value) => Identity::Node(value.id()),
+        Data::Literal(literal, exposure) => Identity::Literal(literal.id, exposure),
+        Data::File(file) => Identity::File(file.literal.id, file.described_by, file.instance),
+        _ => return None,
+    })
+}

@@ -1,0 +1,146 @@
+//! The materials of a document, and the element that an output path names.
+
+use smallvec::SmallVec;
+
+use super::context::Context;
+use super::document::{Class, Element, Key};
+use super::names::namespace;
+use super::{Kind, definitions};
+use crate::diagnostic::{Code, Diagnostic};
+
+definitions! {
+    "surfacematerial" (node, surfaceshader; backsurfaceshader: lost(0.0), displacementshader: lost(0.0)) {
+        surfaceshader.data()
+    }
+}
+
+/// A material's name and element.
+pub(super) type Materials<'b> = SmallVec<[(String, Element<'b>); 1]>;
+
+impl<'b> Context<'b> {
+    /// The materials in their order; in a document without any, the surface shaders.
+    pub fn materials(&self) -> Materials<'b> {
+        let materials =
+            self.roots(|element| element.kind() == Kind::Material || element.tag() == "material");
+        match materials.is_empty() {
+            true => self.roots(|element| element.kind() == Kind::SurfaceShader),
+            false => materials,
+        }
+    }
+
+    /// The wanted nodes at the top level, then those in graphs that define no node.
+    fn roots(&self, is_wanted: impl Fn(&Element<'b>) -> bool) -> Materials<'b> {
+        let top_level = self.document.top_level();
+        let is_plain_graph = |graph: &Element<'b>| {
+            graph.class() == Class::Graph
+                && !graph.has(Key::NodeDef)
+                && self.names.definition_of(*graph).is_none()
+        };
+        let nested = top_level
+            .clone()
+            .filter(is_plain_graph)
+            .flat_map(Element::children);
+        let nodes = top_level
+            .chain(nested)
+            .filter(|element| element.class() == Class::Node)
+            .filter(is_wanted);
+        let name = |node: Element<'b>| match namespace(node) {
+            Some(space) if !node.name().contains(':') => format!("{space}:{}", node.path()),
+            _ => node.path(),
+        };
+        let is_reachable = |node: &Element<'b>| {
+            node.parent()
+                .and_then(|scope| self.names.find(scope, node.name(), *node))
+                .is_none_or(|x| x.id == node.id)
+        };
+        nodes
+            .filter(is_reachable)
+            .map(|node| (name(node), node))
+            .collect()
+    }
+
+    /// The element to build for a material. Before 1.38 that is one of its `shaderref`s.
+    pub fn material_root(&self, material: Element<'b>) -> Option<Element<'b>> {
+        self.warn_of_namesake(material);
+        if material.tag() != "material" {
+            return Some(material);
+        }
+        let mut shaders = self
+            .bases(material)
+            .flat_map(|base| base.children_of(Class::ShaderRef));
+        let is_surface = |shader: &Element<'b>| {
+            shader.category() != "displacement"
+                && shader
+                    .get(Key::Context)
+                    .is_none_or(|context| context == "surfaceshader")
+        };
+        let Some(surface) = shaders.find(is_surface) else {
+            return self.report_empty(material);
+        };
+        for other in material
+            .children_of(Class::ShaderRef)
+            .filter(|other| other.id != surface.id)
+        {
+            let message = format!(
+                "only the surface shader `{}` is used; `{}` is left out",
+                surface.name(),
+                other.name()
+            );
+            self.report(other, Diagnostic::warning(Code::Dropped, message));
+        }
+        Some(surface)
+    }
+
+    /// Reports a root that has neither a value nor a connection.
+    pub fn report_empty<T>(&self, root: Element<'b>) -> Option<T> {
+        let lacking = if root.kind().ty().is_some() {
+            "value"
+        } else {
+            "surface shader"
+        };
+        let message = format!("`{}` has no {lacking}", root.name());
+        self.report(root, Diagnostic::error(Code::MissingInput, message));
+        None
+    }
+
+    /// The node, input or output at a path such as `nodegraph/output` or `shadernode/input`.
+    pub fn element_at(&self, path: &str) -> Option<Element<'b>> {
+        let root = self.document.root();
+        let mut element = root;
+        for name in path.split('/') {
+            let output = element.child(Class::Output, name);
+            let child = || element.children().find(|child| child.name() == name);
+            let Some(next) = output
+                .or_else(|| self.names.find(element, name, root))
+                .or_else(child)
+            else {
+                let message = format!("there is nothing at `{path}`: `{name}` is unknown");
+                let error = Diagnostic::error(Code::UnknownName, message);
+                self.report(
+                    element,
+                    error.suggesting(name, element.children().map(Element::name)),
+                );
+                return None;
+            };
+            element = next;
+        }
+        if matches!(
+            element.class(),
+            Class::Input | Class::Output | Class::Node | Class::ShaderRef
+        ) {
+            return Some(element);
+        }
+        let error = Diagnostic::error(
+            Code::UnknownOutput,
+            format!("`{path}` is not a node, an input or an output"),
+        );
+        self.report(
+            element,
+            match element.children_of(Class::Output).next() {
+                Some(output) => error.with_help(format!("it has the output `{}`", output.path())),
+                None => error,
+            },
+        );
+        None
+    }
+}
