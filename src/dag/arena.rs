@@ -58,6 +58,16 @@ pub(crate) struct Record {
     first_user: Option<NodeId>,
 }
 
+impl Record {
+    #[inline]
+    pub fn op(&self) -> Option<Op> {
+        match self.body {
+            Body::Call { op, .. } => Some(op),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Arena {
     records: SlotMap<NodeId, Record>,
@@ -140,7 +150,7 @@ impl Arena {
             body: Body::Parameter(index),
             ty,
             rate: Rate::Uniform,
-            range: Range::ANY,
+            range: Range::of_parameter(ty),
             shape: mix(0x70_61_72_61_6d, ty as u64),
             names: name
                 .bytes()
@@ -205,7 +215,7 @@ impl Arena {
             shape = mix(shape, operand.shape);
             names = mix(names, u64::from(operand.names));
         }
-        let range = Range::of_call(op, |at| self[operands[at]].range);
+        let range = Range::of_call(op, operands, |at| self[operands[at]].range);
         let body = Body::Call {
             op,
             operands: self.push_operands(operands),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::arena::{Arena, Body, Interned};
 use super::provenance::{Outcome, Provenance};
-use super::{BuildOptions, Dag, Expr, NodeId, finish, rules};
+use super::{BuildOptions, Dag, Expr, NodeId, rules};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::material::{Parameter, ParameterIndex, ParameterKind, Properties, Sampler, Texture};
 use crate::op::signature::Slot;
@@ -209,15 +209,19 @@ impl Builder {
         ty: Type,
         arguments: &[Expr<'b>],
     ) -> Option<(&'static str, Expr<'b>)> {
-        let depth = self.rewrite_depth.get();
-        if !self.options.rules || depth == REWRITE_DEPTH {
+        if self.options.rules.is_empty() || self.rewrite_depth.get() == REWRITE_DEPTH {
             return None;
         }
-        self.rewrite_depth.set(depth + 1);
-        let rewritten =
-            rules::rewrite(self, op, ty, arguments).map(|(rule, x)| (rule, x.widen(ty)));
-        self.rewrite_depth.set(depth);
-        rewritten.filter(|(_, result)| result.ty() == ty)
+        rules::rewrite(self, op, ty, arguments)
+    }
+
+    /// Runs a rule, whose own calls are one level deeper.
+    #[inline]
+    pub(super) fn nested<T>(&self, rule: impl FnOnce() -> T) -> T {
+        self.rewrite_depth.update(|depth| depth + 1);
+        let result = rule();
+        self.rewrite_depth.update(|depth| depth - 1);
+        result
     }
 
     #[inline]
@@ -239,29 +243,11 @@ impl Builder {
 
     /// Ends building. With a surface as `root` the DAG is a material, otherwise a lambda.
     pub fn finish(self, root: NodeId, properties: Properties) -> Result<Dag, Error> {
-        let (tries_finish, use_temporaries) = (self.options.finish, self.options.use_temporaries);
-        let mut dag = self.seal(root, properties)?;
-        if tries_finish {
-            dag = finish::improve(dag);
-        }
-        Ok(if use_temporaries {
-            dag.with_temporaries()
-        } else {
-            dag
-        })
-    }
-
-    /// [`Builder::finish`] without the finishing rebuild and temporaries.
-    pub(super) fn seal(self, root: NodeId, properties: Properties) -> Result<Dag, Error> {
-        if let Some(mistake) = self.mistake.into_inner() {
-            return Err(mistake.into());
-        }
+        let order = self.reached_by(root);
+        let order = order.map(|order| self.improve(order));
+        let order = self.mistake.into_inner().map_or(order, Err)?;
         let mut arena = self.arena.into_inner();
         arena.seal();
-        if root.slot() >= arena.len() || matches!(arena[root].ty, Type::Texture2d | Type::Sampler) {
-            let message = "the root must be a surface, a value or a tuple from this builder";
-            return Err(Diagnostic::error(Code::TypeMismatch, message).into());
-        }
         // Sorted, so that the order of authoring leaves no trace.
         let mut parameters = self.parameters.into_inner();
         parameters.sort_unstable_by(|(a, _), (b, _)| a.name.cmp(&b.name));
@@ -274,11 +260,25 @@ impl Builder {
             .collect();
         Parameter::check_list(&parameters)?;
         properties.check()?;
-        let mut dag = Dag::new(arena, root, properties, parameters, self.options);
+        let mut dag = Dag::new(arena, order, properties, parameters, self.options);
         if let Some(mut provenance) = self.provenance.map(RefCell::into_inner) {
             provenance.settle(&dag);
             dag.provenance = Some(Box::new(provenance));
         }
-        Ok(dag)
+        Ok(if dag.options.use_temporaries {
+            dag.with_temporaries()
+        } else {
+            dag
+        })
+    }
+
+    /// The nodes that `root` reaches, each after its operands.
+    fn reached_by(&self, root: NodeId) -> Result<Vec<NodeId>, Diagnostic> {
+        let arena = self.arena.borrow();
+        if root.slot() >= arena.len() || matches!(arena[root].ty, Type::Texture2d | Type::Sampler) {
+            let message = "the root must be a surface, a value or a tuple from this builder";
+            return Err(Diagnostic::error(Code::TypeMismatch, message));
+        }
+        Ok(arena.post_order(root))
     }
 }

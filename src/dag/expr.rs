@@ -72,6 +72,11 @@ impl<'b> Expr<'b> {
     }
 
     #[inline]
+    pub(crate) fn varies(self) -> bool {
+        self.rate() == Rate::Varying
+    }
+
+    #[inline]
     pub(crate) fn range(self) -> Range {
         self.builder.arena.borrow()[self.id].range
     }
@@ -95,10 +100,7 @@ impl<'b> Expr<'b> {
     /// The op, if the node is a call.
     #[inline]
     pub fn op(self) -> Option<Op> {
-        match self.builder.arena.borrow()[self.id].body {
-            Body::Call { op, .. } => Some(op),
-            _ => None,
-        }
+        self.builder.arena.borrow()[self.id].op()
     }
 
     /// The argument at `index`, if the node is a call with so many.
@@ -106,6 +108,12 @@ impl<'b> Expr<'b> {
     pub fn argument(self, index: usize) -> Option<Expr<'b>> {
         let id = *self.builder.arena.borrow().operands(self.id).get(index)?;
         Some(self.builder.expr(id))
+    }
+
+    /// The arguments of a call; none for other nodes.
+    #[inline]
+    pub fn arguments(self) -> impl Iterator<Item = Expr<'b>> {
+        (0..).map_while(move |index| self.argument(index))
     }
 
     /// The arguments, if the node is a call of `op` with `N` of them.

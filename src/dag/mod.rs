@@ -19,7 +19,9 @@
 //! ```
 
 mod arena;
+mod bounds;
 mod builder;
+mod cost;
 mod expr;
 mod finish;
 mod instantiate;
@@ -37,9 +39,11 @@ use std::sync::{Arc, OnceLock};
 
 pub use arena::NodeId;
 pub use builder::Builder;
+pub use cost::{CostModel, PixelCost};
 pub use expr::{Expr, IntoExpr};
 pub use node::{Argument, Node, NodeKind};
 pub use options::{BuildOptions, Math};
+pub use rules::{Assume, Rule, RuleSet};
 pub use temporaries::View;
 pub use visit::Edge;
 
@@ -68,12 +72,12 @@ pub struct Dag {
 impl Dag {
     fn new(
         arena: arena::Arena,
-        root: NodeId,
+        order: Vec<NodeId>,
         properties: Properties,
         parameters: Arc<[Parameter]>,
         options: BuildOptions,
     ) -> Dag {
-        let order = arena.post_order(root);
+        let root = order[order.len() - 1];
         let (temporaries, provenance, links) = Default::default();
         Dag {
             arena,
@@ -183,6 +187,16 @@ impl Dag {
     pub fn output(&self, output: Output) -> Option<NodeId> {
         self.outputs()
             .find_map(|(own, id)| (own == output).then_some(id))
+    }
+
+    /// The name of a rule for each time that it fired, in order; none unless the DAG was built with
+    /// [`BuildOptions::provenance`].
+    pub fn rewrites(&self) -> impl Iterator<Item = &'static str> {
+        let steps = self.provenance.iter().flat_map(|record| &record.steps);
+        steps.filter_map(|step| match step.outcome {
+            provenance::Outcome::Rewritten(rule) => Some(rule),
+            _ => None,
+        })
     }
 
     pub(crate) fn shared_parameters(&self) -> &Arc<[Parameter]> {

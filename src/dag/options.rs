@@ -1,5 +1,9 @@
 //! What the builder is allowed to do.
 
+use std::sync::Arc;
+
+use super::{CostModel, RuleSet};
+use crate::diagnostic::Diagnostic;
 use crate::material::named_enum;
 
 named_enum! {
@@ -15,6 +19,13 @@ named_enum! {
 }
 
 /// Settings of a [`Builder`](super::Builder). The default optimises fully.
+///
+/// ```
+/// let mut options = matdag::BuildOptions::default();
+/// options.disable("reassociation")?;
+/// options.enable("merge-scales")?;
+/// # Ok::<(), matdag::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BuildOptions {
@@ -24,13 +35,13 @@ pub struct BuildOptions {
     pub cse: bool,
     /// Whether calls on constants are computed.
     pub fold: bool,
-    /// Whether rewrite rules apply.
-    pub rules: bool,
-    /// Whether the finishing rebuild is tried.
-    pub finish: bool,
+    /// The rewrite rules, those of the finishing rebuild included.
+    pub rules: RuleSet,
+    /// Decides whether a finishing rebuild is kept; [`PixelCost`](super::PixelCost) if `None`.
+    pub cost_model: Option<Arc<dyn CostModel>>,
     /// Whether each shared call is reached through a temporary.
     pub use_temporaries: bool,
-    /// Whether the DAG records which authored nodes each node stands for.
+    /// Whether the DAG records which authored nodes each node stands for, and which rules fired.
     pub provenance: bool,
 }
 
@@ -40,10 +51,28 @@ impl BuildOptions {
         BuildOptions {
             cse: false,
             fold: false,
-            rules: false,
-            finish: false,
+            rules: RuleSet::none(),
             ..BuildOptions::default()
         }
+    }
+
+    /// Switches on `cse`, `fold`, all `rules`, a group of rules or one rule.
+    pub fn enable(&mut self, name: &str) -> Result<(), Diagnostic> {
+        self.switch(name, true)
+    }
+
+    /// Switches off anything that [`BuildOptions::enable`] can name.
+    pub fn disable(&mut self, name: &str) -> Result<(), Diagnostic> {
+        self.switch(name, false)
+    }
+
+    fn switch(&mut self, name: &str, on: bool) -> Result<(), Diagnostic> {
+        match name {
+            "cse" => self.cse = on,
+            "fold" => self.fold = on,
+            _ => self.rules.switch(name, on)?,
+        }
+        Ok(())
     }
 }
 
@@ -53,8 +82,8 @@ impl Default for BuildOptions {
             math: Math::Fast,
             cse: true,
             fold: true,
-            rules: true,
-            finish: true,
+            rules: RuleSet::all(),
+            cost_model: None,
             use_temporaries: false,
             provenance: false,
         }

@@ -27,15 +27,14 @@ pub(crate) struct WireDag {
     pub root: usize,
 }
 
-/// The [`BuildOptions`] that decide what a rebuild gives.
+/// The [`BuildOptions`] that decide what a rebuild gives, but for custom rules and cost models.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct WireOptions {
     math: Math,
     cse: bool,
     fold: bool,
-    rules: bool,
-    finish: bool,
+    disabled_rules: Vec<String>,
 }
 
 impl From<&BuildOptions> for WireOptions {
@@ -45,8 +44,8 @@ impl From<&BuildOptions> for WireOptions {
             math,
             cse,
             fold,
-            rules,
-            finish,
+            ref rules,
+            cost_model: _,
             use_temporaries: _,
             provenance: _,
         } = *options;
@@ -54,8 +53,7 @@ impl From<&BuildOptions> for WireOptions {
             math,
             cse,
             fold,
-            rules,
-            finish,
+            disabled_rules: rules.disabled().into_iter().map(String::from).collect(),
         }
     }
 }
@@ -63,12 +61,16 @@ impl From<&BuildOptions> for WireOptions {
 impl WireOptions {
     /// `options` with the recorded ones in place of its own.
     pub fn over(self, options: &BuildOptions) -> BuildOptions {
+        let mut rules = super::RuleSet::all();
+        // A rule that this release does not have is as good as off.
+        self.disabled_rules
+            .iter()
+            .for_each(|name| drop(rules.switch(name, false)));
         BuildOptions {
             math: self.math,
             cse: self.cse,
             fold: self.fold,
-            rules: self.rules,
-            finish: self.finish,
+            rules,
             ..options.clone()
         }
     }

@@ -65,7 +65,29 @@ macro_rules! ops {
             $($(#[$doc])* $variant,)*
         }
 
+        /// An op without its swizzle or layers, to index tables by.
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) enum OpKind {
+            Swizzle, Construct, Surface, UnlitSurface, Tuple, $($variant,)*
+        }
+
+        impl OpKind {
+            pub const COUNT: usize = OpKind::Tuple as usize + 1 + Op::FIXED.len();
+        }
+
         impl Op {
+            #[inline]
+            pub(crate) const fn kind(self) -> OpKind {
+                match self {
+                    Op::Swizzle(_) => OpKind::Swizzle,
+                    Op::Construct => OpKind::Construct,
+                    Op::Surface(_) => OpKind::Surface,
+                    Op::UnlitSurface => OpKind::UnlitSurface,
+                    Op::Tuple => OpKind::Tuple,
+                    $(Op::$variant => OpKind::$variant,)*
+                }
+            }
+
             /// The ops with a fixed list of arguments: all but swizzle, construct and the roots.
             pub const FIXED: &'static [Op] = &[$(Op::$variant),*];
 
@@ -81,7 +103,7 @@ macro_rules! ops {
             }
 
             #[inline]
-            pub(crate) fn declaration(self) -> &'static Declaration {
+            pub(crate) const fn declaration(self) -> &'static Declaration {
                 match self {
                     Op::Swizzle(_) => const { &Declaration::new("swizzle", "Swizzle") },
                     Op::Construct => const { &Declaration::new("construct", "Construct") },

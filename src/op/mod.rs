@@ -17,6 +17,7 @@ use std::fmt;
 pub use signature::TypeError;
 pub use swizzle::Swizzle;
 pub use table::Op;
+pub(crate) use table::OpKind;
 
 use crate::material::Output;
 use crate::value::Type;
@@ -62,6 +63,15 @@ impl Op {
     /// Whether the first two arguments can be exchanged.
     pub fn is_commutative(self) -> bool {
         self.declaration().commutative
+    }
+
+    /// Whether the op scales and offsets any one argument while the others are held fixed.
+    #[inline]
+    pub(crate) fn is_linear(self) -> bool {
+        matches!(
+            self,
+            Op::Add | Op::Subtract | Op::Multiply | Op::Negate | Op::Lerp | Op::FlipV
+        )
     }
 
     /// Whether the op reads geometry, time or view, and takes no arguments.

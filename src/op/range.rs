@@ -1,37 +1,203 @@
 //! What is known of the values that a node can take.
+//!
+//! Bounds are computed with the op's own float arithmetic. Rounding keeps order, so they hold
+//! exactly for what the CPU computes.
 
 use super::Op;
-use crate::value::Value;
+use crate::value::{Type, Value};
 
-/// Bounds that hold for every lane.
+/// Bounds that hold for every lane, unless a NaN arises on the way. A boolean is 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Range {
     pub low: f32,
     pub high: f32,
 }
 
-impl Range {
-    pub const ANY: Range = Range {
-        low: f32::NEG_INFINITY,
-        high: f32::INFINITY,
-    };
+const ZERO_TO_ONE: Range = Range::point(0.0).with(1.0);
+const MINUS_ONE_TO_ONE: Range = Range::point(-1.0).with(1.0);
+const NOT_NEGATIVE: Range = Range::point(0.0).with(f32::INFINITY);
+/// A lane of a unit vector can pass 1 by rounding, and a clamp before `acos` is there to catch that.
+const UNIT_LANE: Range = Range::point(-1.001).with(1.001);
 
-    pub fn of_value(value: &Value) -> Range {
-        let fold = |start, pick: fn(f32, f32) -> f32| value.components().fold(start, pick);
+impl Range {
+    pub const ANY: Range = Range::point(f32::NEG_INFINITY).with(f32::INFINITY);
+
+    const fn point(x: f32) -> Range {
+        Range { low: x, high: x }
+    }
+
+    const fn with(self, x: f32) -> Range {
+        self.union(Range::point(x))
+    }
+
+    #[inline]
+    const fn union(self, other: Range) -> Range {
         Range {
-            low: fold(f32::INFINITY, f32::min),
-            high: fold(f32::NEG_INFINITY, f32::max),
+            low: least(self.low, other.low),
+            high: most(self.high, other.high),
         }
     }
 
-    pub fn of_call(op: Op, argument: impl Fn(usize) -> Range) -> Range {
+    /// Anything, if a bound is NaN.
+    #[inline]
+    fn new(low: f32, high: f32) -> Range {
+        if low <= high {
+            Range { low, high }
+        } else {
+            Range::ANY
+        }
+    }
+
+    #[inline]
+    pub fn of_lane(x: f32) -> Range {
+        Range::new(x, x)
+    }
+
+    #[inline]
+    pub fn of_value(value: &Value) -> Range {
+        let first = Range::of_lane(value.lanes()[0]);
+        value
+            .components()
+            .skip(1)
+            .map(Range::of_lane)
+            .fold(first, Range::union)
+    }
+
+    /// The range of a call, given that of the operand at each position.
+    #[inline]
+    pub fn of_call<Id: PartialEq>(
+        op: Op,
+        operands: &[Id],
+        argument: impl Fn(usize) -> Range,
+    ) -> Range {
+        let x = || argument(0);
+        let is_square = || operands[0] == operands[1];
         match op {
-            Op::Saturate => Range {
-                low: 0.0,
-                high: 1.0,
-            },
-            Op::Swizzle(_) => argument(0),
+            Op::Add => x().plus(argument(1)),
+            Op::Subtract => x().plus(argument(1).negated()),
+            Op::Multiply if is_square() => x().abs().rising(|x| x * x),
+            Op::Multiply => x().corners(argument(1), |a, b| a * b),
+            Op::Divide if argument(1).abs().low > 0.0 => x().corners(argument(1), |a, b| a / b),
+            Op::Negate => x().negated(),
+            Op::Abs => x().abs(),
+            Op::Min => x().min(argument(1)),
+            Op::Max => x().max(argument(1)),
+            Op::Clamp => x().max(argument(1)).min(argument(2)),
+            Op::Saturate => x().rising(|x| x.clamp(0.0, 1.0)),
+            Op::Floor => x().rising(f32::floor),
+            Op::Ceil => x().rising(f32::ceil),
+            Op::Sqrt => x().rising(|x| most(x, 0.0).sqrt()),
+            Op::Lerp => x().lerp(argument(1), argument(2)),
+            Op::Select => argument(1).union(argument(2)),
+            Op::IfLess => argument(2).union(argument(3)),
+            Op::Swizzle(_) | Op::ToFloat => x(),
+            Op::Construct => (1..operands.len()).map(&argument).fold(x(), Range::union),
+            Op::Pow if x().is_fraction() && argument(1).low >= 0.0 => ZERO_TO_ONE,
+            Op::Pow | Op::SrgbToLinear | Op::LinearToSrgb if x().low >= 0.0 => NOT_NEGATIVE,
+            Op::Dot if is_square() => NOT_NEGATIVE,
+            Op::Exp | Op::Exp2 | Op::Length => NOT_NEGATIVE,
+            Op::Sin | Op::Cos | Op::Sign => MINUS_ONE_TO_ONE,
+            Op::Normalize | Op::NormalDecode | Op::Normal | Op::Tangent | Op::ViewDirection => {
+                UNIT_LANE
+            }
+            // The fract of a tiny negative number rounds to 1.
+            Op::Fract | Op::Step | Op::Smoothstep => ZERO_TO_ONE,
+            Op::Less | Op::LessEqual | Op::Equal | Op::And | Op::Or | Op::Xor | Op::Not => {
+                ZERO_TO_ONE
+            }
             _ => Range::ANY,
         }
     }
+
+    /// The range of a parameter of this type.
+    pub fn of_parameter(ty: Type) -> Range {
+        if ty == Type::Bool {
+            ZERO_TO_ONE
+        } else {
+            Range::ANY
+        }
+    }
+
+    #[inline]
+    fn is_fraction(self) -> bool {
+        self.low >= 0.0 && self.high <= 1.0
+    }
+
+    #[inline]
+    fn rising(self, function: impl Fn(f32) -> f32) -> Range {
+        Range::new(function(self.low), function(self.high))
+    }
+
+    #[inline]
+    fn negated(self) -> Range {
+        Range {
+            low: -self.high,
+            high: -self.low,
+        }
+    }
+
+    #[inline]
+    fn abs(self) -> Range {
+        Range {
+            low: most(most(self.low, -self.high), 0.0),
+            high: most(self.high, -self.low),
+        }
+    }
+
+    #[inline]
+    fn plus(self, other: Range) -> Range {
+        Range::new(self.low + other.low, self.high + other.high)
+    }
+
+    #[inline]
+    fn min(self, other: Range) -> Range {
+        Range {
+            low: least(self.low, other.low),
+            high: least(self.high, other.high),
+        }
+    }
+
+    #[inline]
+    fn max(self, other: Range) -> Range {
+        Range {
+            low: most(self.low, other.low),
+            high: most(self.high, other.high),
+        }
+    }
+
+    /// The range of a product or quotient, whose extremes lie at the corners. A corner such as
+    /// 0 * infinity is NaN; the values next to it lie between 0 and the other corners.
+    #[inline]
+    fn corners(self, other: Range, function: impl Fn(f32, f32) -> f32) -> Range {
+        let corner = |a, b| match function(a, b) {
+            value if value.is_nan() => Range::point(0.0),
+            value => Range::point(value),
+        };
+        let side = |a| corner(a, other.low).union(corner(a, other.high));
+        side(self.low).union(side(self.high))
+    }
+
+    /// `a * (1 - t) + b * t` can leave its ends by rounding, but not if they are between 0 and 1:
+    /// `(1 - t) + t` never rounds above 1.
+    fn lerp(self, to: Range, t: Range) -> Range {
+        let multiply = |a, b| a * b;
+        let rest = Range::point(1.0).plus(t.negated());
+        let terms = self.corners(rest, multiply).plus(to.corners(t, multiply));
+        if t.is_fraction() && self.union(to).is_fraction() {
+            terms.min(Range::point(1.0))
+        } else {
+            terms
+        }
+    }
+}
+
+// Bounds are never NaN, so these need none of the care of `f32::min`.
+#[inline]
+const fn least(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline]
+const fn most(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }

@@ -33,6 +33,12 @@ pub struct InputArgs {
     /// What rules may assume about floats
     #[arg(long, default_value = "fast", value_parser = named(Math::ALL, Math::name))]
     pub math: Math,
+    /// Switches off `cse`, `fold`, all `rules`, a group or a rule; see `matdag rules`
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = switch)]
+    pub disable: Vec<String>,
+    /// Switches one back on, after `--no-optimize` and `--disable`
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = switch)]
+    pub enable: Vec<String>,
     /// A folder with MaterialX includes and vendor definitions; adds to MATERIALX_SEARCH_PATH
     #[arg(long, value_name = "DIR")]
     pub search_path: Vec<PathBuf>,
@@ -44,6 +50,13 @@ pub struct InputArgs {
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.to_owned(), value.to_owned()))
+}
+
+fn switch(name: &str) -> Result<String, String> {
+    let checked = BuildOptions::default().disable(name);
+    checked
+        .map(|()| name.to_owned())
+        .map_err(|error| error.to_string())
 }
 
 /// A flag's parser for one of the library's enums.
@@ -67,6 +80,13 @@ impl InputArgs {
             options.build = BuildOptions::unoptimized();
         }
         options.build.math = self.math;
+        let checked = "the flag's parser knows the name";
+        self.disable
+            .iter()
+            .for_each(|name| options.build.disable(name).expect(checked));
+        self.enable
+            .iter()
+            .for_each(|name| options.build.enable(name).expect(checked));
         options.material = self.material.clone();
         options.srgb_textures = self.srgb_textures;
         options.search_paths = self.search_path.clone();

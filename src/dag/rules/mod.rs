@@ -1,29 +1,175 @@
-//! Rewrite rules, applied as each call is made.
+//! Rewrite rules, filed by topic. `declare.rs` explains their notation.
+//!
+//! A rule points one way, takes constant time, and never adds work for a pixel, however often the
+//! operands that it looks into are used elsewhere. What needs use counts is in `finish`.
 
-use super::{Builder, Expr};
+mod arithmetic;
+mod choice;
+mod declare;
+mod dispatch;
+mod geometry;
+mod idempotence;
+mod inverses;
+mod lanes;
+mod logic;
+mod powers;
+mod ranges;
+mod reassociation;
+mod set;
+
+pub(super) use dispatch::rewrite;
+pub(super) use lanes::pick;
+pub(super) use reassociation::{Affine, finite, product};
+pub use set::RuleSet;
+
+use super::{Expr, Math, finish};
+use crate::material::named_enum;
 use crate::op::Op;
-use crate::value::Type;
 
-/// The name and result of the first rule that applies to a call. Operands are typechecked and in
-/// canonical order. The builder widens a scalar result to `ty`.
-pub(super) fn rewrite<'b>(
-    _builder: &'b Builder,
-    op: Op,
-    ty: Type,
-    operands: &[Expr<'b>],
-) -> Option<(&'static str, Expr<'b>)> {
-    match (op, operands) {
-        (Op::Multiply, &[x, one]) if one.is_all(1.0) => Some(("multiply-one", x)),
-        (Op::Swizzle(swizzle), &[x]) if x.ty() == ty && swizzle.lanes().eq(0..ty.width()) => {
-            Some(("swizzle-identity", x))
+named_enum! {
+    /// What a rule needs to be right.
+    pub enum Assume {
+        /// Nothing: every bit is kept, and any NaN stays a NaN. Only these apply in strict math.
+        Nothing = "nothing",
+        /// No value is infinite or NaN, and the sign of a zero does not matter.
+        Finite = "finite",
+        /// That, and results may be rounded differently.
+        Rounding = "rounding",
+    }
+}
+
+/// Sees a call with its arguments, and may give the node that takes its place.
+type Apply = for<'b> fn(Op, &[Expr<'b>]) -> Option<Expr<'b>>;
+
+/// A named rewrite, with its laws and what they assume.
+#[derive(Clone, Copy, Debug)]
+pub struct Rule {
+    name: &'static str,
+    group: &'static str,
+    /// One a line.
+    laws: &'static str,
+    assume: Assume,
+    method: Method,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Method {
+    /// One for each law.
+    Cases(&'static [declare::Case]),
+    Custom(Apply),
+    /// A pass of the finishing rebuild.
+    Finish,
+}
+
+/// Where two rules match a call, the earlier one fires.
+const GROUPS: [&[Rule]; 11] = [
+    arithmetic::RULES,
+    powers::RULES,
+    idempotence::RULES,
+    choice::RULES,
+    logic::RULES,
+    inverses::RULES,
+    geometry::RULES,
+    ranges::RULES,
+    lanes::RULES,
+    reassociation::RULES,
+    finish::RULES,
+];
+
+const RULE_COUNT: usize = {
+    let (mut count, mut group) = (0, 0);
+    while group < GROUPS.len() {
+        count += GROUPS[group].len();
+        group += 1;
+    }
+    count
+};
+
+static BUILT_IN: [Rule; RULE_COUNT] = {
+    let mut rules = [GROUPS[0][0]; RULE_COUNT];
+    let (mut next, mut group) = (0, 0);
+    while group < GROUPS.len() {
+        let (_, free) = rules.split_at_mut(next);
+        free.split_at_mut(GROUPS[group].len())
+            .0
+            .copy_from_slice(GROUPS[group]);
+        next += GROUPS[group].len();
+        group += 1;
+    }
+    rules
+};
+
+impl Rule {
+    /// A rule of your own, in the group `custom`, for [`RuleSet::add`].
+    ///
+    /// `apply` sees each call that has arguments and does not fold. Those of a commutative op are
+    /// in canonical order, so a constant comes last. What it builds is rewritten in turn. A scalar
+    /// result is widened to the call's type, and a result of any other type is ignored.
+    ///
+    /// ```
+    /// use matdag::dag::{Assume, Rule};
+    /// use matdag::{BuildOptions, Op};
+    ///
+    /// let mut options = BuildOptions::default();
+    /// options.rules.add(Rule::new("double", "x + x => x * 2", Assume::Nothing, |op, arguments| {
+    ///     match (op, arguments) {
+    ///         (Op::Add, &[x, y]) if x == y => Some(x * 2.0),
+    ///         _ => None,
+    ///     }
+    /// }));
+    /// ```
+    pub const fn new(
+        name: &'static str,
+        law: &'static str,
+        assume: Assume,
+        apply: for<'b> fn(Op, &[Expr<'b>]) -> Option<Expr<'b>>,
+    ) -> Rule {
+        Rule {
+            name,
+            group: "custom",
+            laws: law,
+            assume,
+            method: Method::Custom(apply),
         }
-        (Op::Select, &[condition, yes, no]) => {
-            let condition = condition.value()?;
-            Some((
-                "select-constant",
-                if condition == true.into() { yes } else { no },
-            ))
+    }
+
+    /// The entry of a pass of the finishing rebuild.
+    pub(super) const fn finishing(name: &'static str, assume: Assume, laws: &'static str) -> Rule {
+        Rule {
+            name,
+            group: "finish",
+            laws,
+            assume,
+            method: Method::Finish,
         }
-        _ => None,
+    }
+
+    /// The rules that come with the crate, in the order in which they are tried.
+    pub fn built_in() -> &'static [Rule] {
+        &BUILT_IN
+    }
+
+    /// What switches, traces and reports call the rule.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The topic that the rule is filed under. It can be switched as a whole.
+    pub const fn group(&self) -> &'static str {
+        self.group
+    }
+
+    /// What the rule does, such as `x * 1 => x`.
+    pub fn laws(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.laws.lines()
+    }
+
+    /// What the laws assume.
+    pub const fn assumes(&self) -> Assume {
+        self.assume
+    }
+
+    fn holds_in(&self, math: Math) -> bool {
+        math == Math::Fast || self.assume == Assume::Nothing
     }
 }

@@ -64,9 +64,10 @@ fn read(import: &mut Import<'_>) -> Result<Dag, Error> {
             return Err(error.with_help("a graph asset has no `format` key").into());
         }
     };
-    let overruled =
-        |asked: &BuildOptions| (asked.math, asked.rules) != (recorded.math, recorded.rules);
-    if overruled(wanted) && (wanted.math != dag::Math::Fast || !wanted.rules) {
+    let differs = |other: &BuildOptions| {
+        (wanted.math, wanted.rules.disabled()) != (other.math, other.rules.disabled())
+    };
+    if differs(&recorded) && differs(&BuildOptions::default()) {
         let message = "a dump is already built, and keeps the options that it records";
         let warning = Diagnostic::warning(Code::Dropped, message);
         import.report(warning.with_help("dump the authored file again with these options"));

@@ -1,0 +1,40 @@
+//! What a DAG costs to run.
+
+use std::fmt::Debug;
+
+use super::Dag;
+use crate::op::Op;
+use crate::value::{Rate, Type};
+
+/// Prices calls. A finishing rebuild is kept only if it lowers the sum of the prices.
+pub trait CostModel: Debug + Send + Sync {
+    /// The price of one call of `op` whose result has this type and rate.
+    fn cost(&self, op: Op, ty: Type, rate: Rate) -> u32;
+}
+
+/// The default cost model. A call made for each pixel costs [`Op::cost`], and one more for being
+/// an instruction at all. Inputs are free, and so is uniform work, which is hoisted to the CPU.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PixelCost;
+
+impl CostModel for PixelCost {
+    #[inline]
+    fn cost(&self, op: Op, ty: Type, rate: Rate) -> u32 {
+        let is_instruction = rate == Rate::Varying && !op.is_input() && ty.width() > 0;
+        if is_instruction { op.cost(ty) + 1 } else { 0 }
+    }
+}
+
+impl Dag {
+    /// The sum of the prices of the calls that the root reaches.
+    pub fn cost(&self, model: &dyn CostModel) -> u64 {
+        self.arena.cost(&self.order, model)
+    }
+}
+
+impl super::arena::Arena {
+    pub(super) fn cost(&self, nodes: &[super::NodeId], model: &dyn CostModel) -> u64 {
+        let price = |&id| Some(model.cost(self[id].op()?, self[id].ty, self[id].rate));
+        nodes.iter().filter_map(price).map(u64::from).sum()
+    }
+}

@@ -1,0 +1,111 @@
+//! The finishing rebuild: rewrites that need to know who uses a node.
+//!
+//! A round applies one pass to the varying nodes, in the builder that made them, and makes again
+//! only what lies above a change. It is kept if the cost falls. Rounds go on until no pass gains,
+//! which is why finishing twice changes nothing.
+
+mod affine;
+mod chains;
+mod lanes;
+mod round;
+
+use super::arena::Arena;
+use super::{Assume, Builder, CostModel, NodeId, PixelCost, Rule};
+use crate::op::Op;
+use crate::value::Rate;
+use round::Round;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule::finishing(
+        "drop-lanes",
+        Assume::Nothing,
+        "sin(x * a).x => sin(x.x * a.x)",
+    ),
+    Rule::finishing(
+        "regroup",
+        Assume::Rounding,
+        "(x * a) * (y * b) => (x * y) * (a * b)\n\
+         (x + a) - (y + b) => (x - y) + (a - b)\n\
+         (position * s) * t => position * (s * t)",
+    ),
+    Rule::finishing(
+        "factor",
+        Assume::Rounding,
+        "x * y + x * z => x * (y + z)\n\
+         x * a - y * a => (x - y) * a\n\
+         x + x * a => x * (1 + a)",
+    ),
+    Rule::finishing(
+        "merge-affine",
+        Assume::Rounding,
+        "(x * a + b) * c => x * (a * c) + b * c\n\
+         (x + a) * b + c => x * b + (a * b + c)",
+    ),
+];
+
+/// The pass of each of [`RULES`]. It gives the new root, if it changed anything.
+const PASSES: [fn(&Round<'_>, &Rule) -> Option<NodeId>; RULES.len()] = [
+    lanes::drop_unused,
+    chains::regroup,
+    chains::factor,
+    affine::merge,
+];
+
+/// Rounds that change the graph may visit so many nodes, and so many more for each that it has.
+/// That keeps finishing linear. Only a large graph in which each gain uncovers one more gets there.
+const ALLOWANCE: (usize, usize) = (1 << 20, 16);
+
+impl Builder {
+    /// The finished form of the graph whose nodes are `order`, operands first and the root last.
+    pub(super) fn improve(&self, mut order: Vec<NodeId>) -> Vec<NodeId> {
+        let mut allowance = ALLOWANCE.0 + ALLOWANCE.1 * order.len();
+        while let Some(cheaper) = self.cheaper(&order, &mut allowance) {
+            order = cheaper;
+        }
+        order
+    }
+
+    /// The result of the first pass that lowers the cost.
+    fn cheaper(&self, order: &[NodeId], allowance: &mut usize) -> Option<Vec<NodeId>> {
+        let (rules, math) = (&self.options.rules, self.options.math);
+        if rules.is_empty() || !may_gain(&self.arena.borrow(), order) {
+            return None;
+        }
+        let round = Round::new(self, order);
+        let cost = |order: &[NodeId]| self.arena.borrow().cost(order, self.cost_model());
+        for at in (0..RULES.len()).filter(|&at| rules.has_pass(at, math)) {
+            let record = self.provenance.clone();
+            if let Some(root) = PASSES[at](&round, &RULES[at]) {
+                *allowance = allowance.saturating_sub(order.len());
+                let rebuilt = self.arena.borrow().post_order(root);
+                if *allowance > 0 && cost(&rebuilt) < cost(order) {
+                    return Some(rebuilt);
+                }
+            }
+            if let (Some(own), Some(record)) = (&self.provenance, record) {
+                own.swap(&record);
+            }
+        }
+        None
+    }
+
+    fn cost_model(&self) -> &dyn CostModel {
+        self.options.cost_model.as_deref().unwrap_or(&PixelCost)
+    }
+}
+
+/// Whether varying arithmetic feeds more of it, or has lanes picked from it. Every pass needs that.
+fn may_gain(arena: &Arena, order: &[NodeId]) -> bool {
+    let varying_op = |id: NodeId| arena[id].op().filter(|_| arena[id].rate == Rate::Varying);
+    order.iter().any(|&id| {
+        let mut inner = arena
+            .operands(id)
+            .iter()
+            .filter_map(|&operand| varying_op(operand));
+        match varying_op(id) {
+            Some(Op::Swizzle(_)) => inner.any(|op| op.is_lanewise() || op == Op::Construct),
+            Some(op) if op.is_linear() => inner.any(Op::is_linear),
+            _ => false,
+        }
+    })
+}

@@ -1,0 +1,74 @@
+//! Identities, annihilators, signs and division.
+
+use super::declare::rules;
+use super::idempotence::is_plus_zero;
+use crate::dag::Expr;
+
+rules! { "arithmetic";
+    "multiply-one" assumes Nothing {
+        "x * 1 => x": (Multiply x 1.0) => x;
+        "x / 1 => x": (Divide x 1.0) => x;
+    }
+    // -0 + 0 is 0, so adding 0 is not exact.
+    "subtract-zero" assumes Nothing {
+        "x - 0 => x": (Subtract x [zero]) if is_plus_zero(zero) => x;
+    }
+    "add-zero" assumes Finite {
+        "x + 0 => x": (Add x 0.0) => x;
+        "x - -0 => x": (Subtract x 0.0) => x;
+        "0 - x => -x": (Subtract 0.0 x) => -x;
+    }
+    "multiply-zero" assumes Finite {
+        "x * 0 => 0": (Multiply _ 0.0) => 0.0;
+        "0 / x => 0": (Divide 0.0 _) => 0.0;
+        "modulo(0, x) => 0": (Modulo 0.0 _) => 0.0;
+    }
+    "cancel-self" assumes Finite {
+        "x - x => 0": (Subtract x (= x)) => 0.0;
+        "x / x => 1": (Divide x (= x)) => 1.0;
+    }
+    "double-negation" assumes Nothing {
+        "-(-x) => x": (Negate (Negate x)) => x;
+        "-x * -y => x * y": (Multiply (Negate x) (Negate y)) => x * y;
+        "-x / -y => x / y": (Divide (Negate x) (Negate y)) => x / y;
+    }
+    "absorb-negation" assumes Nothing {
+        "x + -y => x - y": (Add x (Negate y)) => x - y;
+        "x - -y => x + y": (Subtract x (Negate y)) => x + y;
+        "-x * a => x * -a": (Multiply (Negate x) {a}) if a.rate() < x.rate() => x * -a;
+        "-(x * a) => x * -a": (Negate (Multiply x {a})) if a.rate() < x.rate() => x * -a;
+        "abs(-x) => abs(x)": (Abs (Negate x)) => x.abs();
+    }
+    "multiply-minus-one" assumes Nothing {
+        "x * -1 => -x": (Multiply x [c]) if c.is_all(-1.0) => -x;
+    }
+    "negate-difference" assumes Finite {
+        "-(x - y) => y - x": (Negate (Subtract x y)) => y - x;
+    }
+    "divide-by-power-of-two" assumes Nothing {
+        "x / 4 => x * 0.25": (Divide x [c]) if every_lane(c, has_exact_reciprocal) => x * (1.0 / c);
+    }
+    // A division that does not vary is left alone: it costs a pixel nothing, and is exact.
+    "divide-by-constant" assumes Rounding {
+        "x / A => x * (1 / A)": (Divide x [c])
+            if x.varies() && every_lane(c, |lane| lane.recip().is_normal()) => x * (1.0 / c);
+    }
+    "divide-by-uniform" assumes Rounding {
+        "x / a => x * (1 / a)": (Divide x {a}) if x.varies() && a.value().is_none() => x * (1.0 / a);
+    }
+    "modulo-one" assumes Nothing {
+        "modulo(x, 1) => fract(x)": (Modulo x 1.0) => x.fract();
+        "x - floor(x) => fract(x)": (Subtract x (Floor (= x))) => x.fract();
+    }
+}
+
+fn every_lane(constant: Expr<'_>, holds: fn(f32) -> bool) -> bool {
+    constant
+        .value()
+        .is_some_and(|value| value.components().all(holds))
+}
+
+fn has_exact_reciprocal(x: f32) -> bool {
+    let has_fraction_bits = x.to_bits() << 9 != 0;
+    !has_fraction_bits && x.is_normal() && x.recip().is_normal()
+}

@@ -1,0 +1,58 @@
+//! `lerp`, `select` and `if_less`.
+
+use super::declare::rules;
+use super::idempotence::is_plus_zero;
+use crate::value::Type;
+
+rules! { "choice";
+    "lerp-end" assumes Finite {
+        "lerp(x, y, 0) => x": (Lerp x _ 0.0) => x;
+        "lerp(x, y, 1) => y": (Lerp _ y 1.0) => y;
+        "lerp(x, y, to_float(p)) => select(p, y, x)": (Lerp x y (ToFloat p)) if p.ty() == Type::Bool => p.select(y, x);
+    }
+    "lerp-equal" assumes Rounding {
+        "lerp(x, x, y) => x": (Lerp x (= x) _) => x;
+    }
+    "lerp-zero" assumes Finite {
+        "lerp(0, x, y) => x * y": (Lerp 0.0 x t) => x * t;
+        "lerp(x, 0, a) => x * (1 - a)": (Lerp x 0.0 {t}) => x * (1.0 - t);
+        "lerp(1, 0, x) => 1 - x": (Lerp 1.0 0.0 t) => 1.0 - t;
+    }
+    "lerp-scaled" assumes Rounding {
+        "lerp(x, x * a, b) => x * lerp(1, a, b)": (Lerp x (Multiply (= x) {a}) {t})
+            if x.varies() => x * x.builder().constant(1.0).lerp(a, t);
+        "lerp(x * a, x, b) => x * lerp(a, 1, b)": (Lerp (Multiply x {a}) (= x) {t}) if x.varies() => x * a.lerp(1.0, t);
+    }
+    "select-constant" assumes Nothing {
+        "select(true, x, y) => x": (Select true x _) => x;
+        "select(false, x, y) => y": (Select false _ y) => y;
+    }
+    "select-equal" assumes Nothing {
+        "select(p, x, x) => x": (Select _ x (= x)) => x;
+        "if_less(y, z, x, x) => x": (IfLess _ _ x (= x)) => x;
+        "if_less(z, z, x, y) => y": (IfLess z (= z) _ y) => y;
+    }
+    "select-opposite" assumes Nothing {
+        "select(!p, x, y) => select(p, y, x)": (Select (Not p) x y) => p.select(y, x);
+    }
+    "select-nested" assumes Nothing {
+        "select(p, select(p, x, y), z) => select(p, x, z)": (Select p (Select (= p) x _) z) => p.select(x, z);
+        "select(p, x, select(p, y, z)) => select(p, x, z)": (Select p x (Select (= p) _ z)) => p.select(x, z);
+    }
+    "select-truth" assumes Nothing {
+        "select(p, q, false) => p & q": (Select p q false) if q.ty() == Type::Bool => p & q;
+        "select(p, true, q) => p | q": (Select p true q) if q.ty() == Type::Bool => p | q;
+        "select(p, false, true) => !p": (Select p false [yes]) if yes.value()? == true.into() => !p;
+        "select(p, 1, 0) => to_float(p)": (Select p 1.0 [zero]) if is_plus_zero(zero) => p.to_float();
+    }
+    "select-bound" assumes Finite {
+        "select(s < t, s, t) => min(s, t)": (Select (Less s t) (= s) (= t)) => s.min(t);
+        "select(s < t, t, s) => max(s, t)": (Select (Less s t) (= t) (= s)) => s.max(t);
+        "select(s <= t, s, t) => min(s, t)": (Select (LessEqual s t) (= s) (= t)) => s.min(t);
+        "select(s <= t, t, s) => max(s, t)": (Select (LessEqual s t) (= t) (= s)) => s.max(t);
+    }
+    "hoist-comparison" assumes Nothing {
+        "if_less(i, j, x, y) => select(i < j, x, y)": (IfLess {i} {j} x y)
+            if i.ty() == Type::Float && j.ty() == Type::Float => i.less(j).select(x, y);
+    }
+}

@@ -1,0 +1,211 @@
+//! Finding the rules that may match a call, by a few table look-ups.
+//!
+//! Each node falls into a class, and tables built at compile time give the cases that accept an op,
+//! or a class at an argument's position. Their intersection is nearly always empty.
+
+use super::declare::{Case, Shape};
+use super::{Apply, BUILT_IN, Method, RULE_COUNT};
+use crate::dag::arena::{Body, Record};
+use crate::dag::{Builder, Expr};
+use crate::op::{Op, OpKind};
+use crate::value::{Rate, Type};
+
+const ZERO: usize = 0;
+const ONE: usize = 1;
+const OTHER_CONSTANT: usize = 2;
+const PARAMETER: usize = 3;
+/// From here each kind of op has two classes, the second for calls that vary.
+const CALLS: usize = 4;
+const CLASSES: usize = CALLS + 2 * OpKind::COUNT;
+
+/// Arguments past these are not filtered.
+const POSITIONS: usize = 4;
+
+#[inline]
+fn class(node: &Record) -> usize {
+    match node.body {
+        Body::Call { op, .. } => {
+            CALLS + 2 * op.kind() as usize + usize::from(node.rate == Rate::Varying)
+        }
+        Body::Constant(_) if node.range.low == node.range.high => literal_class(node.range.low),
+        Body::Constant(_) => OTHER_CONSTANT,
+        Body::Parameter(_) | Body::Temporary { .. } => PARAMETER,
+    }
+}
+
+const fn literal_class(value: f32) -> usize {
+    match value {
+        0.0 => ZERO,
+        1.0 => ONE,
+        _ => OTHER_CONSTANT,
+    }
+}
+
+const fn accepts(shape: Shape, class: usize) -> bool {
+    match shape {
+        Shape::Any | Shape::Lanewise => true,
+        Shape::Literal(value) => class == literal_class(value),
+        Shape::Constant => class < PARAMETER,
+        Shape::NotVarying => class < CALLS || (class - CALLS).is_multiple_of(2),
+        Shape::Call(kind) => class >= CALLS && (class - CALLS) / 2 == kind as usize,
+    }
+}
+
+const fn cases(rule: usize) -> &'static [Case] {
+    match BUILT_IN[rule].method {
+        Method::Cases(cases) => cases,
+        Method::Custom(_) | Method::Finish => &[],
+    }
+}
+
+const CASE_COUNT: usize = {
+    let (mut count, mut rule) = (0, 0);
+    while rule < RULE_COUNT {
+        count += cases(rule).len();
+        rule += 1;
+    }
+    count
+};
+
+/// A bit for each case.
+type CaseSet = [u64; CASE_COUNT.div_ceil(64)];
+
+struct Tables {
+    /// Each case with the position of its rule.
+    cases: [(usize, Apply); CASE_COUNT],
+    /// By kind of op, then by whether the call gives a vector.
+    by_op: [[CaseSet; 2]; OpKind::COUNT],
+    by_argument: [[CaseSet; CLASSES]; POSITIONS],
+}
+
+static TABLES: Tables = {
+    let mut tables = Tables {
+        cases: [(0, cases(0)[0].apply); _],
+        by_op: [[[0; _]; _]; _],
+        by_argument: [[[0; _]; _]; _],
+    };
+    let (mut next, mut rule) = (0, 0);
+    while rule < RULE_COUNT {
+        let mut rest = cases(rule);
+        while let [case, later @ ..] = rest {
+            tables.enter(next, rule, case);
+            (next, rest) = (next + 1, later);
+        }
+        rule += 1;
+    }
+    tables
+};
+
+impl Tables {
+    const fn enter(&mut self, number: usize, rule: usize, case: &Case) {
+        self.cases[number] = (rule, case.apply);
+        let (word, bit) = (number / 64, 1 << (number % 64));
+        if let Shape::Call(kind) = case.call {
+            self.by_op[kind as usize][0][word] |= bit;
+            self.by_op[kind as usize][1][word] |= bit;
+        }
+        let mut ops = Op::FIXED;
+        while let (Shape::Lanewise, [op, later @ ..]) = (case.call, ops) {
+            if op.declaration().lanewise {
+                self.by_op[op.kind() as usize][1][word] |= bit;
+            }
+            ops = later;
+        }
+        let mut cell = 0;
+        while cell < POSITIONS * CLASSES {
+            let (position, class) = (cell / CLASSES, cell % CLASSES);
+            if position >= case.arguments.len() || accepts(case.arguments[position], class) {
+                self.by_argument[position][class][word] |= bit;
+            }
+            cell += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn narrow(&self, cases: CaseSet, position: usize, class: usize) -> CaseSet {
+        let accepting = &self.by_argument[position][class];
+        std::array::from_fn(|word| cases[word] & accepting[word])
+    }
+}
+
+/// The name and result of the first rule that rewrites a call of type `ty`, whose arguments are
+/// typechecked and in canonical order.
+#[inline]
+pub(in crate::dag) fn rewrite<'b>(
+    builder: &'b Builder,
+    op: Op,
+    ty: Type,
+    arguments: &[Expr<'b>],
+) -> Option<(&'static str, Expr<'b>)> {
+    let of_op = TABLES.by_op[op.kind() as usize][usize::from(ty.width() > 1)];
+    let arena = builder.arena.borrow();
+    let class = |argument: &Expr<'_>| class(&arena[argument.id()]);
+    let [in_order, exchanged] = match arguments {
+        [] => return None,
+        [a, b] if op.is_commutative() => {
+            let both = |a, b| TABLES.narrow(TABLES.narrow(of_op, 0, a), 1, b);
+            let (a, b) = (class(a), class(b));
+            [both(a, b), both(b, a)]
+        }
+        _ => {
+            let leading = arguments.iter().take(POSITIONS).enumerate();
+            [
+                leading.fold(of_op, |cases, (at, x)| TABLES.narrow(cases, at, class(x))),
+                [0; _],
+            ]
+        }
+    };
+    drop(arena);
+    let any = in_order
+        .iter()
+        .chain(&exchanged)
+        .fold(0, |any, word| any | word);
+    if any == 0 && !builder.options.rules.has_custom() {
+        return None;
+    }
+    try_cases(builder, op, ty, arguments, &in_order, &exchanged)
+}
+
+#[inline(never)]
+fn try_cases<'b>(
+    builder: &'b Builder,
+    op: Op,
+    ty: Type,
+    arguments: &[Expr<'b>],
+    in_order: &CaseSet,
+    exchanged: &CaseSet,
+) -> Option<(&'static str, Expr<'b>)> {
+    let (rules, math) = (&builder.options.rules, builder.options.math);
+    let attempt = |apply: Apply, arguments: &[Expr<'b>]| {
+        builder.nested(|| Some(apply(op, arguments)?.widen(ty)).filter(|result| result.ty() == ty))
+    };
+    for rule in rules.custom(math) {
+        if let Method::Custom(apply) = rule.method
+            && let Some(result) = attempt(apply, arguments)
+        {
+            return Some((rule.name, result));
+        }
+    }
+    for (word, (&in_order, &exchanged)) in in_order.iter().zip(exchanged).enumerate() {
+        let mut left = in_order | exchanged;
+        while left != 0 {
+            let bit = left.trailing_zeros() as usize;
+            left &= left - 1;
+            let (rule, apply) = TABLES.cases[64 * word + bit];
+            let Some(rule) = rules.built_in(rule, math) else {
+                continue;
+            };
+            if in_order >> bit & 1 == 1
+                && let Some(result) = attempt(apply, arguments)
+            {
+                return Some((rule.name, result));
+            }
+            if exchanged >> bit & 1 == 1
+                && let Some(result) = attempt(apply, &[arguments[1], arguments[0]])
+            {
+                return Some((rule.name, result));
+            }
+        }
+    }
+    None
+}
