@@ -32,3 +32,42 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)?;
     file.persist(path).map(drop).map_err(|error| error.error)
 }
+
+/// A file stem that is safe on every file system. Where characters had to go, a hash keeps
+/// different names apart.
+pub(crate) fn safe_stem(wanted: &str) -> String {
+    const LONGEST: usize = 100;
+    let keep = |(at, c): (usize, char)| {
+        if c.is_ascii_alphanumeric() || (c == '-' && at > 0) {
+            c
+        } else {
+            '_'
+        }
+    };
+    let safe: String = wanted.chars().take(LONGEST).enumerate().map(keep).collect();
+    if safe == wanted && !safe.is_empty() && !is_device_on_windows(&safe) {
+        safe
+    } else {
+        marked(&safe, wanted)
+    }
+}
+
+/// `stem` with a short hash of `identity`.
+pub(crate) fn marked(stem: &str, identity: &str) -> String {
+    format!(
+        "{stem}_{:08x}",
+        twox_hash::XxHash3_128::oneshot(identity.as_bytes()) as u32
+    )
+}
+
+fn is_device_on_windows(name: &str) -> bool {
+    matches!(
+        name.to_ascii_lowercase().as_bytes(),
+        b"con"
+            | b"prn"
+            | b"aux"
+            | b"nul"
+            | [b'c', b'o', b'm', b'0'..=b'9']
+            | [b'l', b'p', b't', b'0'..=b'9']
+    )
+}

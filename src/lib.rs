@@ -1,6 +1,8 @@
 //! A material compiler: material graphs in; optimised WGSL, reflection and cooked materials out.
 
 pub mod backend;
+#[cfg(feature = "images")]
+pub mod bake;
 pub mod dag;
 mod diagnostic;
 mod files;
@@ -11,6 +13,7 @@ pub mod ir;
 pub mod limits;
 mod material;
 mod op;
+mod parallel;
 mod source;
 mod value;
 

@@ -20,3 +20,5 @@ pub const OCTAVES: u32 = 64;
 pub const IMAGE_SIDE: u32 = 16_384;
 /// The most memory that the texels of one decoded image may take, in bytes.
 pub const IMAGE_BYTES: u64 = 512 << 20;
+/// The most memory that the evaluated outputs of a bake may take, at four bytes a channel.
+pub const BAKE_BYTES: u64 = 4 << 30;

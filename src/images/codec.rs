@@ -3,8 +3,10 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use image::ImageFormat::{OpenExr, Png};
-use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageReader};
+use bytemuck::Pod;
+use image::ColorType::{self, L8, L16, Rgb8, Rgb16, Rgb32F, Rgba8, Rgba16, Rgba32F};
+use image::ImageFormat::{self, OpenExr, Png};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use super::{Image, Texels, check_size};
 use crate::diagnostic::{Code, Diagnostic};
@@ -44,7 +46,7 @@ impl Image {
     /// Decodes PNG, JPEG, EXR, HDR, TGA, BMP, TIFF or WebP. The contents tell the format, or else
     /// the extension of `name`. A grey image fills red, green and blue.
     pub fn decode(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Image, Diagnostic> {
-        let format = image::guess_format(bytes).or_else(|_| image::ImageFormat::from_path(name));
+        let format = image::guess_format(bytes).or_else(|_| ImageFormat::from_path(name));
         let reader = ImageReader::with_format(Cursor::new(bytes), format.map_err(failure)?);
         let decoder = reader.into_decoder().map_err(failure)?;
         let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
@@ -59,14 +61,35 @@ impl Image {
         Image::new(width, height, texels)
     }
 
-    /// The bytes of a file that holds the texels exactly: PNG for integers, EXR for floats.
+    /// The bytes of a file that holds the texels exactly: PNG for integers, EXR for floats. It
+    /// has no alpha if the image is opaque, and a PNG has one channel if it is also grey.
     pub fn encode(&self) -> Result<Vec<u8>, Diagnostic> {
-        let (color, format, bytes) = match &self.texels {
-            Texels::U8(texels) => (ColorType::Rgba8, Png, bytemuck::cast_slice(texels)),
-            Texels::U16(texels) => (ColorType::Rgba16, Png, bytemuck::cast_slice(texels)),
-            Texels::F32(texels) => (ColorType::Rgba32F, OpenExr, bytemuck::cast_slice(texels)),
-        };
-        let mut file = Cursor::new(Vec::new());
+        match &self.texels {
+            Texels::U8(texels) => self.write(texels, u8::MAX, Png, &[L8, Rgb8, Rgba8]),
+            Texels::U16(texels) => self.write(texels, u16::MAX, Png, &[L16, Rgb16, Rgba16]),
+            Texels::F32(texels) => self.write(texels, 1.0, OpenExr, &[Rgb32F, Rgba32F]),
+        }
+    }
+
+    /// Writes in the first of `colors` that loses nothing.
+    fn write<T: Pod + PartialEq>(
+        &self,
+        texels: &[[T; 4]],
+        opaque: T,
+        format: ImageFormat,
+        colors: &[ColorType],
+    ) -> Result<Vec<u8>, Diagnostic> {
+        let has_alpha = texels.iter().any(|texel| texel[3] != opaque);
+        let has_color = has_alpha || texels.iter().any(|[r, g, b, _]| r != g || g != b);
+        let fits =
+            |color: &&ColorType| color.has_alpha() >= has_alpha && color.has_color() >= has_color;
+        let color = *colors.iter().find(fits).expect("RGBA holds every texel");
+        let count = usize::from(color.channel_count());
+        let mut channels = Vec::with_capacity(texels.len() * count);
+        texels
+            .iter()
+            .for_each(|texel| channels.extend_from_slice(&texel[..count]));
+        let (mut file, bytes) = (Cursor::new(Vec::new()), bytemuck::cast_slice(&channels));
         image::write_buffer_with_format(&mut file, bytes, self.width, self.height, color, format)
             .map_err(failure)?;
         Ok(file.into_inner())
@@ -78,6 +101,6 @@ fn failure(cause: ImageError) -> Diagnostic {
 }
 
 /// Groups channels by four, in place.
-fn texels<T: bytemuck::Pod>(channels: Vec<T>) -> Vec<[T; 4]> {
+fn texels<T: Pod>(channels: Vec<T>) -> Vec<[T; 4]> {
     bytemuck::allocation::cast_slice_box(channels.into_boxed_slice()).into_vec()
 }

@@ -1,5 +1,7 @@
 //! All integration tests, in one binary so that they link once.
 
+#[cfg(feature = "images")]
+mod bake;
 mod common;
 mod cpu;
 mod dag;

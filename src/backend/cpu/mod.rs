@@ -70,6 +70,11 @@ impl Evaluator {
         }
     }
 
+    /// The program, with the parameter values that have been set.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
     /// Gives a parameter another value.
     pub fn set(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
         let index = Parameter::require(self.program.parameters(), name)?.index();

@@ -35,6 +35,25 @@ impl Values {
         }
     }
 
+    /// The number of points.
+    pub fn len(&self) -> usize {
+        self.points
+    }
+
+    /// Whether there are no points.
+    pub fn is_empty(&self) -> bool {
+        self.points == 0
+    }
+
+    /// One lane of a result at all points, unless the result is uniform.
+    #[cfg(feature = "images")]
+    pub(crate) fn plane(&self, result: usize, lane: usize) -> Option<&[f32]> {
+        match &self.results[result] {
+            Stored::Uniform(_) => None,
+            Stored::Varying(_, planes) => Some(&planes[lane]),
+        }
+    }
+
     /// One result at one point.
     ///
     /// # Panics

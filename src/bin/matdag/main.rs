@@ -1,5 +1,6 @@
 //! The `matdag` command line. Each command has a file of its own.
 
+mod bake;
 mod check;
 mod dump;
 mod eval;
@@ -39,6 +40,7 @@ enum Command {
     Check(check::Args),
     Dump(dump::Args),
     Eval(eval::Args),
+    Bake(bake::Args),
     /// Prints a completion script for a shell
     #[command(
         after_help = "Example:\n  matdag completions bash > ~/.local/share/bash-completion/completions/matdag"
@@ -53,6 +55,7 @@ fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
     match command {
         Command::Check(args) => check::run(&args, reporter),
         Command::Dump(args) => dump::run(&args, reporter),
+        Command::Bake(args) => bake::run(&args, reporter),
         Command::Eval(args) => eval::run(&args, reporter),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,0 +1,49 @@
+use std::path::PathBuf;
+
+use indicatif::ProgressBar;
+use matdag::bake::{BakeFormat, BakeOptions, bake};
+use matdag::{ir, limits};
+
+use crate::input::{InputArgs, named};
+use crate::report::{Failure, Reporter};
+use crate::{eval, output};
+
+/// Bakes a material's outputs over UV space into images, with a graph asset that uses them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  matdag bake marble.mtlx -o baked --size 2048 --format png16")]
+pub struct Args {
+    /// A graph asset, MaterialX, glTF or a JSON dump
+    file: PathBuf,
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+    /// The width and height of each image
+    #[arg(long, value_name = "N", default_value_t = BakeOptions::default().size,
+        value_parser = clap::value_parser!(u32).range(1..=i64::from(limits::IMAGE_SIDE)))]
+    size: u32,
+    /// The kind of image
+    #[arg(long, default_value_t, value_parser = named(BakeFormat::ALL, BakeFormat::name))]
+    format: BakeFormat,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
+    let dag = args
+        .input
+        .load(&args.file, &args.input.import_options(), reporter)?;
+    let evaluator = eval::evaluator(&ir::linearize(&dag), &args.file, reporter);
+    let mut options = BakeOptions::default();
+    (options.size, options.format) = (args.size, args.format);
+    let bar = ProgressBar::no_length();
+    let baked = bake(&evaluator, &options, |done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    let baked = baked.map_err(|error| error.in_file(&args.file))?;
+    for warning in baked.warnings() {
+        reporter.show(&[warning.clone().in_file(&args.file)]);
+    }
+    output::print(format!("{}\n", baked.write(&args.out)?.display()))
+}
