@@ -3,6 +3,7 @@
 pub mod backend;
 #[cfg(feature = "images")]
 pub mod bake;
+pub mod compile;
 pub mod dag;
 mod diagnostic;
 mod files;
@@ -17,6 +18,7 @@ mod parallel;
 mod source;
 mod value;
 
+pub use compile::{CompileOptions, CompiledMaterial, Hoisting, compile, compile_program};
 pub use dag::{BuildOptions, Builder, Dag, Expr, Math};
 pub use diagnostic::{Code, Diagnostic, Error, Severity};
 pub use files::write_atomically;

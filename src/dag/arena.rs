@@ -86,7 +86,7 @@ pub(crate) enum Interned {
 /// A folded multiply. Not a library's hasher, because operand order and thus every output depends
 /// on it, and must not change with a dependency or the platform.
 #[inline]
-fn mix(state: u64, word: u64) -> u64 {
+pub(crate) fn mix(state: u64, word: u64) -> u64 {
     let product = u128::from(state.rotate_left(23) ^ word) * 0x9e37_79b9_7f4a_7c15;
     (product >> 64) as u64 ^ product as u64 ^ state
 }

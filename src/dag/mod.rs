@@ -38,6 +38,7 @@ pub(crate) mod wire;
 use std::sync::{Arc, OnceLock};
 
 pub use arena::NodeId;
+pub(crate) use arena::mix;
 pub use builder::Builder;
 pub use cost::{CostModel, PixelCost};
 pub use expr::{Expr, IntoExpr};

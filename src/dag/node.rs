@@ -86,6 +86,11 @@ impl<'d> Node<'d> {
         self.dag.arena[self.id].shape
     }
 
+    /// A hash that also tells parameters apart, by name.
+    pub(crate) fn named_hash(self) -> (u64, u32) {
+        (self.structural_hash(), self.dag.arena[self.id].names)
+    }
+
     pub(crate) fn range(self) -> Range {
         self.dag.arena[self.id].range
     }

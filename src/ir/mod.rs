@@ -6,6 +6,7 @@
 mod lift;
 mod linearize;
 mod semantics;
+pub(crate) mod split;
 mod text;
 mod verify;
 pub(crate) mod wire;

@@ -11,6 +11,8 @@ pub use texture::{AddressMode, Filter, Sampler, Texture, TextureEncoding, Textur
 
 use crate::diagnostic::{Code, Diagnostic};
 
+use crate::value::Type;
+
 /// Declares an enum whose variants have a fixed spelling in files.
 macro_rules! named_enum {
     ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
@@ -114,6 +116,22 @@ named_enum! {
         Tangent = "Tangent",
         /// The second UV set.
         TexCoord1 = "TexCoord1",
+    }
+}
+
+impl VertexSemantic {
+    /// The attribute's location in the vertex stage, which is the same for every material.
+    pub const fn location(self) -> u32 {
+        self as u32
+    }
+
+    /// The attribute's type.
+    pub const fn ty(self) -> Type {
+        match self {
+            VertexSemantic::TexCoord0 | VertexSemantic::TexCoord1 => Type::Float2,
+            VertexSemantic::Position | VertexSemantic::Normal => Type::Float3,
+            VertexSemantic::Color0 | VertexSemantic::Tangent => Type::Float4,
+        }
     }
 }
 

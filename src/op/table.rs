@@ -4,7 +4,8 @@
 //! floats to a float, and its cost is per lane; a `vector` meaning sees whole values, and so does a
 //! `looped` one, which runs in rounds; a `varying` op has its value supplied by the back end. In the WGSL, `$0` is the first argument widened to
 //! the call's type, `#0` is that argument as it stands, `$T` is the call's type, `@name` is the
-//! function in `wgsl/name.wgsl`, and `in` is the `MaterialInput`.
+//! function in `wgsl/name.wgsl`, and `in` is the `MaterialInput`. A template must do no
+//! arithmetic on only some of its arguments, which may be literals that overflow: use a function.
 
 use super::declare::{Declaration, ops};
 use super::kernel::Kernel;
@@ -51,13 +52,13 @@ ops! {
     /// The change towards the next pixel down.
     Ddy "ddy" (x: Wide) -> Same, cost 4 { varying; wgsl "dpdy(#0)" }
     /// A point (`w` = 1) or direction (`w` = 0) taken from object to world space.
-    ObjectToWorld "object_to_world" (x: Float4) -> Float3, cost 12 { varying; wgsl "@object_to_world(in, #0)" }
+    ObjectToWorld "object_to_world" (x: Float4) -> Float3, cost 12 { varying; wgsl "in.object_to_world * #0" }
     /// A point (`w` = 1) or direction (`w` = 0) taken from world to object space.
-    WorldToObject "world_to_object" (x: Float4) -> Float3, cost 12 { varying; wgsl "@world_to_object(in, #0)" }
+    WorldToObject "world_to_object" (x: Float4) -> Float3, cost 12 { varying; wgsl "@world_to_object(in.object_to_world, #0)" }
     /// A normal taken from object to world space by the inverse transpose, not normalised.
-    NormalToWorld "normal_to_world" (x: Float3) -> Float3, cost 9 { varying; wgsl "@normal_to_world(in, #0)" }
+    NormalToWorld "normal_to_world" (x: Float3) -> Float3, cost 9 { varying; wgsl "@normal_to_world(in.object_to_world, #0)" }
     /// A normal taken from world to object space, not normalised.
-    NormalToObject "normal_to_object" (x: Float3) -> Float3, cost 9 { varying; wgsl "@normal_to_object(in, #0)" }
+    NormalToObject "normal_to_object" (x: Float3) -> Float3, cost 9 { varying; wgsl "@normal_to_object(in.object_to_world, #0)" }
 
     /// `a + b`.
     Add "add" (a: Wide, b: Wide) -> Same, cost 1, commutative { lanewise a + b; wgsl "#0 + #1" }
@@ -70,7 +71,7 @@ ops! {
     /// The floored remainder, which has the sign of `b`. WGSL's `%` truncates instead.
     Modulo "modulo" (a: Wide, b: Wide) -> Same, cost 7 { lanewise a - b * (a / b).floor(); wgsl "#0 - #1 * floor(#0 / #1)" }
     /// `a` to the power `b`, as in C: a negative `a` needs a whole `b`, and any `a` to the 0 is 1.
-    Pow "pow" (a: Wide, b: Wide) -> Same, cost 14 { lanewise math::pow(a, b); wgsl "pow($0, $1)" }
+    Pow "pow" (a: Wide, b: Wide) -> Same, cost 14 { lanewise math::pow(a, b); wgsl "@power_$T($0, $1)" }
     /// The smaller argument.
     Min "min" (a: Wide, b: Wide) -> Same, cost 1, commutative { lanewise math::min(a, b); wgsl "min($0, $1)" }
     /// The larger argument.
@@ -112,7 +113,7 @@ ops! {
     /// The arccosine, in radians.
     Acos "acos" (x: Wide) -> Same, cost 16 { lanewise math::acos(x); wgsl "acos(#0)" }
     /// The angle of the vector (`x`, `y`), in radians.
-    Atan2 "atan2" (y: Wide, x: Wide) -> Same, cost 24 { lanewise math::atan2(y, x); wgsl "atan2($0, $1)" }
+    Atan2 "atan2" (y: Wide, x: Wide) -> Same, cost 24 { lanewise math::atan2(y, x); wgsl "@angle_$T($0, $1)" }
     /// `x` held between 0 and 1.
     Saturate "saturate" (x: Wide) -> Same, cost 1 { lanewise math::saturate(x); wgsl "saturate(#0)" }
     /// `min(max(x, low), high)`.
@@ -125,7 +126,7 @@ ops! {
     Step "step" (edge: Wide, x: Wide) -> Same, cost 1 { lanewise math::truth(edge <= x); wgsl "step($0, $1)" }
     /// The Hermite curve from 0 at `low` to 1 at `high`. It falls if `high` is the smaller, and is a step if they are equal.
     Smoothstep "smoothstep" (low: Wide, high: Wide, x: Wide) -> Same, cost 10 {
-        lanewise math::smoothstep(low, high, x); wgsl "smoothstep($0, $1, $2)"
+        lanewise math::smoothstep(low, high, x); wgsl "@hermite_$T($0, $1, $2)"
     }
 
     /// `true` if the condition holds, else `false`.
@@ -163,17 +164,17 @@ ops! {
     Normalize "normalize" (x: Same) -> Same, cost 10 { vector vector::normalize(x); wgsl "normalize(#0)" }
     /// A normal map's texel as a unit normal in tangent space: `normalize((x * 2 - 1) * (scale, scale, 1))`.
     NormalDecode "normal_decode" (x: Float3, scale: Float) -> Float3, cost 15 {
-        vector vector::normal_decode(x, scale[0]); wgsl "normalize((#0 * 2.0 - 1.0) * vec3f(#1, #1, 1.0))"
+        vector vector::normal_decode(x, scale[0]); wgsl "@normal_decode(#0, #1)"
     }
     /// A vector taken out of the tangent frame of `normal` and `tangent`.
     TangentToWorld "tangent_to_world" (x: Float3, normal: Float3, tangent: Float4) -> Float3, cost 18 {
         vector vector::tangent_to_world(x, normal, tangent);
-        wgsl "#2.xyz * #0.x + cross(#1, #2.xyz) * (#2.w * #0.y) + #1 * #0.z"
+        wgsl "@tangent_to_world(#0, #1, #2)"
     }
     /// A vector projected onto the tangent frame of `normal` and `tangent`.
     WorldToTangent "world_to_tangent" (x: Float3, normal: Float3, tangent: Float4) -> Float3, cost 16 {
         vector vector::world_to_tangent(x, normal, tangent);
-        wgsl "vec3f(dot(#0, #2.xyz), dot(#0, cross(#1, #2.xyz)) * #2.w, dot(#0, #1))"
+        wgsl "@world_to_tangent(#0, #1, #2)"
     }
     /// `(u, 1 - v)`: moves the UV origin between top left and bottom left.
     FlipV "flip_v" (x: Float2) -> Float2, cost 1 { vector [x[0], 1.0 - x[1], 0.0, 0.0]; wgsl "vec2f(#0.x, 1.0 - #0.y)" }

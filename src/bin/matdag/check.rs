@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use matdag::{Error, Source};
 
+use crate::compile::{CompileArgs, compile};
 use crate::input::InputArgs;
 use crate::report::{Failure, Reporter};
 
@@ -13,6 +14,8 @@ pub struct Args {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
+    shader: CompileArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
@@ -23,7 +26,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         passed = false;
     };
     for file in &args.files {
-        if let Err(error) = check_file(file, &args.input, reporter, &mut fail) {
+        if let Err(error) = check_file(file, args, reporter, &mut fail) {
             fail(error);
         }
     }
@@ -36,7 +39,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
 
 fn check_file(
     file: &Path,
-    input: &InputArgs,
+    Args { shader, input, .. }: &Args,
     reporter: &Reporter,
     fail: &mut impl FnMut(Error),
 ) -> Result<(), Error> {
@@ -51,7 +54,10 @@ fn check_file(
     }
     for material in materials {
         options.material = material;
-        if let Err(error) = input.load_source(&source, &options, reporter) {
+        let dag = input.load_source(&source, &options, reporter);
+        if let Err(error) =
+            dag.and_then(|dag| compile(&dag, file, &shader.options(input), reporter))
+        {
             fail(error);
         }
     }

@@ -2,10 +2,12 @@
 
 mod bake;
 mod check;
+mod compile;
 mod dump;
 mod eval;
 mod input;
 mod output;
+mod reflect;
 mod report;
 
 use std::process::ExitCode;
@@ -38,6 +40,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Compile(compile::Args),
+    Reflect(reflect::Args),
     Dump(dump::Args),
     Eval(eval::Args),
     Bake(bake::Args),
@@ -54,6 +58,8 @@ enum Command {
 fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
     match command {
         Command::Check(args) => check::run(&args, reporter),
+        Command::Compile(args) => compile::run(&args, reporter),
+        Command::Reflect(args) => reflect::run(&args, reporter),
         Command::Dump(args) => dump::run(&args, reporter),
         Command::Bake(args) => bake::run(&args, reporter),
         Command::Eval(args) => eval::run(&args, reporter),

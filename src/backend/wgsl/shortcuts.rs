@@ -1,0 +1,52 @@
+//! The op table's templates hold for all arguments. Where more is known of them, WGSL's own
+//! functions do.
+
+use crate::ir::{Instruction, InstructionKind};
+use crate::op::Op;
+use crate::value::Lanes;
+
+/// The cheapest template that agrees with the op's meaning for these operands.
+pub(super) fn template(op: Op, call: &Instruction, list: &[Instruction]) -> &'static str {
+    let operand = |at: usize| &list[call.operands[at].index()];
+    let lanes = 0..call.ty.width();
+    let all = |at: usize, holds: fn(f32) -> bool| {
+        literal(operand(at)).is_some_and(|x| lanes.clone().all(|lane| holds(x[lane])))
+    };
+    let has_rising_edges = || match (literal(operand(0)), literal(operand(1))) {
+        (Some(low), Some(high)) => lanes.clone().all(|lane| low[lane] < high[lane]),
+        _ => false,
+    };
+    match op {
+        Op::Pow if all(0, |a| a > 0.0) || all(1, |b| b != b.floor()) => "pow($0, $1)",
+        Op::Pow if all(1, |b| b != 0.0) && is_never_negative(operand(0), list) => "pow($0, $1)",
+        Op::Pow if all(1, |b| b != 0.0 && b % 2.0 == 0.0) => "pow(abs($0), $1)",
+        Op::Pow if all(1, |b| b.abs() % 2.0 == 1.0) => "sign(#0) * pow(abs($0), $1)",
+        Op::Pow if is_never_negative(operand(0), list) => {
+            "select(pow($0, $1), $T(1.0), $1 == $T())"
+        }
+        Op::Smoothstep if has_rising_edges() => "smoothstep($0, $1, $2)",
+        Op::Atan2 if all(0, |y| y != 0.0) || all(1, |x| x != 0.0) => "atan2($0, $1)",
+        _ => op.declaration().wgsl,
+    }
+}
+
+fn literal(instruction: &Instruction) -> Option<Lanes> {
+    match instruction.kind {
+        InstructionKind::Constant(value) => Some(value.broadcast()),
+        _ => None,
+    }
+}
+
+fn is_never_negative(instruction: &Instruction, list: &[Instruction]) -> bool {
+    match instruction.op() {
+        Some(Op::Abs | Op::Saturate | Op::Fract | Op::Sqrt | Op::Exp | Op::Exp2) => true,
+        Some(Op::Step | Op::Smoothstep | Op::Length) => true,
+        Some(Op::Max | Op::Clamp) => {
+            let mut bounds = instruction.operands[1..]
+                .iter()
+                .map(|x| literal(&list[x.index()]));
+            bounds.all(|bound| bound.is_some_and(|lanes| lanes.iter().all(|&x| x >= 0.0)))
+        }
+        _ => false,
+    }
+}

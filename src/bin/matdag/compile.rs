@@ -1,0 +1,141 @@
+use std::path::{Path, PathBuf};
+
+use matdag::backend::wgsl::{Stage, Target};
+use matdag::{CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting};
+
+use crate::input::InputArgs;
+use crate::output;
+use crate::report::{Failure, Reporter};
+
+/// Writes a material's shader
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  matdag compile paint.json -o paint.wgsl\n  \
+    matdag compile paint.json --set worn=true --target spirv -o worn.spv"
+)]
+pub struct Args {
+    /// A graph asset, MaterialX, glTF or a JSON dump
+    file: PathBuf,
+    /// Where to write, in place of stdout
+    #[arg(short, long, value_name = "OUT")]
+    out: Option<PathBuf>,
+    /// The shading language
+    #[arg(long, value_enum, default_value_t)]
+    target: Language,
+    /// Leaves out the entry points (WGSL only)
+    #[arg(long)]
+    library: bool,
+    /// The one entry point that GLSL holds [default: fragment]
+    #[arg(long, value_enum)]
+    entry: Option<Entry>,
+    #[command(flatten)]
+    shader: CompileArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Language {
+    #[default]
+    Wgsl,
+    Spirv,
+    Hlsl,
+    Msl,
+    Glsl,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Entry {
+    Vertex,
+    Fragment,
+}
+
+/// The flags that say how a shader is written, for every command that compiles.
+#[derive(Clone, clap::Args)]
+#[command(about = None, long_about = None, next_help_heading = "Writing a shader")]
+pub struct CompileArgs {
+    /// Makes constant outputs uniforms too, so that more materials share a shader
+    #[arg(long)]
+    share: bool,
+    /// Computes expressions of parameters in the shader, as --no-optimize does
+    #[arg(long, conflicts_with = "share")]
+    no_hoist: bool,
+    /// Goes in front of every module-scope name
+    #[arg(long, value_name = "TEXT")]
+    prefix: Option<String>,
+    /// The bind group of the view and the object
+    #[arg(long, value_name = "N", default_value_t = CompileOptions::default().view_group)]
+    view_group: u32,
+    /// The bind group of the material
+    #[arg(long, value_name = "N", default_value_t = CompileOptions::default().material_group)]
+    material_group: u32,
+}
+
+impl CompileArgs {
+    pub fn options(&self, input: &InputArgs) -> CompileOptions {
+        let mut options = CompileOptions::default();
+        if self.share {
+            options.hoisting = Hoisting::Share;
+        } else if self.no_hoist || input.no_optimize {
+            options.hoisting = Hoisting::Off;
+        }
+        options.prefix = self.prefix.clone().unwrap_or_default();
+        options.view_group = self.view_group;
+        options.material_group = self.material_group;
+        options
+    }
+
+    /// Imports and compiles `file`, and shows the warnings.
+    pub fn load(
+        &self,
+        file: &Path,
+        input: &InputArgs,
+        reporter: &Reporter,
+    ) -> Result<CompiledMaterial, Error> {
+        let dag = input.load(file, &input.import_options(), reporter)?;
+        compile(&dag, file, &self.options(input), reporter)
+    }
+}
+
+/// Compiles the DAG that was read from `file`, and shows the warnings.
+pub fn compile(
+    dag: &Dag,
+    file: &Path,
+    options: &CompileOptions,
+    reporter: &Reporter,
+) -> Result<CompiledMaterial, Error> {
+    let material = matdag::compile(dag, options).map_err(|error| error.in_file(file))?;
+    let warnings = material.warnings().iter().cloned();
+    let warnings: Vec<Diagnostic> = warnings.map(|warning| warning.in_file(file)).collect();
+    reporter.show(&warnings);
+    Ok(material)
+}
+
+pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
+    let target = match (args.target, args.entry) {
+        (Language::Wgsl, _) => None,
+        _ if args.library => {
+            return Err(Failure::Usage("`--library` needs `--target wgsl`".into()));
+        }
+        (Language::Spirv, _) => Some(Target::SpirV),
+        (Language::Hlsl, _) => Some(Target::Hlsl),
+        (Language::Msl, _) => Some(Target::Msl),
+        (Language::Glsl, Some(Entry::Vertex)) => Some(Target::Glsl(Stage::Vertex)),
+        (Language::Glsl, _) => Some(Target::Glsl(Stage::Fragment)),
+    };
+    let material = args.shader.load(&args.file, &args.input, reporter)?;
+    let shader = material.shader();
+    let wgsl = if args.library {
+        shader.library()
+    } else {
+        shader.wgsl()
+    };
+    let bytes = match target {
+        Some(target) => shader.translate(target),
+        None => shader.validate().map(|()| wgsl.into()),
+    };
+    output::write(
+        args.out.as_deref(),
+        bytes.map_err(|error| error.in_file(&args.file))?,
+    )
+}

@@ -1,0 +1,30 @@
+use std::path::PathBuf;
+
+use crate::compile::CompileArgs;
+use crate::input::InputArgs;
+use crate::output;
+use crate::report::{Failure, Reporter};
+
+/// Describes a material's parameters, bindings, variants and costs as JSON
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  matdag reflect paint.json")]
+pub struct Args {
+    /// A graph asset, MaterialX, glTF or a JSON dump
+    file: PathBuf,
+    /// Where to write, in place of stdout
+    #[arg(short, long, value_name = "OUT")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    shader: CompileArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
+    let material = args.shader.load(&args.file, &args.input, reporter)?;
+    let json = serde_json::to_string_pretty(&material.reflection());
+    output::write(
+        args.out.as_deref(),
+        json.expect("every key is a string") + "\n",
+    )
+}

@@ -1,0 +1,184 @@
+//! From a DAG to a [`CompiledMaterial`]: permutations, shaders and reflection.
+//!
+//! ```
+//! use matdag::{CompileOptions, Dag, Op, Output, Properties};
+//!
+//! let dag = Dag::build(Properties::new("glow"), |b| {
+//!     let brightness = b.parameter("stops", 1.0).exp2();
+//!     b.surface([(Output::SurfaceColor, b.input(Op::VertexColor) * brightness)])
+//! })?;
+//! let material = matdag::compile(&dag, &CompileOptions::default())?;
+//! assert!(material.wgsl().contains("fn evaluate_material"));
+//! // `exp2` runs on the CPU, which leaves one multiplication.
+//! assert_eq!(material.shader().estimates().instructions, 1);
+//! # Ok::<(), matdag::Error>(())
+//! ```
+
+pub(crate) mod permute;
+mod reflection;
+mod warnings;
+
+use std::time::{Duration, Instant};
+
+pub use crate::backend::wgsl::CompileOptions;
+pub use crate::ir::split::Hoisting;
+
+use crate::backend::Backend;
+use crate::backend::wgsl::{Shader, ShaderHash};
+use crate::dag::Dag;
+use crate::diagnostic::{Diagnostic, Error};
+use crate::ir::split::Split;
+use crate::ir::{Program, linearize};
+use crate::material::{Domain, Output, Parameter, ParameterIndex, Properties};
+
+/// Settings of static switches. A switch that is left out makes no difference.
+pub type VariantKey = Vec<(ParameterIndex, bool)>;
+
+/// The material for some settings of its static switches.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub(crate) keys: Vec<VariantKey>,
+    pub(crate) reason: String,
+    pub(crate) compile_time: Duration,
+    pub(crate) ir: Program,
+    pub(crate) shader: Shader,
+}
+
+impl Variant {
+    /// The settings that lead here: several, if they came out the same.
+    pub fn keys(&self) -> &[VariantKey] {
+        &self.keys
+    }
+
+    /// Why it exists: which switches change which outputs.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// How long it took to make; zero once it has been stored.
+    pub fn compile_time(&self) -> Duration {
+        self.compile_time
+    }
+
+    /// The whole material, hoisted part included.
+    pub fn ir(&self) -> &Program {
+        &self.ir
+    }
+
+    /// The WGSL, with its layout, hash and estimates.
+    pub fn shader(&self) -> &Shader {
+        &self.shader
+    }
+}
+
+/// A material or lambda, ready for an engine. `wgsl`, `ir` and `shader` are those of the first
+/// variant.
+#[derive(Clone, Debug)]
+pub struct CompiledMaterial {
+    pub(crate) variants: Vec<Variant>,
+    pub(crate) hoisting: Hoisting,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+impl CompiledMaterial {
+    /// The complete WGSL module.
+    pub fn wgsl(&self) -> &str {
+        self.shader().wgsl()
+    }
+
+    /// The instruction list.
+    pub fn ir(&self) -> &Program {
+        &self.variants[0].ir
+    }
+
+    /// The WGSL, with its layout, hash and estimates.
+    pub fn shader(&self) -> &Shader {
+        &self.variants[0].shader
+    }
+
+    /// The name, blend mode and the like.
+    pub fn properties(&self) -> &Properties {
+        self.ir().properties()
+    }
+
+    /// The parameters, used or not, sorted by name.
+    pub fn parameters(&self) -> &[Parameter] {
+        self.ir().parameters()
+    }
+
+    /// The variants. The first is the one for the defaults of the static switches.
+    pub fn variants(&self) -> &[Variant] {
+        &self.variants
+    }
+
+    /// The position in [`CompiledMaterial::variants`] for these settings of the static switches.
+    pub fn variant_for(&self, is_on: impl Fn(ParameterIndex) -> bool) -> usize {
+        let fits = |key: &VariantKey| key.iter().all(|&(switch, on)| is_on(switch) == on);
+        let position = self
+            .variants
+            .iter()
+            .position(|variant| variant.keys.iter().any(fits));
+        position.unwrap_or(0)
+    }
+
+    /// What compiling had to say.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// For each output, a hash of the per-pixel work behind it, which edits to other outputs
+    /// leave alone.
+    pub fn output_hashes(&self) -> impl Iterator<Item = (Output, ShaderHash)> {
+        self.ir().outputs().map(|(output, value)| {
+            let split = Split::of_output(self.ir(), self.hoisting, output, value);
+            (output, ShaderHash::of_list(&split.pixel))
+        })
+    }
+
+    fn new(
+        variants: Vec<Variant>,
+        options: &CompileOptions,
+        mut warnings: Vec<Diagnostic>,
+    ) -> CompiledMaterial {
+        warnings::check(&variants, &mut warnings);
+        CompiledMaterial {
+            variants,
+            hoisting: options.hoisting,
+            warnings,
+        }
+    }
+}
+
+/// Compiles each variant of a material, or a lambda, whose static switches stay dynamic. The WGSL
+/// is not run through naga; `Shader::validate` does that.
+pub fn compile(dag: &Dag, options: &CompileOptions) -> Result<CompiledMaterial, Error> {
+    if dag.domain() == Domain::Surface && dag.parameters().iter().any(Parameter::is_static_switch) {
+        let (variants, warnings) = permute::variants(dag, options)?;
+        return Ok(CompiledMaterial::new(variants, options, warnings));
+    }
+    let start = Instant::now();
+    single_variant(linearize(dag), options, start)
+}
+
+/// Compiles an instruction list as it stands, so a static switch that it still reads is dynamic.
+pub fn compile_program(
+    program: Program,
+    options: &CompileOptions,
+) -> Result<CompiledMaterial, Error> {
+    single_variant(program, options, Instant::now())
+}
+
+fn single_variant(
+    ir: Program,
+    options: &CompileOptions,
+    start: Instant,
+) -> Result<CompiledMaterial, Error> {
+    let variant = Variant {
+        shader: options.generate(&ir)?,
+        keys: vec![VariantKey::new()],
+        reason: permute::ONLY_VARIANT.into(),
+        compile_time: start.elapsed(),
+        ir,
+    };
+    Ok(CompiledMaterial::new(vec![variant], options, Vec::new()))
+}

@@ -1,0 +1,388 @@
+//! The reflection as JSON holds it. `docs/shaders.md` describes the keys.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{CompiledMaterial, Variant};
+use crate::backend::wgsl::{Resource, ResourceKind, Shader, ShaderHash};
+use crate::ir::{InstructionKind, MATERIAL_IR_VERSION, Program};
+use crate::material::{
+    AddressMode, BlendMode, Domain, Filter, Layer, Parameter, ParameterIndex, ParameterKind,
+    ShadingModel, TextureEncoding, TextureSemantic, VertexSemantic,
+};
+use crate::value::{Type, Value};
+
+#[derive(Serialize)]
+struct Reflection<'a> {
+    name: &'a str,
+    ir_version: u32,
+    domain: Domain,
+    shading_model: Option<ShadingModel>,
+    blend_mode: BlendMode,
+    alpha_cutoff: f32,
+    double_sided: bool,
+    #[serde(flatten)]
+    default_variant: Interface<'a>,
+    output_hashes: BTreeMap<&'static str, ShaderHash>,
+    parameters: Vec<ParameterEntry<'a>>,
+    permutation_budget: Option<u32>,
+    variants: Vec<VariantEntry<'a>>,
+}
+
+/// What differs between variants.
+#[derive(Serialize)]
+struct Interface<'a> {
+    hash: ShaderHash,
+    layout_hash: ShaderHash,
+    layers: Vec<Layer>,
+    vertex_semantics: Vec<VertexSemantic>,
+    vertex_attributes: Vec<Attribute>,
+    estimates: Estimates,
+    opacity: Opacity<'a>,
+    uniform_size: u32,
+    uniforms: Vec<Uniform<'a>>,
+    textures: Vec<Texture<'a>>,
+    samplers: Vec<Sampler>,
+    bindings: Vec<Binding>,
+}
+
+#[derive(Serialize)]
+struct VariantEntry<'a> {
+    keys: Vec<BTreeMap<&'a str, bool>>,
+    reason: &'a str,
+    #[serde(flatten)]
+    interface: Interface<'a>,
+}
+
+#[derive(Serialize)]
+struct ParameterEntry<'a> {
+    name: &'a str,
+    r#type: &'static str,
+    default: Option<Plain<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<&'a [String]>,
+    label: Option<&'a str>,
+    min: Option<f32>,
+    max: Option<f32>,
+    used: bool,
+    offset: Option<u32>,
+    size: Option<u32>,
+}
+
+/// A default as a graph asset spells it.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Plain<'a> {
+    Bool(bool),
+    Int(i32),
+    Float(f32),
+    Vector(Vec<f32>),
+    Text(&'a str),
+}
+
+impl Plain<'_> {
+    fn new(value: Value) -> Self {
+        match value {
+            Value::Bool(x) => Plain::Bool(x),
+            Value::Int(x) => Plain::Int(x),
+            Value::Float(x) => Plain::Float(x),
+            _ => Plain::Vector(value.components().collect()),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Attribute {
+    semantic: VertexSemantic,
+    location: u32,
+    r#type: Type,
+}
+
+#[derive(Serialize)]
+struct Estimates {
+    instructions: u32,
+    texture_samples: u32,
+    cost: u32,
+    hoisted_instructions: usize,
+}
+
+#[derive(Serialize)]
+struct Opacity<'a> {
+    mode: &'static str,
+    bindings: Option<&'a [u32]>,
+}
+
+#[derive(Serialize)]
+struct Uniform<'a> {
+    r#type: Type,
+    offset: u32,
+    size: u32,
+    parameter: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Texture<'a> {
+    name: &'a str,
+    binding: u32,
+    file: Option<&'a str>,
+    embedded: bool,
+    semantic: Option<TextureSemantic>,
+    encoding: TextureEncoding,
+    color_space: Option<&'a str>,
+    fallback: [f32; 4],
+}
+
+#[derive(Serialize)]
+struct Sampler {
+    binding: u32,
+    address_u: AddressMode,
+    address_v: AddressMode,
+    mag_filter: Filter,
+    min_filter: Filter,
+    mipmap_filter: Filter,
+}
+
+#[derive(Serialize)]
+struct Binding {
+    name: String,
+    kind: &'static str,
+    group: u32,
+    binding: u32,
+    hlsl: String,
+    msl: String,
+    glsl: Option<u32>,
+}
+
+impl CompiledMaterial {
+    /// Everything that a host needs to know, for JSON. It holds no timings, so it is the same on
+    /// every run.
+    pub fn reflection(&self) -> impl Serialize {
+        let properties = self.properties();
+        Reflection {
+            name: &properties.name,
+            ir_version: MATERIAL_IR_VERSION,
+            domain: self.ir().domain(),
+            shading_model: self.ir().shading_model(),
+            blend_mode: properties.blend_mode,
+            alpha_cutoff: properties.alpha_cutoff,
+            double_sided: properties.double_sided,
+            default_variant: Interface::new(&self.variants[0]),
+            output_hashes: self
+                .output_hashes()
+                .map(|(output, hash)| (output.name(), hash))
+                .collect(),
+            parameters: parameters(self),
+            permutation_budget: properties.permutation_budget,
+            variants: self.variants.iter().map(VariantEntry::new).collect(),
+        }
+    }
+}
+
+impl<'a> VariantEntry<'a> {
+    fn new(variant: &'a Variant) -> VariantEntry<'a> {
+        let setting = |&(switch, on): &(ParameterIndex, bool)| (name_of(&variant.ir, switch), on);
+        VariantEntry {
+            keys: variant
+                .keys
+                .iter()
+                .map(|key| key.iter().map(setting).collect())
+                .collect(),
+            reason: &variant.reason,
+            interface: Interface::new(variant),
+        }
+    }
+}
+
+impl<'a> Interface<'a> {
+    fn new(Variant { ir, shader, .. }: &'a Variant) -> Interface<'a> {
+        let layout = &shader.layout;
+        let attribute = |semantic: VertexSemantic| Attribute {
+            semantic,
+            location: semantic.location(),
+            r#type: semantic.ty(),
+        };
+        let uniforms = layout
+            .slots
+            .iter()
+            .zip(slot_parameters(shader))
+            .map(|(slot, parameter)| Uniform {
+                r#type: slot.ty,
+                offset: slot.offset,
+                size: slot.size(),
+                parameter: parameter.map(|index| name_of(ir, index)),
+            });
+        let textures = layout.textures.iter().filter_map(|bound| {
+            Texture::new(&ir.parameters[bound.parameter.index()], bound.binding)
+        });
+        let samplers = layout.samplers.iter().map(|bound| Sampler {
+            binding: bound.binding,
+            address_u: bound.sampler.address_u,
+            address_v: bound.sampler.address_v,
+            mag_filter: bound.sampler.mag_filter,
+            min_filter: bound.sampler.min_filter,
+            mipmap_filter: bound.sampler.mipmap_filter,
+        });
+        Interface {
+            hash: shader.hash,
+            layout_hash: layout.hash(),
+            layers: ir.layers().iter().collect(),
+            vertex_semantics: ir.vertex_semantics.iter().collect(),
+            vertex_attributes: ir.vertex_semantics.iter().map(attribute).collect(),
+            estimates: Estimates {
+                instructions: shader.estimates.instructions,
+                texture_samples: shader.estimates.texture_samples,
+                cost: shader.estimates.cost,
+                hoisted_instructions: shader
+                    .uniforms
+                    .instructions
+                    .iter()
+                    .filter_map(|x| x.op())
+                    .count(),
+            },
+            opacity: Opacity {
+                mode: match ir.properties.blend_mode {
+                    BlendMode::Opaque => "opaque",
+                    BlendMode::Masked => "masked",
+                    BlendMode::Blend | BlendMode::Additive => "blended",
+                },
+                bindings: shader.opacity(),
+            },
+            uniform_size: layout.uniform_size,
+            uniforms: uniforms.collect(),
+            textures: textures.collect(),
+            samplers: samplers.collect(),
+            bindings: layout
+                .resources()
+                .map(|resource| Binding::new(resource, &shader.prefix))
+                .collect(),
+        }
+    }
+}
+
+impl<'a> Texture<'a> {
+    fn new(parameter: &'a Parameter, binding: u32) -> Option<Texture<'a>> {
+        let ParameterKind::Texture(texture) = &parameter.kind else {
+            return None;
+        };
+        Some(Texture {
+            name: &parameter.name,
+            binding,
+            file: texture.file.as_deref(),
+            embedded: texture.embedded.is_some(),
+            semantic: texture.semantic,
+            encoding: texture.encoding,
+            color_space: texture.color_space.as_deref(),
+            fallback: texture.fallback,
+        })
+    }
+}
+
+impl Binding {
+    fn new(
+        Resource {
+            kind,
+            group,
+            binding,
+            index,
+        }: Resource,
+        prefix: &str,
+    ) -> Binding {
+        let (kind_name, hlsl) = match kind {
+            ResourceKind::Buffer => ("buffer", format!("register(b{binding}, space{group})")),
+            ResourceKind::Texture => ("texture", format!("register(t{binding}, space{group})")),
+            ResourceKind::Sampler => (
+                "sampler",
+                format!("nagaSamplerHeap[nagaGroup{group}SamplerIndexArray[{binding}]]"),
+            ),
+        };
+        Binding {
+            name: match kind {
+                ResourceKind::Buffer => format!(
+                    "{prefix}material_{}",
+                    ["view", "object", "uniforms"][index as usize]
+                ),
+                _ => format!("{prefix}material_{kind_name}{index}"),
+            },
+            kind: kind_name,
+            group,
+            binding,
+            hlsl,
+            msl: format!("{kind_name}({index})"),
+            // GLSL joins each texture with its sampler.
+            glsl: (kind != ResourceKind::Sampler).then_some(index),
+        }
+    }
+}
+
+fn name_of(program: &Program, index: ParameterIndex) -> &str {
+    &program.parameters[index.index()].name
+}
+
+fn loaded(kind: InstructionKind) -> Option<ParameterIndex> {
+    match kind {
+        InstructionKind::LoadParameter(index) => Some(index),
+        _ => None,
+    }
+}
+
+/// For each slot, the parameter that it holds unchanged.
+fn slot_parameters(shader: &Shader) -> impl Iterator<Item = Option<ParameterIndex>> {
+    shader
+        .uniforms
+        .results()
+        .map(|value| loaded(shader.uniforms[value].kind))
+}
+
+fn parameters(material: &CompiledMaterial) -> Vec<ParameterEntry<'_>> {
+    let mut entries: Vec<_> = material
+        .parameters()
+        .iter()
+        .map(ParameterEntry::new)
+        .collect();
+    for Variant { ir, keys, .. } in &material.variants {
+        let loads = ir.instructions.iter().filter_map(|x| loaded(x.kind));
+        let switches = keys.iter().flatten().map(|&(switch, _)| switch);
+        loads
+            .chain(switches)
+            .for_each(|index| entries[index.index()].used = true);
+    }
+    let shader = material.shader();
+    for (slot, parameter) in shader.layout.slots.iter().zip(slot_parameters(shader)) {
+        if let Some(entry) = parameter.map(|index| &mut entries[index.index()]) {
+            (entry.offset, entry.size) = (Some(slot.offset), Some(slot.size()));
+        }
+    }
+    entries
+}
+
+impl<'a> ParameterEntry<'a> {
+    fn new(parameter: &'a Parameter) -> ParameterEntry<'a> {
+        let ty = parameter.ty().name();
+        let (r#type, default, values) = match &parameter.kind {
+            ParameterKind::Value(value) => (ty, Some(Plain::new(*value)), None),
+            ParameterKind::Enum { values, default } => (
+                "enum",
+                Some(Plain::Text(&values[*default as usize])),
+                Some(&values[..]),
+            ),
+            ParameterKind::StaticSwitch { default, .. } => {
+                ("static_switch", Some(Plain::Bool(*default)), None)
+            }
+            ParameterKind::Texture(texture) => (ty, texture.file.as_deref().map(Plain::Text), None),
+            ParameterKind::Sampler(_) => (ty, None, None),
+        };
+        ParameterEntry {
+            name: &parameter.name,
+            r#type,
+            default,
+            values,
+            label: parameter.label.as_deref(),
+            min: parameter.min,
+            max: parameter.max,
+            used: false,
+            offset: None,
+            size: None,
+        }
+    }
+}

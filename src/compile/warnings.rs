@@ -1,0 +1,97 @@
+//! What compiles, but may not run as the author hopes.
+
+use super::Variant;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::{Instruction, InstructionKind, Program};
+use crate::value::Type;
+
+// WebGPU's default limits.
+const TEXTURES: usize = 16;
+const SAMPLERS: usize = 16;
+const UNIFORM_BYTES: u32 = 65_536;
+const BIND_GROUPS: u32 = 4;
+
+/// Adds each kind of warning once, however many variants earn it.
+pub(super) fn check(variants: &[Variant], warnings: &mut Vec<Diagnostic>) {
+    warnings.extend(variants.iter().find_map(|variant| non_finite(&variant.ir)));
+    for limit in [textures, samplers, uniforms, groups] {
+        let excess = variants.iter().find_map(limit);
+        warnings.extend(excess.map(|message| Diagnostic::warning(Code::ResourceLimit, message)));
+    }
+}
+
+fn non_finite(program: &Program) -> Option<Diagnostic> {
+    let culprit = |x: &Instruction| match x.kind {
+        InstructionKind::Constant(value) if !value.is_finite() => Some(value),
+        _ => None,
+    };
+    let (at, value) = program
+        .instructions
+        .iter()
+        .enumerate()
+        .find_map(|(at, x)| Some((at, culprit(x)?)))?;
+    // A value is computed for the first write that follows it.
+    let place = match program.instructions[at..]
+        .iter()
+        .find(|x| x.is_write())?
+        .kind
+    {
+        InstructionKind::Write(output) => format!("`{output}`"),
+        _ => "the result".into(),
+    };
+    let message = format!("{place} depends on the constant {value}, which is not finite");
+    let help = "look for a division by zero, or a root or logarithm of a negative number";
+    Some(Diagnostic::warning(Code::NonFinite, message).with_help(help))
+}
+
+/// The names of the parameters that `uses` picks from the list.
+fn names(program: &Program, uses: impl Fn(&Instruction) -> bool) -> String {
+    const MOST: usize = 64;
+    let loads = program.instructions.iter().filter(|x| uses(x));
+    let mut names = loads.filter_map(|load| match load.kind {
+        InstructionKind::LoadParameter(index) => {
+            Some(format!("`{}`", program.parameters[index.index()].name))
+        }
+        _ => None,
+    });
+    let list = names.by_ref().take(MOST).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => list,
+        more => format!("{list} and {more} more"),
+    }
+}
+
+fn textures(Variant { ir, shader, .. }: &Variant) -> Option<String> {
+    let count = shader.layout.textures.len();
+    (count > TEXTURES).then(|| {
+        let names = names(ir, |x| x.ty == Type::Texture2d);
+        format!(
+            "the shader needs {count} textures, and WebGPU grants {TEXTURES} by default: {names}"
+        )
+    })
+}
+
+fn samplers(Variant { ir, shader, .. }: &Variant) -> Option<String> {
+    let count = shader.layout.samplers.len();
+    (count > SAMPLERS).then(|| {
+        let names = names(ir, |x| x.ty == Type::Sampler);
+        format!("the shader needs {count} different samplers, and WebGPU grants {SAMPLERS} by default: {names}")
+    })
+}
+
+fn uniforms(Variant { shader, .. }: &Variant) -> Option<String> {
+    let size = shader.layout.uniform_size;
+    (size > UNIFORM_BYTES).then(|| {
+        let names = names(&shader.uniforms, |_| true);
+        format!(
+            "the uniforms take {size} bytes, and WebGPU grants {UNIFORM_BYTES} by default: {names}"
+        )
+    })
+}
+
+fn groups(Variant { shader, .. }: &Variant) -> Option<String> {
+    let last = shader.layout.view_group.max(shader.layout.material_group);
+    (last >= BIND_GROUPS).then(|| {
+        format!("bind group {last} is beyond the {BIND_GROUPS} that WebGPU grants by default")
+    })
+}
