@@ -16,6 +16,8 @@ pub const IMPORTS: usize = 4096;
 pub const JSON_VALUES: usize = 1 << 24;
 /// The most octaves that fractal noise sums; further ones are left out.
 pub const OCTAVES: u32 = 64;
+/// The most varying nodes that a MaterialX `blur` builds again; a larger input is not blurred.
+pub const BLURRED_NODES: usize = 4096;
 /// The longest side of an image that is read or baked, in texels.
 pub const IMAGE_SIDE: u32 = 16_384;
 /// The most memory that the texels of one decoded image may take, in bytes.

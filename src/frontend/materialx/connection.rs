@@ -259,7 +259,7 @@ impl<'b> Context<'b> {
     }
 }
 
-fn pick_channels<'b>(value: Expr<'b>, letters: &str) -> Option<Expr<'b>> {
+pub(super) fn pick_channels<'b>(value: Expr<'b>, letters: &str) -> Option<Expr<'b>> {
     let (builder, value) = (value.builder(), value.to_float());
     let lane = |letter| match letter {
         '0' => Some(builder.constant(0.0)),

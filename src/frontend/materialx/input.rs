@@ -56,11 +56,18 @@ impl<'b> Input<'_, 'b> {
     /// Like [`Input::same`], but a scalar stays a scalar: `in2` of `multiply`.
     #[inline]
     pub fn wide(self, default: impl IntoExpr<'b>) -> Expr<'b> {
-        let value = self.any(default);
-        match self.node.kind().ty() {
+        self.optional_wide()
+            .unwrap_or_else(|| self.node.expr(default))
+    }
+
+    /// Like [`Input::wide`], if a value is authored.
+    #[inline]
+    pub fn optional_wide(self) -> Option<Expr<'b>> {
+        let value = self.value()?;
+        Some(match self.node.kind().ty() {
             Some(ty) if value.ty().width() > 1 => self.convert(value, ty),
             _ => value.to_float(),
-        }
+        })
     }
 
     /// A value of whatever type it has: `in` of `convert`.
@@ -183,11 +190,22 @@ impl<'b> Input<'_, 'b> {
     /// Warns that the input has no effect, if it [`differs`](Input::differs) from `default`.
     #[inline]
     pub fn lost(self, default: impl Into<Value>) {
-        if let Some((element, _)) = self.authored.filter(|_| self.differs(default)) {
-            let message = format!(
-                "`{}` cannot be represented, and is left out",
-                element.name()
-            );
+        if self.differs(default) {
+            self.warn_lost();
+        }
+    }
+
+    /// Warns that the input has no effect, unless its string is empty.
+    pub fn lost_text(self) {
+        if !self.text("").is_empty() {
+            self.warn_lost();
+        }
+    }
+
+    fn warn_lost(self) {
+        if let Some((element, _)) = self.authored {
+            let name = element.name();
+            let message = format!("`{name}` cannot be represented, and is left out");
             self.warn(Code::Dropped, message);
         }
     }

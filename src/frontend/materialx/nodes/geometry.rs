@@ -1,0 +1,140 @@
+//! Geometry, geometric properties and time.
+
+use super::channel::{convert, pass};
+use super::compose::Compose;
+use crate::dag::Expr;
+use crate::diagnostic::Code;
+use crate::frontend::materialx::{Data, Geometry, Input, Node, definitions};
+use crate::op::Op;
+use crate::value::Value;
+
+definitions! {
+    "texcoord" (node, index) {
+        let set = [Geometry::Uv0, Geometry::Uv1][set_index(index, 2, "UV")];
+        convert(node.expr(set), node.kind())
+    }
+    "position" (node, space) {
+        in_space(space, Geometry::ObjectPosition, Geometry::WorldPosition)
+    }
+    "normal" (node, space) { in_space(space, Geometry::ObjectNormal, Geometry::WorldNormal) }
+    "tangent" (node, space, index) {
+        set_index(index, 1, "tangent");
+        in_space(space, Geometry::ObjectTangent, Geometry::WorldTangent)
+    }
+    "bitangent" (node, space, index) {
+        set_index(index, 1, "tangent");
+        in_space(space, Geometry::ObjectBitangent, Geometry::WorldBitangent)
+    }
+    "geomcolor" (node, index) {
+        set_index(index, 1, "colour");
+        convert(node.builder().input(Op::VertexColor), node.kind())
+    }
+    "viewdirection" (node, space) {
+        let direction = node.expr(Geometry::ViewDirection);
+        match Space::read(space, Space::World) {
+            Space::World => direction,
+            Space::Object => direction.extend(0.0).through(Op::WorldToObject).normalize(),
+        }
+    }
+    // `geomattrvalue` is the name in 1.36.
+    "geompropvalue" | "geompropvalueuniform" | "geomattrvalue" (
+        node, name "geomprop" | "attrname", default,
+    ) {
+        property(node, name, default)
+    }
+    "time" (node; fps) { node.builder().input(Op::Time) }
+    "frame" (node) { node.builder().input(Op::Frame) }
+}
+
+/// Model space is object space here, since deformation comes before the vertex stage.
+#[derive(Clone, Copy)]
+pub(super) enum Space {
+    Object,
+    World,
+}
+
+impl Space {
+    pub fn read(input: Input<'_, '_>, default: Space) -> Space {
+        let spaces = [
+            ("object", Space::Object),
+            ("world", Space::World),
+            ("model", Space::Object),
+        ];
+        match default {
+            Space::Object => input.choice(&spaces),
+            Space::World => input.choice(&[spaces[1], spaces[0], spaces[2]]),
+        }
+    }
+}
+
+fn in_space<'b>(space: Input<'_, 'b>, object: Geometry, world: Geometry) -> Expr<'b> {
+    space.node.expr(match Space::read(space, Space::Object) {
+        Space::Object => object,
+        Space::World => world,
+    })
+}
+
+/// Which of the `count` sets of a vertex attribute is meant.
+fn set_index(input: Input<'_, '_>, count: usize, attribute: &str) -> usize {
+    let index = input.fixed(0);
+    let known = usize::try_from(index).ok().filter(|&index| index < count);
+    known.unwrap_or_else(|| {
+        let message = format!("there is no {attribute} set {index}, so set 0 is read");
+        input.warn(Code::Dropped, message);
+        0
+    })
+}
+
+/// A named property of the geometry: a vertex attribute if the name is a usual one, else a
+/// parameter that starts at the default.
+pub(super) fn property<'b>(
+    node: &Node<'b>,
+    name_input: Input<'_, 'b>,
+    default: Input<'_, 'b>,
+) -> Data<'b> {
+    let (name, kind) = (name_input.text(""), node.kind());
+    if name.is_empty() {
+        return pass(node, default);
+    }
+    let ty = kind.ty().filter(|_| !kind.is_matrix());
+    if let Some(value) = ty
+        .filter(|ty| ty.is_float())
+        .and_then(|_| attribute(node, name))
+    {
+        return convert(value, kind).into();
+    }
+    let start = match default.peek() {
+        None if !default.is_authored() => Some(Value::Float(0.0)),
+        start => start,
+    };
+    let warn = |outcome: &str| {
+        let message = format!("no vertex attribute supplies the property `{name}`, so {outcome}");
+        name_input.warn(Code::Dropped, message);
+    };
+    let Some((ty, start)) = ty.zip(start) else {
+        warn("its default is taken");
+        return pass(node, default);
+    };
+    warn("it becomes a parameter");
+    let start = Value::from_lanes(ty, start.broadcast());
+    node.property(name, start).into()
+}
+
+/// The attribute that USD, glTF or a modelling tool means by `name`.
+fn attribute<'b>(node: &Node<'b>, name: &str) -> Option<Expr<'b>> {
+    let color = || node.builder().input(Op::VertexColor);
+    let geometry = match name.to_ascii_lowercase().as_str() {
+        "st" | "st0" | "st_0" | "uv" | "uv0" | "uv_0" | "uvmap" | "map1" | "texcoord"
+        | "texcoord0" | "texcoord_0" => Geometry::Uv0,
+        "st1" | "st_1" | "uv1" | "uv_1" | "map2" | "texcoord1" | "texcoord_1" => Geometry::Uv1,
+        "p" | "position" | "points" => Geometry::ObjectPosition,
+        "n" | "normal" | "normals" => Geometry::ObjectNormal,
+        "tangent" | "tangents" => Geometry::ObjectTangent,
+        "bitangent" | "bitangents" => Geometry::ObjectBitangent,
+        "color" | "color0" | "color_0" | "col" | "cd" | "displaycolor" | "vertexcolor"
+        | "colorset1" => return Some(color()),
+        "displayopacity" | "alpha" => return Some(color().lane(3)),
+        _ => Geometry::from_name(name)?,
+    };
+    Some(node.expr(geometry))
+}

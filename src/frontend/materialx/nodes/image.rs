@@ -1,0 +1,224 @@
+//! Reading an image file: its parameter, sampler, borders, channels and colour space.
+
+use super::compose::Compose;
+use crate::dag::Expr;
+use crate::diagnostic::Code;
+use crate::frontend::materialx::{Encoding, Input, Kind};
+use crate::material::{AddressMode, Filter, Sampler, Texture, TextureEncoding};
+use crate::op::{Op, color};
+use crate::value::{Type, Value};
+
+/// What a coordinate outside 0 to 1 reads.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Address {
+    #[default]
+    Periodic,
+    Mirror,
+    Clamp,
+    /// The node's default. WebGPU has no border colour, so the shader selects it.
+    Constant,
+    Black,
+}
+
+impl Address {
+    fn read(input: Input<'_, '_>) -> Address {
+        input.choice(&[
+            ("periodic", Address::Periodic),
+            ("clamp", Address::Clamp),
+            ("mirror", Address::Mirror),
+            ("constant", Address::Constant),
+            // USD's words.
+            ("black", Address::Black),
+            ("repeat", Address::Periodic),
+            ("useMetadata", Address::Periodic),
+        ])
+    }
+
+    fn mode(self) -> AddressMode {
+        match self {
+            Address::Periodic => AddressMode::Repeat,
+            Address::Mirror => AddressMode::Mirror,
+            Address::Clamp | Address::Constant | Address::Black => AddressMode::Clamp,
+        }
+    }
+}
+
+/// How an image is addressed along u and v, and filtered.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sampling {
+    pub address: [Address; 2],
+    pub filter: Filter,
+}
+
+impl Sampling {
+    /// Periodic, with the filter that the input names.
+    pub fn filtered(input: Input<'_, '_>) -> Sampling {
+        let filter = input.choice(&[
+            ("linear", Some(Filter::Linear)),
+            ("closest", Some(Filter::Nearest)),
+            ("cubic", None),
+        ]);
+        let filter = filter.unwrap_or_else(|| {
+            input.warn(Code::Dropped, "`cubic` filtering is replaced by `linear`");
+            Filter::Linear
+        });
+        Sampling {
+            filter,
+            ..Sampling::default()
+        }
+    }
+
+    pub fn addressed(self, u: Input<'_, '_>, v: Input<'_, '_>) -> Sampling {
+        Sampling {
+            address: [u, v].map(Address::read),
+            ..self
+        }
+    }
+
+    fn sampler(self) -> Sampler {
+        let [address_u, address_v] = self.address.map(Address::mode);
+        Sampler {
+            address_u,
+            address_v,
+            mag_filter: self.filter,
+            min_filter: self.filter,
+            mipmap_filter: self.filter,
+        }
+    }
+}
+
+/// The value of a node where its image gives none.
+#[derive(Clone, Copy)]
+pub(super) struct Fallback<'n, 'b> {
+    pub input: Input<'n, 'b>,
+    /// The value if the input is not authored.
+    pub standard: [f32; 4],
+    /// The type that texels are read as.
+    pub kind: Kind,
+}
+
+impl<'n, 'b> Fallback<'n, 'b> {
+    /// Zero unless authored, in the type of the node.
+    pub fn zero(input: Input<'n, 'b>) -> Fallback<'n, 'b> {
+        Fallback {
+            input,
+            standard: [0.0; 4],
+            kind: input.node.kind(),
+        }
+    }
+
+    fn ty(self) -> Type {
+        let ty = self.kind.ty().filter(|ty| ty.is_float());
+        ty.unwrap_or(Type::Float)
+    }
+
+    pub fn value(self) -> Expr<'b> {
+        let ty = self.ty();
+        self.input.typed(ty, Value::from_lanes(ty, self.standard))
+    }
+
+    /// As a texel. The lanes that the node does not read are those of a grey, opaque image, so
+    /// that nodes of different types can share one texture.
+    fn texel(self) -> [f32; 4] {
+        let mut texel = self.input.peek().map_or(self.standard, |x| x.broadcast());
+        for lane in self.ty().width()..4 {
+            texel[lane] = if lane == 3 { 1.0 } else { texel[0] };
+        }
+        texel
+    }
+}
+
+/// An authored image, ready to be sampled. Its coordinates have their origin at the top left.
+pub(super) struct Image<'n, 'b> {
+    texture: Expr<'b>,
+    sampler: Expr<'b>,
+    /// What is left for the shader to convert.
+    encoding: Encoding,
+    address: [Address; 2],
+    fallback: Fallback<'n, 'b>,
+}
+
+impl<'n, 'b> Image<'n, 'b> {
+    /// `None` if no file is named.
+    pub fn open(
+        file: Input<'n, 'b>,
+        sampling: Sampling,
+        fallback: Fallback<'n, 'b>,
+    ) -> Option<Image<'n, 'b>> {
+        let (node, file) = (file.node, file.file()?);
+        let mut encoding = node.encoding(file);
+        if fallback.kind.is_color() {
+            encoding.unit_scale = None;
+        } else {
+            encoding.color_space = None;
+        }
+        let mut texture = Texture::new(None);
+        texture.fallback = fallback.texel();
+        let by_format = |space: &mut super::ColorSpace| space.is_srgb() && node.srgb_textures();
+        if encoding.color_space.take_if(by_format).is_some() {
+            texture.encoding = TextureEncoding::Srgb;
+            for channel in &mut texture.fallback[..3] {
+                *channel = color::srgb_to_linear(*channel);
+            }
+        }
+        texture.color_space = encoding.color_space.map(|space| space.name().to_owned());
+        Some(Image {
+            texture: node.texture(file, texture),
+            sampler: node.sampler(sampling.sampler()),
+            encoding,
+            address: sampling.address,
+            fallback,
+        })
+    }
+
+    /// The filtered texel as it is stored, with the mip level chosen from these derivatives.
+    pub fn sample_stored(&self, uv: Expr<'b>, ddx: Expr<'b>, ddy: Expr<'b>) -> Expr<'b> {
+        let arguments = [self.texture, self.sampler, uv, ddx, ddy];
+        uv.builder().apply(Op::SampleTexture2DGrad, &arguments)
+    }
+
+    /// A stored value in the node's type, and in the working colour space or unit.
+    pub fn decode(&self, stored: Expr<'b>) -> Expr<'b> {
+        let value = stored.truncate(self.fallback.ty().width());
+        match (self.encoding.color_space, self.encoding.unit_scale) {
+            (Some(space), _) => space.to_working(value),
+            (None, Some(scale)) => value * scale,
+            (None, None) => value,
+        }
+    }
+
+    fn sample(&self, uv: Expr<'b>) -> Expr<'b> {
+        let mut value = self.decode(self.texture.sample(self.sampler, uv));
+        for (axis, address) in self.address.into_iter().enumerate() {
+            let border = match address {
+                Address::Constant => self.fallback.value(),
+                Address::Black => uv.builder().constant(0.0),
+                _ => continue,
+            };
+            let is_inside = (uv.lane(axis) - 0.5).abs().less_equal(0.5);
+            value = is_inside.select(value, border);
+        }
+        value
+    }
+}
+
+/// The value of an image at `uv`, whose origin is at the top left; without a file, the fallback.
+pub(super) fn lookup<'n, 'b>(
+    file: Input<'n, 'b>,
+    uv: Expr<'b>,
+    sampling: Sampling,
+    fallback: Fallback<'n, 'b>,
+) -> Expr<'b> {
+    match Image::open(file, sampling, fallback) {
+        Some(image) => image.sample(uv),
+        None => fallback.value(),
+    }
+}
+
+/// MaterialX's texture coordinates, by default the first set, with the origin at the top left.
+pub(super) fn top_left<'b>(texcoord: Input<'_, 'b>) -> Expr<'b> {
+    match texcoord.optional(Type::Float2) {
+        Some(texcoord) => texcoord.through(Op::FlipV),
+        None => texcoord.node.builder().input(Op::TexCoord0),
+    }
+}

@@ -1,0 +1,32 @@
+//! The nodes that go with `UsdPreviewSurface`.
+
+use super::compose::Compose;
+use super::compositing::OPAQUE_BLACK;
+use super::geometry::property;
+use super::image::{Fallback, Sampling, lookup, top_left};
+use super::transform::rotate2d;
+use crate::frontend::materialx::{Kind, definitions};
+use crate::op::Op;
+use crate::value::Type::{Float, Float2, Float4};
+
+definitions! {
+    "UsdUVTexture" (
+        node, file, st, wrap_s "wrapS", wrap_t "wrapT", fallback, scale: optional(Float4),
+        bias: optional(Float4),
+    ) {
+        let fallback = Fallback { input: fallback, standard: OPAQUE_BLACK, kind: Kind::Color4 };
+        let sampling = Sampling::default().addressed(wrap_s, wrap_t);
+        let texel = lookup(file, top_left(st), sampling, fallback);
+        let rgba = texel.then(Op::Multiply, scale).then(Op::Add, bias);
+        let [r, g, b, a] = [0, 1, 2, 3].map(|lane| rgba.lane(lane));
+        [("rgb", rgba.truncate(3)), ("r", r), ("g", g), ("b", b), ("a", a), ("rgba", rgba)]
+    }
+    "UsdTransform2d" (
+        node, st "in": float2(0.0), rotation: optional(Float), scale: optional(Float2),
+        translation: optional(Float2),
+    ) {
+        let clockwise = rotation.map(|degrees| -degrees);
+        rotate2d(st.then(Op::Multiply, scale), clockwise).then(Op::Add, translation)
+    }
+    "UsdPrimvarReader" (node, varname, fallback) { property(node, varname, fallback) }
+}
