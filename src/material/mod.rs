@@ -6,6 +6,7 @@ mod texture;
 pub(crate) mod wire;
 
 pub use parameter::{Parameter, ParameterIndex, ParameterKind};
+pub(crate) use surface::DEFAULT_REFLECTANCE;
 pub use surface::{Layer, Layers, Output};
 pub use texture::{AddressMode, Filter, Sampler, Texture, TextureEncoding, TextureSemantic};
 

@@ -3,6 +3,10 @@
 use super::named_enum;
 use crate::value::{Type, Value};
 
+/// The reflectance at normal incidence for the default index of refraction. An importer whose
+/// model gives the reflectance itself divides by this to get [`Output::SpecularColor`].
+pub(crate) const DEFAULT_REFLECTANCE: f32 = 0.04;
+
 named_enum! {
     /// An optional group of outputs, named and scaled as in glTF's `KHR_materials_*` extensions.
     pub enum Layer {

@@ -33,6 +33,11 @@ impl<'b> Input<'_, 'b> {
         self.authored.is_some()
     }
 
+    /// The authored name; empty if the input is not authored.
+    pub fn name(self) -> &'b str {
+        self.authored.map_or("", |(element, _)| element.name())
+    }
+
     /// The authored type.
     pub fn kind(self) -> Option<Kind> {
         self.authored.map(|(element, _)| element.kind())

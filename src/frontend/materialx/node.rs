@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::document::{Element, Key, Version};
-use super::{Data, Encoding, File, Input, Kind};
+use super::{Data, Encoding, Exposure, File, Input, Kind};
 use crate::dag::{Builder, Expr, IntoExpr};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::material::{Sampler, Texture};
@@ -90,6 +90,23 @@ impl<'b> Node<'b> {
         Input {
             node: self,
             authored: self.authored.get(position),
+        }
+    }
+
+    /// If this is the material's own shader, makes a parameter of each literal that has not been
+    /// read, so that an instance may set it all the same.
+    pub fn expose_literals(&self, except: &[Input<'_, 'b>]) {
+        for authored in &self.authored {
+            let is_it = |input: &Input<'_, 'b>| {
+                input
+                    .authored
+                    .is_some_and(|own| std::ptr::eq(own, authored))
+            };
+            if let Data::Literal(literal, exposure @ Exposure::ShaderParameter) = authored.1
+                && !except.iter().any(is_it)
+            {
+                self.context.parameter(literal, exposure);
+            }
         }
     }
 

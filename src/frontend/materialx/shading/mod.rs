@@ -1,15 +1,37 @@
-//! Shading models, mapped onto our surface.
+//! Shading models, mapped onto our surface. `docs/shading-models.md` lists each mapping.
+//!
+//! A layer whose weight is not authored costs no builder call.
 
-mod unlit;
+mod adapters;
+mod disney;
+mod gltf_pbr;
+mod layered;
+mod open_pbr;
+mod outputs;
+mod standard_surface;
+mod usd_preview;
 
 use super::Definition;
 
 /// The definition of a node whose type is `surfaceshader`.
 pub(super) fn find(category: &str) -> Option<&'static Definition> {
-    unlit::find(category)
+    standard_surface::find(category)
+        .or_else(|| open_pbr::find(category))
+        .or_else(|| gltf_pbr::find(category))
+        .or_else(|| usd_preview::find(category))
+        .or_else(|| disney::find(category))
+        .or_else(|| adapters::find(category))
 }
 
 /// Every category that [`find`] knows.
 pub(super) fn categories() -> impl Iterator<Item = &'static str> {
-    [unlit::CATEGORIES].into_iter().flatten().copied()
+    let modules = [
+        standard_surface::CATEGORIES,
+        open_pbr::CATEGORIES,
+        gltf_pbr::CATEGORIES,
+        usd_preview::CATEGORIES,
+        disney::CATEGORIES,
+        adapters::CATEGORIES,
+    ];
+    modules.into_iter().flatten().copied()
 }

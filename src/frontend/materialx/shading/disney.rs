@@ -1,0 +1,45 @@
+//! The Disney principled model, as MaterialX defines it.
+
+use super::layered::lost_under;
+use super::outputs::{Outputs, reflectance};
+use crate::frontend::materialx::definitions;
+use crate::material::{BlendMode, Output};
+use crate::value::Type;
+
+/// The reflectance at normal incidence when `specular` is 1.
+const FULL_REFLECTANCE: f32 = 0.08;
+/// The model leaves its sheen at the default roughness of MaterialX's, which is ours squared.
+const SHEEN_ALPHA: f32 = 0.3;
+
+definitions! {
+    "disney_principled" (
+        node, color "baseColor": float3([0.16; 3]), metallic, roughness: float(0.5), anisotropic,
+        specular, specular_tint "specularTint", sheen, sheen_tint "sheenTint",
+        clearcoat, clearcoat_gloss "clearcoatGloss", transmission "specTrans", ior;
+        subsurface, subsurface_distance "subsurfaceDistance",
+    ) {
+        let tinted = |amount| node.expr([1.0; 3]).lerp(color, amount);
+        let mut outputs = Outputs::new(node);
+        outputs.base_color(color, None);
+        outputs.copy(Output::Metallic, metallic);
+        outputs.roughness(roughness, anisotropic);
+        outputs.copy(Output::Transmission, transmission);
+        outputs.copy(Output::Ior, ior);
+        if [specular, specular_tint, ior].iter().any(|input| input.is_authored()) {
+            // Here the index of refraction does not change the reflection; in our surface it does.
+            let scale = specular.float(0.5) * FULL_REFLECTANCE / reflectance(ior.float(1.5)).max(1e-6);
+            outputs.write(Output::SpecularColor, tinted(specular_tint.float(0.0)) * scale);
+        }
+        if let Some(weight) = sheen.optional(Type::Float) {
+            outputs.write(Output::SheenColor, tinted(sheen_tint.float(0.5)) * weight);
+            outputs.write(Output::SheenRoughness, SHEEN_ALPHA.sqrt());
+        }
+        if let Some(weight) = clearcoat.optional(Type::Float) {
+            outputs.write(Output::Clearcoat, weight);
+            outputs.write(Output::ClearcoatRoughness, 1.0 - clearcoat_gloss.float(1.0));
+        }
+        subsurface.lost(0.0);
+        lost_under(subsurface, [(subsurface_distance, 1.0)]);
+        outputs.finish(BlendMode::Opaque, &[])
+    }
+}

@@ -1,0 +1,92 @@
+//! OpenPBR Surface, by way of MaterialX's translation to Standard Surface.
+
+use super::layered::{Layered, lost_scattering, lost_under};
+use super::outputs::{Outputs, reflectance, weighted};
+use crate::dag::Expr;
+use crate::frontend::materialx::definitions;
+use crate::material::Output;
+use crate::value::Type;
+
+definitions! {
+    "open_pbr_surface" (
+        node, base_weight, base_color: float3([0.8; 3]), base_metalness,
+        specular_weight, specular_color, specular_roughness: float(0.3), specular_ior, specular_roughness_anisotropy,
+        transmission_weight, transmission_color, transmission_depth,
+        dispersion_scale "transmission_dispersion_scale", abbe_number "transmission_dispersion_abbe_number",
+        subsurface_weight, subsurface_color,
+        fuzz_weight, fuzz_color, fuzz_roughness,
+        coat_weight, coat_color, coat_roughness, coat_ior, coat_darkening,
+        thin_film_weight, thin_film_thickness, thin_film_ior,
+        emission_luminance, emission_color,
+        geometry_opacity, thin_walled "geometry_thin_walled", geometry_normal, geometry_coat_normal, geometry_tangent;
+        base_diffuse_roughness: lost(0.0),
+        transmission_scatter, transmission_scatter_anisotropy,
+        subsurface_radius, subsurface_radius_scale, subsurface_scatter_anisotropy,
+        coat_roughness_anisotropy, geometry_coat_tangent,
+    ) {
+        let color = weighted(base_color, base_weight);
+        let mut surface = Layered { outputs: Outputs::new(node), color, thin_walled };
+        let subsurface = subsurface_weight.optional(Type::Float).map(|weight| (weight, subsurface_color.float3([0.8; 3])));
+        if let Some((weight, color)) = subsurface {
+            surface.subsurface(weight, color, 0.5);
+            lost_scattering(subsurface_weight, thin_walled);
+            lost_under(subsurface_weight, [(subsurface_radius, 1.0), (subsurface_scatter_anisotropy, 0.0)]);
+            if subsurface_weight.differs(0.0) {
+                subsurface_radius_scale.lost([1.0, 0.5, 0.25]);
+            }
+        }
+        let mut roughness = specular_roughness;
+        if let Some(weight) = coat_weight.optional(Type::Float) {
+            let dielectric = subsurface.map_or(base_color, |(weight, color)| base_color.lerp(color, weight));
+            let albedo = base_metalness
+                .optional(Type::Float)
+                .map_or(dielectric, |metalness| dielectric.lerp(weighted(base_color, specular_weight), metalness));
+            let darkening = darkening(albedo, coat_ior.float(1.6));
+            surface.color = surface.color * node.expr(1.0).lerp(darkening, weighted(weight, coat_darkening));
+            let coat_roughness = coat_roughness.float(0.0);
+            roughness = roughness.lerp(coat_roughness, weight);
+            surface.coat(weight, coat_color, coat_roughness);
+            surface.outputs.normal(Output::ClearcoatNormal, geometry_coat_normal);
+            lost_under(coat_weight, [(coat_ior, 1.6), (coat_roughness_anisotropy, 0.0)]);
+            lost_under(coat_roughness_anisotropy, [(geometry_coat_tangent, 0.0)]);
+        }
+        if let Some(weight) = transmission_weight.optional(Type::Float) {
+            surface.transmission(weight, transmission_color, transmission_depth);
+            if let Some(scale) = dispersion_scale.optional(Type::Float) {
+                // The translation hands the scale on as an Abbe number; this is OpenPBR's own meaning.
+                surface.outputs.write(Output::Dispersion, scale * (20.0 / abbe_number.float(20.0).max(1e-6)));
+            }
+            lost_under(transmission_weight, [(transmission_scatter, 0.0), (transmission_scatter_anisotropy, 0.0)]);
+        }
+
+        let outputs = &mut surface.outputs;
+        outputs.copy(Output::Metallic, base_metalness);
+        outputs.roughness(roughness, specular_roughness_anisotropy);
+        if specular_roughness_anisotropy.is_authored() {
+            outputs.anisotropy_rotation(None, geometry_tangent);
+        }
+        outputs.normal(Output::Normal, geometry_normal);
+        outputs.copy(Output::Specular, specular_weight);
+        outputs.copy(Output::SpecularColor, specular_color);
+        outputs.copy(Output::Ior, specular_ior);
+        if let Some(weight) = fuzz_weight.optional(Type::Float) {
+            outputs.write(Output::SheenColor, fuzz_color.float3(1.0) * weight);
+            outputs.write(Output::SheenRoughness, fuzz_roughness.float(0.5).max(0.0).pow(1.25));
+        }
+        if let Some(weight) = thin_film_weight.optional(Type::Float) {
+            outputs.write(Output::Iridescence, weight);
+            outputs.write(Output::IridescenceIor, thin_film_ior.float(1.4));
+            outputs.write(Output::IridescenceThickness, thin_film_thickness.float(0.5) * 1000.0);
+        }
+        if let Some(luminance) = emission_luminance.optional(Type::Float) {
+            outputs.write(Output::Emissive, emission_color.float3(1.0) * luminance);
+        }
+        surface.finish(geometry_opacity.optional(Type::Float), geometry_opacity)
+    }
+}
+
+/// What is left of a base's colour as light bounces between it and the inside of the coat.
+fn darkening<'b>(albedo: Expr<'b>, coat_ior: Expr<'b>) -> Expr<'b> {
+    let escaping = (1.0 - reflectance(coat_ior)) / (coat_ior * coat_ior);
+    escaping / (1.0 - albedo * (1.0 - escaping))
+}

@@ -1,0 +1,123 @@
+//! Collecting a surface's outputs, and the steps that several shading models share.
+
+use smallvec::SmallVec;
+
+use crate::dag::{Expr, IntoExpr};
+use crate::frontend::materialx::{Data, Input, Node, Surface};
+use crate::material::{BlendMode, Output};
+use crate::op::Op;
+use crate::value::{Type, Value};
+
+pub(super) struct Outputs<'n, 'b> {
+    pub node: &'n Node<'b>,
+    written: SmallVec<[(Output, Expr<'b>); 16]>,
+}
+
+impl<'n, 'b> Outputs<'n, 'b> {
+    pub fn new(node: &'n Node<'b>) -> Outputs<'n, 'b> {
+        let written = SmallVec::new();
+        Outputs { node, written }
+    }
+
+    pub fn write(&mut self, output: Output, value: impl IntoExpr<'b>) {
+        self.written.push((output, self.node.expr(value)));
+    }
+
+    /// Hands on an input whose default is the output's.
+    #[inline]
+    pub fn copy(&mut self, output: Output, input: Input<'_, 'b>) {
+        if input.is_authored() {
+            self.written
+                .extend(input.optional(output.ty()).map(|value| (output, value)));
+        }
+    }
+
+    pub fn base_color(&mut self, color: Expr<'b>, alpha: Option<Expr<'b>>) {
+        self.write(
+            Output::BaseColor,
+            alpha.map_or(color, |alpha| color.extend(alpha)),
+        );
+    }
+
+    /// Hands on a normal that is given in world space.
+    pub fn normal(&mut self, output: Output, input: Input<'_, 'b>) {
+        self.written
+            .extend(tangent_space(input).map(|normal| (output, normal)));
+    }
+
+    /// Writes the direction of the anisotropy: `rotation` radians on from the input `tangent`.
+    pub fn anisotropy_rotation(&mut self, rotation: Option<Expr<'b>>, tangent: Input<'_, 'b>) {
+        let start = tangent_space(tangent).map(|tangent| tangent.lane(1).atan2(tangent.lane(0)));
+        if let Some(angle) = start.into_iter().chain(rotation).reduce(|a, b| a + b) {
+            self.write(Output::AnisotropyRotation, angle);
+        }
+    }
+
+    /// Writes the roughness, with the `anisotropy` of MaterialX's `roughness_anisotropy` node.
+    ///
+    /// That narrows the lobe one way and widens it the other. Ours only widens, so its roughness
+    /// is that of the narrow way.
+    pub fn roughness(&mut self, roughness: Expr<'b>, anisotropy: Input<'_, 'b>) {
+        let Some(anisotropy) = anisotropy.optional(Type::Float) else {
+            return self.write(Output::Roughness, roughness);
+        };
+        let aspect = (1.0 - anisotropy.clamp(0.0, 0.98)).sqrt();
+        let alpha = (roughness * roughness).min(1.0);
+        let (narrow, wide) = (alpha * aspect, (alpha / aspect).min(1.0));
+        let strength = (wide - narrow) / (1.0 - narrow).max(1e-6);
+        self.write(Output::Roughness, narrow.sqrt());
+        self.write(Output::AnisotropyStrength, strength.saturate().sqrt());
+    }
+
+    /// The surface. Every authored literal becomes a parameter, used or not, except the `fixed`
+    /// ones, which have shaped the material for good.
+    pub fn finish(self, blend_mode: BlendMode, fixed: &[Input<'_, 'b>]) -> Surface<'b> {
+        self.node.expose_literals(fixed);
+        Surface::new(self.node.builder().surface(self.written), blend_mode)
+    }
+}
+
+/// A world-space direction in tangent space. As in MaterialX's own shaders, only a connection
+/// replaces the geometry's direction.
+fn tangent_space<'b>(input: Input<'_, 'b>) -> Option<Expr<'b>> {
+    if let Data::Literal(..) = input.data() {
+        input.lost(0.0);
+        return None;
+    }
+    let direction = input.optional(Type::Float3)?;
+    let builder = direction.builder();
+    let [normal, tangent] = [Op::Normal, Op::Tangent].map(|op| builder.input(op));
+    Some(builder.apply(Op::WorldToTangent, &[direction, normal, tangent]))
+}
+
+/// `value` times a weight whose default is 1.
+pub(super) fn weighted<'b>(value: Expr<'b>, weight: Input<'_, 'b>) -> Expr<'b> {
+    weight
+        .optional(Type::Float)
+        .map_or(value, |weight| value * weight)
+}
+
+/// Blended, unless the opacity is full while every parameter has its default.
+pub(super) fn blend_mode(opacity: Input<'_, '_>) -> BlendMode {
+    let is_full = |value: Value| value.components().all(|x| x >= 1.0);
+    if !opacity.is_authored() || opacity.peek().is_some_and(is_full) {
+        BlendMode::Opaque
+    } else {
+        BlendMode::Blend
+    }
+}
+
+/// The value of a float input that no instance can change.
+pub(super) fn threshold(input: Input<'_, '_>, default: f32) -> f32 {
+    let value = input.peek().map(|value| value.lanes()[0]);
+    if value.is_none() {
+        input.lost(default);
+    }
+    value.unwrap_or(default)
+}
+
+/// The share of light that a dielectric reflects at normal incidence.
+pub(super) fn reflectance(ior: Expr<'_>) -> Expr<'_> {
+    let ratio = (ior - 1.0) / (ior + 1.0);
+    ratio * ratio
+}

@@ -1,0 +1,88 @@
+//! Autodesk's Standard Surface.
+
+use std::f32::consts::TAU;
+
+use super::layered::{Layered, lost_scattering, lost_under};
+use super::outputs::{Outputs, weighted};
+use crate::frontend::materialx::definitions;
+use crate::material::Output;
+use crate::value::Type;
+
+/// The default weights of MaterialX's `luminance` node, which turns the opacity into alpha.
+const LUMINANCE: [f32; 3] = [0.272_228_7, 0.674_081_8, 0.053_689_5];
+
+definitions! {
+    "standard_surface" (
+        node, base, base_color, metalness,
+        specular, specular_color, specular_roughness, specular_ior "specular_IOR", specular_anisotropy, specular_rotation,
+        transmission, transmission_color, transmission_depth, transmission_dispersion,
+        subsurface, subsurface_color,
+        sheen, sheen_color, sheen_roughness,
+        coat, coat_color, coat_roughness, coat_normal,
+        thin_film_thickness, thin_film_ior "thin_film_IOR",
+        emission, emission_color, opacity, thin_walled, normal, tangent;
+        diffuse_roughness: lost(0.0),
+        transmission_scatter, transmission_scatter_anisotropy, transmission_extra_roughness,
+        subsurface_radius, subsurface_scale, subsurface_anisotropy,
+        coat_anisotropy, coat_rotation, coat_ior "coat_IOR", coat_affect_color, coat_affect_roughness,
+    ) {
+        let is_first_revision = node.revision() == Some("1.0.0")
+            || node.nodedef() == Some("ND_standard_surface_surfaceshader_100");
+        let color = if is_first_revision {
+            base_color.float3(1.0) * base.float(0.8)
+        } else {
+            weighted(base_color.float3([0.8; 3]), base)
+        };
+        let mut surface = Layered { outputs: Outputs::new(node), color, thin_walled };
+        if let Some(weight) = subsurface.optional(Type::Float) {
+            surface.subsurface(weight, subsurface_color.float3(1.0), 1.0);
+            lost_scattering(subsurface, thin_walled);
+            lost_under(subsurface, [(subsurface_radius, 1.0), (subsurface_scale, 1.0), (subsurface_anisotropy, 0.0)]);
+        }
+        if let Some(weight) = coat.optional(Type::Float) {
+            surface.coat(weight, coat_color, coat_roughness.float(0.1));
+            surface.outputs.normal(Output::ClearcoatNormal, coat_normal);
+            lost_under(coat, [(coat_ior, 1.5), (coat_affect_color, 0.0), (coat_affect_roughness, 0.0), (coat_anisotropy, 0.0)]);
+            lost_under(coat_anisotropy, [(coat_rotation, 0.0)]);
+        }
+        if let Some(weight) = transmission.optional(Type::Float) {
+            surface.transmission(weight, transmission_color, transmission_depth);
+            if let Some(abbe) = transmission_dispersion.optional(Type::Float) {
+                surface.outputs.write(Output::Dispersion, abbe.equal(0.0).select(0.0, 20.0 / abbe.max(1e-6)));
+            }
+            lost_under(transmission, [
+                (transmission_scatter, 0.0), (transmission_scatter_anisotropy, 0.0), (transmission_extra_roughness, 0.0),
+            ]);
+        }
+
+        let outputs = &mut surface.outputs;
+        outputs.copy(Output::Metallic, metalness);
+        outputs.roughness(specular_roughness.float(0.2), specular_anisotropy);
+        if specular_anisotropy.is_authored() {
+            let turns = specular_rotation.optional(Type::Float);
+            outputs.anisotropy_rotation(turns.map(|turns| turns * -TAU), tangent);
+        }
+        outputs.normal(Output::Normal, normal);
+        outputs.copy(Output::Specular, specular);
+        outputs.copy(Output::SpecularColor, specular_color);
+        outputs.copy(Output::Ior, specular_ior);
+        if let Some(weight) = sheen.optional(Type::Float) {
+            outputs.write(Output::SheenColor, sheen_color.float3(1.0) * weight);
+            outputs.write(Output::SheenRoughness, sheen_roughness.float(0.3).max(0.0).sqrt());
+        }
+        if let Some(thickness) = thin_film_thickness.optional(Type::Float) {
+            outputs.write(Output::Iridescence, thickness.sign());
+            outputs.write(Output::IridescenceIor, thin_film_ior.float(1.5));
+            outputs.write(Output::IridescenceThickness, thickness);
+        }
+        if let Some(weight) = emission.optional(Type::Float) {
+            outputs.write(Output::Emissive, emission_color.float3(1.0) * weight);
+        }
+
+        let alpha = opacity.is_authored().then(|| match opacity.any(1.0).ty().width() {
+            1 => opacity.float(1.0),
+            _ => opacity.float3(1.0).dot(LUMINANCE),
+        });
+        surface.finish(alpha, opacity)
+    }
+}
