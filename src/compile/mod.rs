@@ -22,6 +22,7 @@ use std::time::{Duration, Instant};
 
 pub use crate::backend::wgsl::CompileOptions;
 pub use crate::ir::split::Hoisting;
+pub use permute::default_variant;
 
 use crate::backend::Backend;
 use crate::backend::wgsl::{Shader, ShaderHash};

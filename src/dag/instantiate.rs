@@ -32,17 +32,6 @@ impl Dag {
         Ok(dag)
     }
 
-    /// The variant that the static switches' defaults pick. The switches are folded in, and are
-    /// parameters no more.
-    pub fn variant(&self) -> Result<Dag, Error> {
-        if !self.parameters.iter().any(Parameter::is_static_switch) {
-            return Ok(self.clone());
-        }
-        let mut dag = self.specialize(|x| x.default_value().filter(|_| x.is_static_switch()))?;
-        dag.retain_parameters(|parameter| !parameter.is_static_switch());
-        Ok(dag)
-    }
-
     /// Drops parameters from the list. The root must not reach any of them.
     pub(crate) fn retain_parameters(&mut self, keep: impl Fn(&Parameter) -> bool) {
         let kept: Arc<[Parameter]> = self

@@ -7,7 +7,8 @@ use crate::ir::{InstructionKind, Program, ValueId};
 use crate::op::Op;
 use crate::value::{Rate, Type};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum RowKind {
     Constant,
     Parameter,

@@ -10,10 +10,20 @@
 //! # Ok::<(), matdag::Error>(())
 //! ```
 
+mod analysis;
+mod diff;
 mod dot;
+mod explain;
+#[cfg(feature = "inspector")]
+mod html;
 mod listing;
 mod text;
 mod tree;
+
+pub use diff::{Diff, diff};
+pub use explain::explain;
+#[cfg(feature = "inspector")]
+pub use html::inspector;
 
 use crate::dag::{BuildOptions, Dag};
 use crate::ir::{self, Program};

@@ -1,15 +1,36 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use matdag::compile::default_variant;
 use matdag::inspect::{self, Format, Stage};
-use matdag::{Code, Dag, Diagnostic, Error, Output, Parameter};
+use matdag::{
+    BuildOptions, Dag, Diagnostic, Error, FileSystem, ImportOptions, Output, Parameter, Source,
+};
 
+use crate::compile::CompileArgs;
 use crate::input::{InputArgs, named};
 use crate::output;
 use crate::report::{Failure, Reporter};
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Form {
+    /// One line a node
+    #[default]
+    Text,
+    /// Expression trees, split at temporaries
+    Tree,
+    /// A graph for Graphviz
+    Dot,
+    /// Input to every command
+    Json,
+    /// The inspector, a page that shows both stages
+    Html,
+}
+
 /// Shows a material's DAG or instruction list
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  matdag dump paint.json --format dot | dot -Tsvg > paint.svg")]
+#[command(
+    after_help = "Examples:\n  matdag dump paint.json --stage ir\n  matdag dump paint.json --format html -o paint.html"
+)]
 pub struct Args {
     /// A graph asset, MaterialX, glTF or a JSON dump
     file: PathBuf,
@@ -17,8 +38,8 @@ pub struct Args {
     #[arg(long, default_value = "dag", value_parser = named(Stage::ALL, Stage::name))]
     stage: Stage,
     /// How to show it
-    #[arg(long, default_value = "text", value_parser = named(Format::ALL, Format::name))]
-    format: Format,
+    #[arg(long, value_enum, default_value_t)]
+    format: Form,
     /// Reaches each shared call through a temporary, and shows their table
     #[arg(long)]
     temporaries: bool,
@@ -33,36 +54,85 @@ pub struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     input: InputArgs,
+    #[command(flatten)]
+    compile: CompileArgs,
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
-    let mut options = args.input.import_options();
-    options.build.provenance = args.provenance;
-    let surface_output = args.output.as_deref().and_then(Output::from_name);
-    options.output = args.output.clone().filter(|_| surface_output.is_none());
-    let mut dag = args.input.load(&args.file, &options, reporter)?;
-    // JSON is input to other commands, so it keeps its switches unless a variant is asked for.
-    let is_set = |switch: &Parameter| args.input.set.iter().any(|(name, _)| *name == switch.name);
-    let mut switches = dag.parameters().iter().filter(|x| x.is_static_switch());
-    if args.format != Format::Json || switches.any(is_set) {
-        dag = dag.variant()?;
-    }
-    if let Some(output) = surface_output {
-        dag = cut_out(&dag, output).map_err(|error| error.in_file(&args.file))?;
-    }
-    if args.temporaries {
-        dag = dag.with_temporaries();
-    }
-    let text = inspect::dump(&dag, args.stage, args.format);
+    let text = dump(args, reporter).map_err(|error| error.in_file(&args.file))?;
     output::write(args.out.as_deref(), text)
 }
 
-fn cut_out(dag: &Dag, output: Output) -> Result<Dag, Error> {
-    let node = dag.output(output).ok_or_else(|| {
-        Diagnostic::error(
-            Code::UnknownOutput,
-            format!("the material has no `{output}`"),
-        )
-    })?;
-    dag.lambda(node)
+fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
+    let source = Source::open(&args.file)?;
+    let mut options = args.input.import_options();
+    options.build.provenance = args.provenance || args.format == Form::Html;
+    options.build.use_temporaries = args.temporaries;
+    let (mut dag, warnings) = load(args, &source, &options)?;
+    reporter.show(&warnings);
+    let format = match args.format {
+        Form::Text => Format::Text,
+        Form::Tree => Format::Tree,
+        Form::Dot => Format::Dot,
+        Form::Json => Format::Json,
+        Form::Html => return inspector(args, &source, options, &dag, reporter),
+    };
+    // JSON is input to other commands, so it keeps its switches unless a variant is asked for.
+    let is_set = |switch: &Parameter| args.input.set.iter().any(|(name, _)| *name == switch.name);
+    let mut switches = dag.parameters().iter().filter(|x| x.is_static_switch());
+    if format != Format::Json || switches.any(is_set) {
+        dag = default_variant(&dag)?;
+    }
+    Ok(inspect::dump(&dag, args.stage, format))
+}
+
+/// The material, or the lambda that `--output` names, and the warnings.
+fn load(
+    args: &Args,
+    source: &Source,
+    options: &ImportOptions,
+) -> Result<(Dag, Vec<Diagnostic>), Error> {
+    // An output of the surface goes first. Any other name is the front end's to look up.
+    if let Some(output) = args.output.as_deref().and_then(Output::from_name)
+        && let Ok(material) = matdag::import(source, options)
+        && let Some(node) = material.dag.output(output)
+    {
+        return Ok((
+            args.input.bind(material.dag.lambda(node)?)?,
+            material.warnings,
+        ));
+    }
+    let mut options = options.clone();
+    options.output = args.output.clone();
+    let imported = matdag::import(source, &options)?;
+    Ok((args.input.bind(imported.dag)?, imported.warnings))
+}
+
+fn inspector(
+    args: &Args,
+    source: &Source,
+    mut options: ImportOptions,
+    dag: &Dag,
+    reporter: &Reporter,
+) -> Result<String, Error> {
+    options.build = BuildOptions::unoptimized();
+    options.build.provenance = true;
+    let (authored, _) = load(args, source, &options)?;
+    let folder = args.file.parent().unwrap_or(Path::new(""));
+    // The first graph samples every image that the second does.
+    let mut warnings = None;
+    let page = inspect::inspector(
+        dag,
+        &authored,
+        &args.compile.options(&args.input),
+        |evaluator| {
+            warnings.get_or_insert(evaluator.load_images(folder, &FileSystem));
+        },
+    )?;
+    let warnings = warnings
+        .into_iter()
+        .flatten()
+        .map(|x| x.in_file(&args.file));
+    reporter.show(&warnings.collect::<Vec<_>>());
+    Ok(page)
 }

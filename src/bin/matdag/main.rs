@@ -3,8 +3,10 @@
 mod bake;
 mod check;
 mod compile;
+mod diff;
 mod dump;
 mod eval;
+mod explain;
 mod input;
 mod output;
 mod reflect;
@@ -43,6 +45,8 @@ enum Command {
     Compile(compile::Args),
     Reflect(reflect::Args),
     Dump(dump::Args),
+    Explain(explain::Args),
+    Diff(diff::Args),
     Eval(eval::Args),
     Bake(bake::Args),
     /// Prints a completion script for a shell
@@ -60,6 +64,8 @@ fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
         Command::Check(args) => check::run(&args, reporter),
         Command::Compile(args) => compile::run(&args, reporter),
         Command::Reflect(args) => reflect::run(&args, reporter),
+        Command::Explain(args) => explain::run(&args, reporter),
+        Command::Diff(args) => diff::run(&args, reporter),
         Command::Dump(args) => dump::run(&args, reporter),
         Command::Bake(args) => bake::run(&args, reporter),
         Command::Eval(args) => eval::run(&args, reporter),

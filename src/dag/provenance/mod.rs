@@ -116,6 +116,11 @@ impl Provenance {
         self.owners.get(id.slot()).map_or(&[], |owners| owners)
     }
 
+    /// The position of the authored node of this name.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
     /// Repeats are removed when settling, since a popular node would make that quadratic here.
     fn add_owners(&mut self, id: NodeId, owners: &[usize]) {
         if self.owners.len() <= id.slot() {

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::{Fate, Outcome, Provenance, Step};
 use crate::dag::{Dag, NodeId, NodeKind};
+use crate::op::Op;
 
 impl Provenance {
     /// Leaves only handles that the root of `dag` reaches, and hands the owners of each absorbed
@@ -109,10 +110,14 @@ fn descend(dag: &Dag, step: &Step, mut visit: impl FnMut(NodeId) -> bool) {
 /// `(x * 2) * 3`. Rules do not say so, but it shows: both are computed from the same node.
 fn absorbs(dag: &Dag, step: &Step, result: NodeId, id: NodeId) -> bool {
     let is_constant = |id| matches!(dag.node(id).kind(), NodeKind::Constant(_));
-    if !matches!(step.outcome, Outcome::Rewritten(_)) {
+    if matches!(step.outcome, Outcome::Folded | Outcome::Regrouped(_)) {
         return true;
     }
-    if step.operands.contains(&result) || is_constant(result) {
+    // A step that picks one operand, and perhaps widens it, drops the others.
+    let widened = matches!(dag.node(result).op(), Some(Op::Swizzle(_)))
+        .then(|| dag.node(result).operands()[0]);
+    let is_picked = |&x: &NodeId| x == result || Some(x) == widened;
+    if step.operands.iter().any(is_picked) || is_constant(result) {
         return false;
     }
     let sources = nearby(dag, result);
