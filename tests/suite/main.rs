@@ -6,3 +6,4 @@ mod common;
 mod cpu;
 mod dag;
 mod ir;
+mod materialx;

@@ -1,0 +1,136 @@
+//! Materials, their parameters, and real documents.
+
+use super::*;
+use crate::common::{files_under, fixture, shared};
+
+fn unlit(name: &str, emission: f32) -> String {
+    format!(
+        r#"<surface_unlit name="{name}" type="surfaceshader"><input name="emission" type="float" value="{emission}"/></surface_unlit>"#
+    )
+}
+
+fn material(name: &str, shader: &str, more: &str) -> String {
+    format!(
+        r#"<surfacematerial name="{name}" type="material"><input name="surfaceshader" type="surfaceshader" nodename="{shader}"/>{more}</surfacematerial>"#
+    )
+}
+
+#[test]
+fn a_material_is_chosen_by_name_and_others_may_be_broken() {
+    let text = document(
+        &(unlit("s", 2.0) + &material("broken", "absent", "") + &material("good", "s", "")),
+    );
+    let (source, mut options) = (
+        Source::from_text("two.mtlx", text),
+        ImportOptions::default(),
+    );
+    assert_eq!(
+        matdag::material_names(&source, &options).unwrap(),
+        ["broken", "good"]
+    );
+    assert!(matdag::import(&source, &options).is_err());
+    options.material = Some("good".into());
+    assert_gives(
+        matdag::import(&source, &options),
+        &[2.0, 2.0, 2.0, 1.0],
+        &[],
+    );
+}
+
+#[test]
+fn a_shader_needs_no_material() {
+    assert_gives(
+        import_with(&document(&unlit("s", 3.0)), None, &[]),
+        &[3.0, 3.0, 3.0, 1.0],
+        &[],
+    );
+}
+
+#[test]
+fn displacement_is_dropped_unread() {
+    let displaced =
+        r#"<input name="displacementshader" type="displacementshader" nodename="absent"/>"#;
+    let imported = import_with(
+        &document(&(unlit("s", 1.0) + &material("m", "s", displaced))),
+        None,
+        &[],
+    )
+    .unwrap();
+    assert_eq!(codes(&imported.warnings), [Code::Dropped]);
+    assert_eq!(imported.warnings[0].input(), Some("displacementshader"));
+}
+
+#[test]
+fn shaderrefs_and_parameters_of_version_1_36_are_read() {
+    let text = r#"<materialx version="1.36">
+        <nodegraph name="g">
+          <constant name="c" type="color3"><parameter name="value" type="color3" value="1, 2, 3"/></constant>
+          <output name="out" type="color3" nodename="c"/>
+        </nodegraph>
+        <material name="m"><shaderref name="s" node="surface_unlit">
+          <bindinput name="emission_color" type="color3" nodegraph="g" output="out"/>
+          <bindparam name="emission" type="float" value="2"/>
+        </shaderref></material></materialx>"#;
+    assert_gives(import_with(text, None, &[]), &[2.0, 4.0, 6.0, 1.0], &[]);
+}
+
+#[test]
+fn parameters_are_shader_inputs_interface_inputs_and_images() {
+    let source = Source::open(fixture("materialx/stained_wood.mtlx")).unwrap();
+    let imported = matdag::import(&source, &ImportOptions::default()).unwrap();
+    let names = [
+        "/sampler/linear_repeat_repeat",
+        "coat",
+        "coat_roughness",
+        "wood/grain/file",
+        "wood/stain",
+        "wood/strength",
+    ];
+    assert_eq!(parameter_names(&imported), names);
+    let strength = &imported.dag.parameters()[5];
+    assert_eq!(
+        (strength.label.as_deref(), strength.min, strength.max),
+        (Some("Stain strength"), Some(0.0), Some(1.0))
+    );
+    assert!(imported.warnings.is_empty());
+}
+
+/// The diagnostics of each document under `folder` that has a material and is refused.
+fn refused(folder: &str) -> (usize, Vec<(String, Error)>) {
+    let (mut imported, mut refused) = (0, Vec::new());
+    for path in files_under(&shared(folder), "mtlx") {
+        match matdag::import(&Source::open(&path).unwrap(), &ImportOptions::default()) {
+            Ok(_) => imported += 1,
+            Err(error) => refused.push((path.to_string_lossy().into_owned(), error)),
+        }
+    }
+    (imported, refused)
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_official_example_but_hair_is_imported() {
+    let (imported, refused) = refused("corpus/materialx-examples");
+    assert_eq!(imported, 49, "{refused:?}");
+    assert!(refused[0].1.to_string().contains("hair is not supported"));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn real_documents_are_imported_where_materialx_generates_code() {
+    let (imported, refused) = refused("corpus/mtlx");
+    let index = std::fs::read_to_string(shared("corpus/index.tsv")).unwrap();
+    let rows = index.lines().map(|row| row.split('\t').collect::<Vec<_>>());
+    let generated: Vec<&str> = rows
+        .filter(|row| row[5] == "yes")
+        .map(|row| row[0])
+        .collect();
+    let missed: Vec<_> = refused
+        .iter()
+        .filter(|(path, _)| generated.iter().any(|name| path.ends_with(name)))
+        .collect();
+    assert!(
+        imported >= 117 && missed.len() <= 2,
+        "{imported} imported; missed {missed:?}"
+    );
+}
