@@ -2,6 +2,7 @@
 
 mod building;
 mod compiling;
+mod evaluating;
 mod generated;
 
 use std::path::Path;
@@ -26,6 +27,7 @@ const PARTS: &[(&str, Part)] = &[
     ("shadergen", compiling::against_shadergen),
     ("build", building::against_fidget),
     ("scale", building::scaling),
+    ("evaluate", evaluating::rows),
 ];
 
 /// Prints the parts named in `only`, or all of them.
