@@ -32,6 +32,7 @@ use smallvec::SmallVec;
 pub use point::Point;
 pub use values::Values;
 
+use super::Backend;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::images::Image;
 use crate::ir::{InstructionKind, Program};
@@ -39,6 +40,19 @@ use crate::material::{Parameter, ParameterKind};
 use crate::value::{Rate, Type, Value};
 use batch::{BATCH, Batch, Column};
 use tape::{Action, Tape};
+
+/// The CPU as a [`Backend`], which makes an [`Evaluator`].
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Cpu;
+
+impl Backend for Cpu {
+    type Output = Evaluator;
+
+    fn generate(&self, program: &Program) -> Result<Evaluator, Error> {
+        Ok(Evaluator::new(program))
+    }
+}
 
 /// A material or lambda that is ready to run, with its parameter values and images. Threads can
 /// share one.
