@@ -41,7 +41,7 @@ definitions! {
     ) {
         let stops = [(interval1, color1), (interval2, color2)];
         let segment = || segment(x, stops, interpolation, prev_color);
-        branch(interval_num.less_equal(num_intervals), segment, || prev_color)
+        branch(interval_num.less(num_intervals), segment, || prev_color)
     }
     "ramp" (
         node, texcoord: float2(Geometry::Uv0), shape "type": float(0.0), interpolation: float(1.0),
@@ -60,7 +60,7 @@ definitions! {
         for (number, (interval, color)) in (1..).zip(stops) {
             let (end, before) = ((interval.float(1.0), color.float4(1.0)), result);
             let segment = || segment(x, [start, end], interpolation, before);
-            result = branch(node.expr(number as f32).less_equal(num_intervals), segment, || before);
+            result = branch(node.expr(number as f32).less(num_intervals), segment, || before);
             start = end;
         }
         result
