@@ -7,3 +7,4 @@ mod cpu;
 mod dag;
 mod ir;
 mod materialx;
+mod shader;

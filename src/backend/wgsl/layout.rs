@@ -103,7 +103,7 @@ impl Layout {
                 .map(|(&parameter, binding)| TextureBinding { binding, parameter })
                 .collect(),
             samplers: samplers
-                .map(|(&sampler, binding)| SamplerBinding { binding, sampler })
+                .map(|(&(sampler, _), binding)| SamplerBinding { binding, sampler })
                 .collect(),
         }
     }

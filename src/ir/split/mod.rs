@@ -42,8 +42,8 @@ pub(crate) struct Split {
     /// The lambda whose results fill the slots.
     pub uniforms: Program,
     pub textures: Vec<ParameterIndex>,
-    /// No two are equal.
-    pub samplers: Vec<Sampler>,
+    /// No two are equal. Each comes with its load.
+    pub samplers: Vec<(Sampler, ValueId)>,
     /// The place in `pixel` of each value of the whole list that has one.
     pub places: Vec<Option<ValueId>>,
 }
@@ -99,7 +99,7 @@ struct Splitter<'p> {
     places: Vec<Option<ValueId>>,
     slots: SmallVec<[Filling; 32]>,
     textures: Vec<ParameterIndex>,
-    samplers: Vec<Sampler>,
+    samplers: Vec<(Sampler, ValueId)>,
 }
 
 impl<'p> Splitter<'p> {
@@ -170,18 +170,24 @@ impl<'p> Splitter<'p> {
         let InstructionKind::LoadParameter(index) = kind else {
             return self.slot(ty, Filling::Computed(value));
         };
-        let number = match self.program.parameters[index.index()].kind {
-            ParameterKind::Texture(_) => number_of(&mut self.textures, index),
-            ParameterKind::Sampler(sampler) => number_of(&mut self.samplers, sampler),
-            _ => return self.slot(ty, Filling::Computed(value)),
-        };
-        let load = load(ty, number);
-        // Equal samplers are one value, as they would be had the author declared only one.
-        let earlier = (ty == Type::Sampler).then(|| self.pixel.iter().position(|x| *x == load));
-        match earlier.flatten() {
-            Some(at) => ValueId(at as u32),
-            None => push(&mut self.pixel, load),
+        match self.program.parameters[index.index()].kind {
+            ParameterKind::Texture(_) => {
+                self.textures.push(index);
+                push(&mut self.pixel, load(ty, self.textures.len() - 1))
+            }
+            ParameterKind::Sampler(sampler) => self.sampler(sampler),
+            _ => self.slot(ty, Filling::Computed(value)),
         }
+    }
+
+    /// Equal samplers are one value, as they would be had the author declared only one.
+    fn sampler(&mut self, sampler: Sampler) -> ValueId {
+        if let Some(&(_, place)) = self.samplers.iter().find(|(own, _)| *own == sampler) {
+            return place;
+        }
+        let place = push(&mut self.pixel, load(Type::Sampler, self.samplers.len()));
+        self.samplers.push((sampler, place));
+        place
     }
 
     fn slot(&mut self, ty: Type, filling: Filling) -> ValueId {
@@ -249,16 +255,6 @@ fn fill_slots(whole: &[Instruction], slots: &[Filling]) -> Vec<Instruction> {
         push_write(&mut list, InstructionKind::WriteResult(position), value);
     }
     list
-}
-
-fn number_of<T: PartialEq>(known: &mut Vec<T>, item: T) -> usize {
-    known
-        .iter()
-        .position(|own| *own == item)
-        .unwrap_or_else(|| {
-            known.push(item);
-            known.len() - 1
-        })
 }
 
 fn load(ty: Type, number: usize) -> Instruction {
