@@ -288,9 +288,14 @@ impl Binding {
         }: Resource,
         prefix: &str,
     ) -> Binding {
+        let space = if group == 0 {
+            String::new()
+        } else {
+            format!(", space{group}")
+        };
         let (kind_name, hlsl) = match kind {
-            ResourceKind::Buffer => ("buffer", format!("register(b{binding}, space{group})")),
-            ResourceKind::Texture => ("texture", format!("register(t{binding}, space{group})")),
+            ResourceKind::Buffer => ("buffer", format!("register(b{binding}{space})")),
+            ResourceKind::Texture => ("texture", format!("register(t{binding}{space})")),
             ResourceKind::Sampler => (
                 "sampler",
                 format!("nagaSamplerHeap[nagaGroup{group}SamplerIndexArray[{binding}]]"),

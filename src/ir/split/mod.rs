@@ -247,11 +247,12 @@ fn fill_slots(whole: &[Instruction], slots: &[Filling]) -> Vec<Instruction> {
             ));
         }
     }
-    for (slot, position) in slots.iter().zip(0..) {
-        let value = match *slot {
-            Filling::Computed(value) => places[value.index()].expect("slots are needed"),
-            Filling::Literal(value) => push_constant(&mut list, value),
-        };
+    let value = |slot: &Filling| match *slot {
+        Filling::Computed(value) => places[value.index()].expect("slots are needed"),
+        Filling::Literal(value) => push_constant(&mut list, value),
+    };
+    let values: SmallVec<[ValueId; 32]> = slots.iter().map(value).collect();
+    for (&value, position) in values.iter().zip(0..) {
         push_write(&mut list, InstructionKind::WriteResult(position), value);
     }
     list

@@ -70,7 +70,7 @@ fn the_hash_sees_ops_constants_slot_types_and_wiring() {
 #[test]
 fn the_hash_is_stable() {
     let hash = hash(|b| sample(b, "map") * b.parameter("tint", [1.0; 4]) + 0.5);
-    assert_eq!(hash.to_string(), "PIN");
+    assert_eq!(hash.to_string(), "a5f4c5f5335056d09d5b472650154fe2");
 }
 
 #[test]

@@ -90,26 +90,27 @@ fn hoisting_leaves_one_uniform_for_an_expression_of_parameters() {
 #[test]
 fn costly_work_of_one_arm_is_under_an_if() {
     let material = compile_unlit(|b| {
-        let shared = sample(b, "shared");
+        let shared = b.input(Op::VertexColor).sin();
+        let detailed = sample(b, "detail") / shared;
         b.parameter("detailed", true)
-            .select(shared * sample(b, "detail"), shared.sqrt().exp())
+            .select(shared - detailed, shared.exp())
     });
+    let expected = "\
+let v1 = sin(in.color);
+var v7: vec4f;
+if bool(material_uniforms.u0) {
+    let v5 = textureSample(material_texture0, material_sampler0, in.uv0);
+    let v6 = v5 / v1;
+    v7 = v1 - v6;
+}
+var v8: vec4f;
+if !bool(material_uniforms.u0) {
+    v8 = exp(v1);
+}
+let v10 = select(v8, v7, bool(material_uniforms.u0));
+";
     let body = body_of(material.wgsl(), "evaluate_material");
-    let structure: Vec<&str> = body
-        .lines()
-        .map(|line| line.split(['(', '=']).next().unwrap())
-        .collect();
-    let samples_inside = body
-        .lines()
-        .filter(|line| line.starts_with("    ") && line.contains("textureSample"));
-    assert_eq!(samples_inside.count(), 1, "{body}");
-    assert_eq!(
-        structure
-            .iter()
-            .filter(|line| line.starts_with("if "))
-            .collect::<Vec<_>>(),
-        [&"if bool", &"if !bool"]
-    );
+    assert!(body.starts_with(expected), "{body}");
 }
 
 #[test]
