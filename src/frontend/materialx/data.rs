@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::document::Element;
-use super::nodes::ColorSpace;
 use crate::dag::{Builder, Expr, IntoExpr};
 use crate::material::BlendMode;
 use crate::op::Op;
@@ -195,15 +194,6 @@ pub(super) struct File<'b> {
     pub described_by: u32,
     /// The id of the custom node whose graph holds `literal`, if that node sets tokens.
     pub instance: Option<u32>,
-}
-
-/// How the texels of a [`File`] are to be understood.
-#[derive(Clone, Copy)]
-pub(super) struct Encoding {
-    /// `None` if colours need no conversion.
-    pub color_space: Option<ColorSpace>,
-    /// The factor from the file's unit to metres or degrees.
-    pub unit_scale: Option<f32>,
 }
 
 /// Geometry in MaterialX's conventions. It serves as an input's default.

@@ -25,7 +25,7 @@ mod walk;
 mod xml;
 
 use self::context::Context;
-use self::data::{Data, Encoding, Exposure, File, Geometry, Kind, Matrix, Surface};
+use self::data::{Data, Exposure, File, Geometry, Kind, Matrix, Surface};
 use self::definition::{Definition, definitions};
 
 use self::input::Input;

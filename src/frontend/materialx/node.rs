@@ -2,7 +2,8 @@
 
 use super::context::Context;
 use super::document::{Element, Key, Version};
-use super::{Data, Encoding, Exposure, File, Input, Kind};
+use super::nodes::ColorSpace;
+use super::{Data, Exposure, File, Input, Kind};
 use crate::dag::{Builder, Expr, IntoExpr};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::material::{Sampler, Texture};
@@ -110,13 +111,16 @@ impl<'b> Node<'b> {
         }
     }
 
-    /// The colour space and unit of an image. Unknown ones are reported.
-    pub fn encoding(&self, file: File<'b>) -> Encoding {
+    /// The colour space of an image, unless it needs no conversion. An unknown one is reported.
+    pub fn color_space(&self, file: File<'b>) -> Option<ColorSpace> {
         let input = self.context.document.element(file.described_by);
-        Encoding {
-            color_space: self.context.color_space(input),
-            unit_scale: self.context.unit_scale(input),
-        }
+        self.context.color_space(input)
+    }
+
+    /// Whether the values in an image are said to be in a unit other than metres or degrees.
+    pub fn has_unit(&self, file: File<'b>) -> bool {
+        let input = self.context.document.element(file.described_by);
+        self.context.unit_scale(input).is_some()
     }
 
     /// The parameter for an image; this fills in `texture.file`. Equal requests share one.

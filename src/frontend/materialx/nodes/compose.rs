@@ -104,9 +104,12 @@ pub(super) fn radians(degrees: Expr<'_>) -> Expr<'_> {
     degrees * 1f32.to_radians()
 }
 
-/// The larger lane of two, or the largest of three.
+pub(super) fn fold_lanes<'b>(v: Expr<'b>, op: fn(Expr<'b>, Expr<'b>) -> Expr<'b>) -> Expr<'b> {
+    (1..v.ty().width()).fold(v.lane(0), |so_far, lane| op(so_far, v.lane(lane)))
+}
+
 pub(super) fn largest_lane(v: Expr<'_>) -> Expr<'_> {
-    (1..v.ty().width()).fold(v.lane(0), |largest, lane| largest.max(v.lane(lane)))
+    fold_lanes(v, Expr::max)
 }
 
 /// The coefficients start with that of the highest power.

@@ -1,9 +1,10 @@
 //! Reading an image file: its parameter, sampler, borders, channels and colour space.
 
+use super::ColorSpace;
 use super::compose::Compose;
 use crate::dag::Expr;
 use crate::diagnostic::Code;
-use crate::frontend::materialx::{Encoding, Input, Kind};
+use crate::frontend::materialx::{Input, Kind};
 use crate::material::{AddressMode, Filter, Sampler, Texture, TextureEncoding};
 use crate::op::{Op, color};
 use crate::value::{Type, Value};
@@ -133,7 +134,7 @@ pub(super) struct Image<'n, 'b> {
     texture: Expr<'b>,
     sampler: Expr<'b>,
     /// What is left for the shader to convert.
-    encoding: Encoding,
+    color_space: Option<ColorSpace>,
     address: [Address; 2],
     fallback: Fallback<'n, 'b>,
 }
@@ -145,27 +146,27 @@ impl<'n, 'b> Image<'n, 'b> {
         sampling: Sampling,
         fallback: Fallback<'n, 'b>,
     ) -> Option<Image<'n, 'b>> {
-        let (node, file) = (file.node, file.file()?);
-        let mut encoding = node.encoding(file);
-        if fallback.kind.is_color() {
-            encoding.unit_scale = None;
-        } else {
-            encoding.color_space = None;
+        let (node, input, file) = (file.node, file, file.file()?);
+        if node.has_unit(file) {
+            let message = "the unit of an image is not applied to its values, as in MaterialX";
+            input.warn(Code::Dropped, message);
         }
+        let is_color = fallback.kind.is_color();
+        let mut color_space = is_color.then(|| node.color_space(file)).flatten();
         let mut texture = Texture::new(None);
         texture.fallback = fallback.texel();
-        let by_format = |space: &mut super::ColorSpace| space.is_srgb() && node.srgb_textures();
-        if encoding.color_space.take_if(by_format).is_some() {
+        let by_format = |space: &mut ColorSpace| space.is_srgb() && node.srgb_textures();
+        if color_space.take_if(by_format).is_some() {
             texture.encoding = TextureEncoding::Srgb;
             for channel in &mut texture.fallback[..3] {
                 *channel = color::srgb_to_linear(*channel);
             }
         }
-        texture.color_space = encoding.color_space.map(|space| space.name().to_owned());
+        texture.color_space = color_space.map(|space| space.name().to_owned());
         Some(Image {
             texture: node.texture(file, texture),
             sampler: node.sampler(sampling.sampler()),
-            encoding,
+            color_space,
             address: sampling.address,
             fallback,
         })
@@ -177,14 +178,11 @@ impl<'n, 'b> Image<'n, 'b> {
         uv.builder().apply(Op::SampleTexture2DGrad, &arguments)
     }
 
-    /// A stored value in the node's type, and in the working colour space or unit.
+    /// A stored value in the node's type, and in the working colour space.
     pub fn decode(&self, stored: Expr<'b>) -> Expr<'b> {
         let value = stored.truncate(self.fallback.ty().width());
-        match (self.encoding.color_space, self.encoding.unit_scale) {
-            (Some(space), _) => space.to_working(value),
-            (None, Some(scale)) => value * scale,
-            (None, None) => value,
-        }
+        self.color_space
+            .map_or(value, |space| space.to_working(value))
     }
 
     fn sample(&self, uv: Expr<'b>) -> Expr<'b> {

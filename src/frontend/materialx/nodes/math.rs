@@ -1,6 +1,6 @@
 //! Arithmetic on scalars and vectors, and on matrices where they share a node.
 
-use super::compose::Compose;
+use super::compose::{Compose, fold_lanes, largest_lane};
 use super::matrix;
 use crate::dag::Expr;
 use crate::frontend::materialx::{Data, Geometry, Input, Node, definitions};
@@ -66,6 +66,8 @@ definitions! {
         let ty = vector_type(&[in1, in2]);
         in1.typed(ty, 0.0).dot(in2.typed(ty, 0.0))
     }
+    "mincomponent" (node, v "in": any(0.0)) { fold_lanes(v.to_float(), Expr::min) }
+    "maxcomponent" (node, v "in": any(0.0)) { largest_lane(v.to_float()) }
     "crossproduct" (node, in1: float3(0.0), in2: float3(0.0)) { in1.cross(in2) }
     "reflect" (node, v "in": float3([1.0, 0.0, 0.0]), normal: float3(Geometry::WorldNormal)) {
         reflect(v, normal)
