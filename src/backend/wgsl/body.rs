@@ -47,6 +47,12 @@ impl<'a, 't> Body<'a, 't> {
         }
         let mut order: Vec<ValueId> = calls.map(|(value, _)| value).collect();
         order.sort_by_key(|value| list[value.index()].rate == Rate::Varying);
+        // Only a select can use a guarded value without being guarded. What is always computed
+        // moves ahead of the blocks up to there, or it would cut them in two.
+        let joins = |&x: &ValueId| guards.of(x) == 0 && list[x.index()].op() == Some(Op::Select);
+        for stretch in order.split_inclusive_mut(joins) {
+            stretch.sort_by_key(|value| (joins(value), guards.of(*value) != 0));
+        }
         self.guarded(&order, &guards);
     }
 

@@ -96,16 +96,16 @@ fn costly_work_of_one_arm_is_under_an_if() {
             .select(shared - detailed, shared.exp())
     });
     let expected = "\
-let v1 = sin(in.color);
+let v5 = sin(in.color);
 var v7: vec4f;
 if bool(material_uniforms.u0) {
-    let v5 = textureSample(material_texture0, material_sampler0, in.uv0);
-    let v6 = v5 / v1;
-    v7 = v1 - v6;
+    let v3 = textureSample(material_texture0, material_sampler0, in.uv0);
+    let v6 = v3 / v5;
+    v7 = v5 - v6;
 }
 var v8: vec4f;
 if !bool(material_uniforms.u0) {
-    v8 = exp(v1);
+    v8 = exp(v5);
 }
 let v10 = select(v8, v7, bool(material_uniforms.u0));
 ";
