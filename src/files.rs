@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use crate::diagnostic::{Code, Diagnostic, Error};
 
@@ -31,6 +31,47 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     file.write_all(bytes)?;
     file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// The folder that names in the file at `path` are relative to.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// An absolute path, with links and `..` resolved in as many of its folders as exist.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_default();
+    let mut folders = path.ancestors().skip(usize::from(!path.is_dir()));
+    let real = folders.find_map(|folder| {
+        Some(
+            fs::canonicalize(folder)
+                .ok()?
+                .join(path.strip_prefix(folder).ok()?),
+        )
+    });
+    real.unwrap_or(path)
+}
+
+/// The way from `folder` to `path`, with forward slashes.
+pub(crate) fn relative_to(path: &Path, folder: &Path) -> String {
+    let (path, folder) = (resolved(path), resolved(folder));
+    let shared = path
+        .components()
+        .zip(folder.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let up = folder
+        .components()
+        .skip(shared)
+        .map(|_| Component::ParentDir);
+    // No way leads from one drive to another.
+    let way: PathBuf = if shared == 0 {
+        path
+    } else {
+        up.chain(path.components().skip(shared)).collect()
+    };
+    way.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// A file stem that is safe on every file system. Where characters had to go, a hash keeps

@@ -4,17 +4,21 @@ pub mod backend;
 #[cfg(feature = "images")]
 pub mod bake;
 pub mod compile;
+pub mod cook;
 pub mod dag;
 mod diagnostic;
 mod files;
 mod frontend;
 mod images;
 pub mod inspect;
+mod instance;
 pub mod ir;
 pub mod limits;
 mod material;
 mod op;
 mod parallel;
+#[cfg(feature = "gpu")]
+pub mod runtime;
 mod source;
 mod value;
 
@@ -26,6 +30,7 @@ pub use files::write_atomically;
 pub use frontend::asset_schema;
 pub use frontend::{ImportOptions, Imported, import, material_names};
 pub use images::{Image, Texels};
+pub use instance::{Handle, Instance, Key};
 pub use material::{
     AddressMode, BlendMode, Domain, Filter, Layer, Layers, Output, Parameter, ParameterIndex,
     ParameterKind, Properties, Sampler, ShadingModel, Texture, TextureEncoding, TextureSemantic,

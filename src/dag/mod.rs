@@ -200,6 +200,11 @@ impl Dag {
         })
     }
 
+    /// For changes that leave the order and types of the parameters alone.
+    pub(crate) fn describe_mut(&mut self) -> (&mut Properties, &mut [Parameter]) {
+        (&mut self.properties, Arc::make_mut(&mut self.parameters))
+    }
+
     pub(crate) fn shared_parameters(&self) -> &Arc<[Parameter]> {
         &self.parameters
     }

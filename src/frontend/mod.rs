@@ -3,11 +3,14 @@
 mod asset;
 mod dump;
 mod gltf;
+pub(crate) mod instance;
 mod json;
 mod materialx;
 
 #[cfg(feature = "schema")]
 pub use asset::schema::asset_schema;
+
+pub(crate) use materialx::documents_under;
 
 use std::fmt;
 use std::io;
@@ -148,11 +151,20 @@ impl<'a> Import<'a> {
             materialx::import(self)
         } else if source.has_extension("gltf") || source.has_extension("glb") {
             gltf::import(self)
+        } else if source.has_extension("mdag") {
+            let error = Diagnostic::error(
+                Code::UnknownFormat,
+                "a cooked material holds no graph to import",
+            );
+            self.report(error.with_help("use its source"));
+            None
         } else if !source.has_extension("json") {
             let known = EXTENSIONS.join(", .");
             let message = format!("the extension does not tell the format; these do: .{known}");
             self.report(Diagnostic::error(Code::UnknownFormat, message));
             None
+        } else if instance::InstanceAsset::recognizes(source) {
+            instance::import(self)
         } else if dump::recognizes(source.text()) {
             dump::import(self)
         } else {

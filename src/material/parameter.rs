@@ -95,16 +95,24 @@ impl Parameter {
         matches!(self.kind, ParameterKind::StaticSwitch { .. })
     }
 
-    pub(crate) fn set_default(&mut self, value: Value) -> Result<(), Diagnostic> {
-        match (&mut self.kind, value) {
-            (ParameterKind::Value(default), _) if default.ty() == value.ty() => *default = value,
-            (ParameterKind::StaticSwitch { default, .. }, Value::Bool(on)) => *default = on,
-            (ParameterKind::Enum { values, default }, Value::Int(index))
-                if (0..values.len() as i32).contains(&index) =>
-            {
-                *default = index as u32;
+    /// Checks that `value` is of the parameter's type and, for an enum, in range.
+    pub(crate) fn accepts(&self, value: Value) -> Result<(), Diagnostic> {
+        let fits = match (&self.kind, value) {
+            (ParameterKind::Enum { values, .. }, Value::Int(index)) => {
+                (0..values.len() as i32).contains(&index)
             }
-            _ => return Err(self.refusal(&value.to_string())),
+            _ => self.ty() == value.ty(),
+        };
+        fits.then_some(())
+            .ok_or_else(|| self.refusal(&value.to_string()))
+    }
+
+    pub(crate) fn set_default(&mut self, value: Value) -> Result<(), Diagnostic> {
+        self.accepts(value)?;
+        match (&mut self.kind, value) {
+            (ParameterKind::StaticSwitch { default, .. }, Value::Bool(on)) => *default = on,
+            (ParameterKind::Enum { default, .. }, Value::Int(index)) => *default = index as u32,
+            (kind, _) => *kind = ParameterKind::Value(value),
         }
         Ok(())
     }
@@ -153,7 +161,7 @@ impl Parameter {
         value.ok_or_else(|| self.refusal(text))
     }
 
-    fn refusal(&self, value: &str) -> Diagnostic {
+    pub(crate) fn refusal(&self, value: &str) -> Diagnostic {
         let Parameter { name, kind, .. } = self;
         if let ParameterKind::Enum { values, .. } = kind {
             let message = format!(

@@ -57,7 +57,7 @@ impl<'de> Deserialize<'de> for WireFloat {
 
 /// Bytes, which JSON holds as Base64.
 #[derive(Clone, Debug)]
-struct WireBytes(Arc<[u8]>);
+pub(crate) struct WireBytes(pub Arc<[u8]>);
 
 impl Serialize for WireBytes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -4,7 +4,7 @@ use indicatif::ProgressBar;
 use matdag::bake::{BakeFormat, BakeOptions, bake};
 use matdag::{ir, limits};
 
-use crate::input::{InputArgs, named};
+use crate::input::{InputArgs, folder_of, named};
 use crate::report::{Failure, Reporter};
 use crate::{eval, output};
 
@@ -32,7 +32,12 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let dag = args
         .input
         .load(&args.file, &args.input.import_options(), reporter)?;
-    let evaluator = eval::evaluator(&ir::linearize(&dag), &args.file, reporter);
+    let evaluator = eval::evaluator(
+        &ir::linearize(&dag),
+        folder_of(&args.file),
+        &args.file,
+        reporter,
+    );
     let mut options = BakeOptions::default();
     (options.size, options.format) = (args.size, args.format);
     let bar = ProgressBar::no_length();

@@ -1,9 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use matdag::backend::wgsl::{Stage, Target};
-use matdag::{CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting};
+use matdag::{
+    CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting, Instance, Source,
+};
 
-use crate::input::InputArgs;
+use crate::input::{InputArgs, already_cooked, folder_of};
 use crate::output;
 use crate::report::{Failure, Reporter};
 
@@ -14,7 +16,7 @@ use crate::report::{Failure, Reporter};
     matdag compile paint.json --set worn=true --target spirv -o worn.spv"
 )]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF or a JSON dump
+    /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
     file: PathBuf,
     /// Where to write, in place of stdout
     #[arg(short, long, value_name = "OUT")]
@@ -85,15 +87,25 @@ impl CompileArgs {
         options
     }
 
-    /// Imports and compiles `file`, and shows the warnings.
+    /// Loads a cooked `file`, or else imports and compiles it and shows the warnings.
     pub fn load(
         &self,
         file: &Path,
         input: &InputArgs,
         reporter: &Reporter,
-    ) -> Result<CompiledMaterial, Error> {
-        let dag = input.load(file, &input.import_options(), reporter)?;
-        compile(&dag, file, &self.options(input), reporter)
+    ) -> Result<Instance, Error> {
+        let (source, options) = (Source::open(file)?, self.options(input));
+        match input.cooked(&source)? {
+            Some(_) if options != CompileOptions::default() => {
+                Err(already_cooked(file, "compiled in another way"))
+            }
+            Some(instance) => Ok(instance),
+            None => {
+                let dag = input.load_source(&source, &input.import_options(), reporter)?;
+                let material = compile(&dag, file, &options, reporter)?;
+                Ok(Instance::new(material).with_image_folder(folder_of(file)))
+            }
+        }
     }
 }
 
@@ -123,8 +135,8 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         (Language::Glsl, Some(Entry::Vertex)) => Some(Target::Glsl(Stage::Vertex)),
         (Language::Glsl, _) => Some(Target::Glsl(Stage::Fragment)),
     };
-    let material = args.shader.load(&args.file, &args.input, reporter)?;
-    let shader = material.shader();
+    let instance = args.shader.load(&args.file, &args.input, reporter)?;
+    let shader = instance.shader();
     let wgsl = if args.library {
         shader.library()
     } else {

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use matdag::compile::default_variant;
 use matdag::inspect::{self, Format, Stage};
@@ -7,7 +7,7 @@ use matdag::{
 };
 
 use crate::compile::CompileArgs;
-use crate::input::{InputArgs, named};
+use crate::input::{InputArgs, already_cooked, folder_of, named};
 use crate::output;
 use crate::report::{Failure, Reporter};
 
@@ -32,7 +32,7 @@ enum Form {
     after_help = "Examples:\n  matdag dump paint.json --stage ir\n  matdag dump paint.json --format html -o paint.html"
 )]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF or a JSON dump
+    /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
     file: PathBuf,
     /// What to show
     #[arg(long, default_value = "dag", value_parser = named(Stage::ALL, Stage::name))]
@@ -65,17 +65,27 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
 
 fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
     let source = Source::open(&args.file)?;
+    let format = match args.format {
+        Form::Text => Some(Format::Text),
+        Form::Tree => Some(Format::Tree),
+        Form::Dot => Some(Format::Dot),
+        Form::Json => Some(Format::Json),
+        Form::Html => None,
+    };
+    if let Some(cooked) = args.input.cooked(&source)? {
+        let needs_dag =
+            args.stage != Stage::Ir || args.output.is_some() || args.temporaries || args.provenance;
+        let refusal = || already_cooked(&args.file, "shown as a graph, only with `--stage ir`");
+        let format = format.filter(|_| !needs_dag).ok_or_else(refusal)?;
+        return Ok(inspect::dump_program(cooked.to_material().ir(), format));
+    }
     let mut options = args.input.import_options();
     options.build.provenance = args.provenance || args.format == Form::Html;
     options.build.use_temporaries = args.temporaries;
     let (mut dag, warnings) = load(args, &source, &options)?;
     reporter.show(&warnings);
-    let format = match args.format {
-        Form::Text => Format::Text,
-        Form::Tree => Format::Tree,
-        Form::Dot => Format::Dot,
-        Form::Json => Format::Json,
-        Form::Html => return inspector(args, &source, options, &dag, reporter),
+    let Some(format) = format else {
+        return inspector(args, &source, options, &dag, reporter);
     };
     // JSON is input to other commands, so it keeps its switches unless a variant is asked for.
     let is_set = |switch: &Parameter| args.input.set.iter().any(|(name, _)| *name == switch.name);
@@ -118,7 +128,7 @@ fn inspector(
     options.build = BuildOptions::unoptimized();
     options.build.provenance = true;
     let (authored, _) = load(args, source, &options)?;
-    let folder = args.file.parent().unwrap_or(Path::new(""));
+    let folder = folder_of(&args.file);
     // The first graph samples every image that the second does.
     let mut warnings = None;
     let page = inspect::inspector(

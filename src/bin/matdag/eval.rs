@@ -1,10 +1,13 @@
 use std::path::{Path, PathBuf};
 
 use matdag::backend::cpu::{Evaluator, Point};
+use matdag::compile::default_variant;
 use matdag::ir::{self, Program};
-use matdag::{FileSystem, Source, Value};
+use matdag::runtime::{Gpu, Runtime};
+use matdag::{FileSystem, Instance, Source, Value};
 
-use crate::input::InputArgs;
+use crate::compile::CompileArgs;
+use crate::input::{InputArgs, already_cooked, folder_of};
 use crate::output;
 use crate::report::{Failure, Reporter};
 
@@ -14,7 +17,7 @@ use crate::report::{Failure, Reporter};
     after_help = "Example:\n  matdag eval marble.mtlx --points points.json --output NG_marble/out"
 )]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF or a JSON dump
+    /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
     file: PathBuf,
     /// A JSON array of objects with uv, position, normal, tangent, color, view, time or frame
     #[arg(long, value_name = "POINTS.json")]
@@ -29,6 +32,8 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    shader: CompileArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
@@ -37,28 +42,60 @@ enum Device {
     /// The batch evaluator
     #[default]
     Cpu,
+    /// The generated WGSL, through wgpu
+    Gpu,
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let points = Point::read_list(&Source::open(&args.points)?)?;
-    let mut options = args.input.import_options();
-    options.output = args.output.clone();
-    let program = ir::linearize(&args.input.load(&args.file, &options, reporter)?);
+    let source = Source::open(&args.file)?;
+    let (program, folder, instance) = match args.input.cooked(&source)? {
+        Some(_) if args.output.is_some() => {
+            return Err(already_cooked(&args.file, "cut with `--output`").into());
+        }
+        Some(cooked) => (
+            cooked.to_material().ir().clone(),
+            cooked.image_folder().to_owned(),
+            Some(cooked),
+        ),
+        None => {
+            let mut options = args.input.import_options();
+            options.output = args.output.clone();
+            let dag = args.input.load_source(&source, &options, reporter)?;
+            (
+                ir::linearize(&default_variant(&dag)?),
+                folder_of(&args.file).to_owned(),
+                None,
+            )
+        }
+    };
     let results: Vec<Vec<Value>> = match args.device {
         Device::Cpu => {
-            let values = evaluator(&program, &args.file, reporter).evaluate(&points);
+            let values = evaluator(&program, &folder, &args.file, reporter).evaluate(&points);
             (0..points.len())
                 .map(|point| values.at(point).collect())
                 .collect()
+        }
+        Device::Gpu => {
+            let compile =
+                || matdag::compile_program(program.clone(), &args.shader.options(&args.input));
+            let instance = match instance {
+                Some(cooked) => cooked,
+                None => Instance::new(compile()?).with_image_folder(folder),
+            };
+            let gpu = Gpu::headless()?;
+            let mut runtime = Runtime::new(gpu.device(), gpu.queue());
+            let results = runtime.evaluate(&instance, &points);
+            reporter.show(&runtime.take_warnings());
+            results.map_err(|error| error.in_file(&args.file))?
         }
     };
     output::write(args.out.as_deref(), to_json(&program, &results))
 }
 
-/// An evaluator with the images that lie beside `file`.
-pub fn evaluator(program: &Program, file: &Path, reporter: &Reporter) -> Evaluator {
+/// An evaluator with the images of `file`, which are relative to `folder`.
+pub fn evaluator(program: &Program, folder: &Path, file: &Path, reporter: &Reporter) -> Evaluator {
     let mut evaluator = Evaluator::new(program);
-    let folder = file.parent().unwrap_or(Path::new(""));
     for warning in evaluator.load_images(folder, &FileSystem) {
         reporter.show(&[warning.in_file(file)]);
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use matdag::{BuildOptions, Dag, Error, ImportOptions, Math, Source};
+use matdag::{BuildOptions, Code, Dag, Diagnostic, Error, ImportOptions, Instance, Math, Source};
 
 use crate::report::Reporter;
 
@@ -119,6 +119,33 @@ impl InputArgs {
             .map_err(|error| error.in_file(source.path()))
     }
 
+    /// A cooked material with `--set` applied; `None` if `source` does not lead to one.
+    pub fn cooked(&self, source: &Source) -> Result<Option<Instance>, Error> {
+        let Some(mut instance) = Instance::from_cooked(source)? else {
+            return Ok(None);
+        };
+        let name = &instance.material().properties().name;
+        if let Some(wanted) = self.material.as_ref().filter(|&wanted| wanted != name) {
+            let message = format!("there is no material `{wanted}`, only `{name}`");
+            return Err(Diagnostic::error(Code::UnknownName, message)
+                .in_file(source.path())
+                .into());
+        }
+        let rebuilds = self.mode == Mode::Instance
+            || self.no_optimize
+            || self.math != Math::default()
+            || self.srgb_textures;
+        if rebuilds || !self.disable.is_empty() || !self.enable.is_empty() {
+            return Err(already_cooked(source.path(), "built in another way"));
+        }
+        for (name, value) in &self.set {
+            instance
+                .set_from_text(name, value)
+                .map_err(|error| error.in_file(source.path()))?;
+        }
+        Ok(Some(instance))
+    }
+
     pub fn bind(&self, mut dag: Dag) -> Result<Dag, Error> {
         for (name, value) in &self.set {
             dag.set_default_from_text(name, value)?;
@@ -129,4 +156,16 @@ impl InputArgs {
             Ok(dag)
         }
     }
+}
+
+pub fn already_cooked(file: &Path, wish: &str) -> Error {
+    let error = Diagnostic::error(
+        Code::Unsupported,
+        format!("a cooked material cannot be {wish}"),
+    );
+    error.with_help("use its source").in_file(file).into()
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
 }

@@ -3,12 +3,14 @@
 mod bake;
 mod check;
 mod compile;
+mod cook;
 mod diff;
 mod dump;
 mod eval;
 mod explain;
 mod input;
 mod output;
+mod preview;
 mod reflect;
 mod report;
 
@@ -49,6 +51,8 @@ enum Command {
     Diff(diff::Args),
     Eval(eval::Args),
     Bake(bake::Args),
+    Cook(cook::Args),
+    Preview(preview::Args),
     /// Prints a completion script for a shell
     #[command(
         after_help = "Example:\n  matdag completions bash > ~/.local/share/bash-completion/completions/matdag"
@@ -68,6 +72,8 @@ fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
         Command::Diff(args) => diff::run(&args, reporter),
         Command::Dump(args) => dump::run(&args, reporter),
         Command::Bake(args) => bake::run(&args, reporter),
+        Command::Cook(args) => cook::run(&args, reporter),
+        Command::Preview(args) => preview::run(&args, reporter),
         Command::Eval(args) => eval::run(&args, reporter),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -9,7 +9,7 @@ use crate::report::{Failure, Reporter};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  matdag reflect paint.json")]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF or a JSON dump
+    /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
     file: PathBuf,
     /// Where to write, in place of stdout
     #[arg(short, long, value_name = "OUT")]
@@ -21,7 +21,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
-    let material = args.shader.load(&args.file, &args.input, reporter)?;
+    let instance = args.shader.load(&args.file, &args.input, reporter)?;
+    let material = instance.to_material();
     let json = serde_json::to_string_pretty(&material.reflection());
     output::write(
         args.out.as_deref(),

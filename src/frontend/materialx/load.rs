@@ -177,7 +177,7 @@ pub(super) fn libraries(import: &mut Import<'_>, document: &mut Document<'_>) {
 }
 
 /// Links to folders are not followed, so the search ends.
-fn documents_under(folder: &Path, found: &mut Vec<PathBuf>) {
+pub(crate) fn documents_under(folder: &Path, found: &mut Vec<PathBuf>) {
     let mut entries: Vec<_> = fs::read_dir(folder)
         .into_iter()
         .flatten()

@@ -24,6 +24,8 @@ mod shading;
 mod walk;
 mod xml;
 
+pub(crate) use load::documents_under;
+
 use self::context::Context;
 use self::data::{Data, Exposure, File, Geometry, Kind, Matrix, Surface};
 use self::definition::{Definition, definitions};

@@ -1,0 +1,133 @@
+use std::path::PathBuf;
+
+use indicatif::ProgressBar;
+use matdag::cook::{CookOptions, FileReport, Report, cook};
+use matdag::{Code, Diagnostic};
+use serde_json::json;
+
+use crate::compile::CompileArgs;
+use crate::input::{InputArgs, Mode};
+use crate::output;
+use crate::report::{Failure, Reporter};
+
+/// Cooks files and folders into one .mdag file for each material, and a manifest.json
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  matdag cook materials -o cooked --cache .shader-cache")]
+pub struct Args {
+    /// Material files, and folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The folder to write to
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+    /// A shader cache, which several cooks can share
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// Writes a Makefile rule that lists the files the manifest depends on
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+    /// Writes the time that each file took, as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    #[command(flatten)]
+    shader: CompileArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
+    let mut options = CookOptions::default();
+    options.import = args.input.import_options();
+    options.compile = args.shader.options(&args.input);
+    options.defaults = args.input.set.clone();
+    options.instantiate = args.input.mode == Mode::Instance;
+    options.cache = args.cache.clone();
+
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(args.jobs.map_or(0, usize::from))
+        .build();
+    let threads = threads
+        .map_err(|cause| Diagnostic::error(Code::Io, format!("cannot start threads: {cause}")))?;
+    let bar = ProgressBar::no_length();
+    let report = threads.install(|| {
+        cook(&args.paths, &args.out, &options, |_, total| {
+            bar.set_length(total as u64);
+            bar.inc(1);
+        })
+    });
+    bar.finish_and_clear();
+    let report = report?;
+
+    report
+        .files
+        .iter()
+        .for_each(|file| reporter.show(&file.diagnostics));
+    if let Some(path) = &args.depfile {
+        output::write(Some(path), report.depfile())?;
+    }
+    if let Some(path) = &args.report {
+        output::write(Some(path), format!("{:#}\n", timings(&report)))?;
+    }
+    output::print(summary(&report))?;
+    if report.files.iter().any(FileReport::failed) {
+        Err(Failure::Reported)
+    } else if !report.succeeded() {
+        Err(Diagnostic::error(Code::NoMaterial, "there is no material to cook").into())
+    } else {
+        Ok(())
+    }
+}
+
+fn count_materials(report: &Report, cached: bool) -> usize {
+    report
+        .files
+        .iter()
+        .filter(|file| file.cached == cached)
+        .map(|file| file.materials)
+        .sum()
+}
+
+fn summary(report: &Report) -> String {
+    let counted =
+        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let materials = report.manifest.materials();
+    format!(
+        "{}, {}, {}; {} compiled, {} cached, {} failed\n",
+        counted(materials.len(), "material"),
+        counted(
+            materials
+                .iter()
+                .map(|material| material.shaders.len())
+                .sum(),
+            "variant"
+        ),
+        counted(report.manifest.shaders().len(), "distinct shader"),
+        count_materials(report, false),
+        count_materials(report, true),
+        counted(
+            report.files.iter().filter(|file| file.failed()).count(),
+            "file"
+        ),
+    )
+}
+
+fn timings(report: &Report) -> serde_json::Value {
+    let file = |file: &FileReport| {
+        json!({
+            "source": file.source.to_string_lossy(),
+            "materials": file.materials,
+            "cached": file.cached,
+            "failed": file.failed(),
+            "seconds": file.time.as_secs_f64(),
+        })
+    };
+    json!({
+        "seconds": report.time.as_secs_f64(),
+        "compiled": count_materials(report, false),
+        "cached": count_materials(report, true),
+        "files": Vec::from_iter(report.files.iter().map(file)),
+    })
+}

@@ -1,0 +1,137 @@
+//! Instances as files.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Instance, Setting};
+use crate::compile::{CompiledMaterial, compile};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::files::{folder_of, relative_to};
+use crate::frontend::instance::{Assigned, FORMAT, InstanceAsset, Lineage, VERSION};
+use crate::frontend::{ImportOptions, import};
+use crate::material::{ParameterIndex, ParameterKind};
+use crate::source::{FileSystem, Resolver, Source};
+use crate::value::Value;
+
+#[derive(Serialize)]
+struct Stored<'a> {
+    format: &'a str,
+    version: u32,
+    parent: String,
+    values: BTreeMap<&'a str, StoredValue<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum StoredValue<'a> {
+    Bool(bool),
+    Int(i32),
+    Float(f32),
+    Vector(Vec<f32>),
+    Choice(&'a str),
+    Image(String),
+}
+
+fn trace(source: &Source) -> Result<Lineage, Diagnostic> {
+    Lineage::trace(source, |path| {
+        Ok(Source::from_bytes(path, FileSystem.read(path)?))
+    })
+}
+
+impl Instance {
+    /// Opens an instance asset, a cooked material, or a material in any format that
+    /// [`import`] reads, which is then compiled with the default options. Gives the warnings too.
+    pub fn open(path: impl AsRef<Path>) -> Result<(Instance, Vec<Diagnostic>), Error> {
+        let source = Source::open(path)?;
+        if let Some(instance) = Instance::from_cooked(&source)? {
+            return Ok((instance, Vec::new()));
+        }
+        let lineage = trace(&source)?;
+        let root = lineage.root.path();
+        let options = ImportOptions {
+            material: lineage.material(),
+            ..ImportOptions::default()
+        };
+        let imported = import(&lineage.root, &options)?;
+        let material =
+            compile(&imported.dag, &Default::default()).map_err(|error| error.in_file(root))?;
+        let warnings = [&imported.warnings, material.warnings()].concat();
+        let instance = Instance::new(material).with_image_folder(folder_of(root));
+        Ok((instance.descend(&lineage)?, warnings))
+    }
+
+    /// Loads a cooked material, or an instance asset that goes back to one; `None` for any other
+    /// file. Images are looked for where the manifest beside the cooked file says.
+    pub fn from_cooked(source: &Source) -> Result<Option<Instance>, Error> {
+        let lineage = trace(source)?;
+        let root = &lineage.root;
+        if !root.has_extension("mdag") {
+            return Ok(None);
+        }
+        let material = CompiledMaterial::from_cooked(root.bytes())
+            .map_err(|error| error.in_file(root.path()))?;
+        let instance =
+            Instance::new(material).with_image_folder(crate::cook::image_folder(root.path()));
+        instance.descend(&lineage).map(Some)
+    }
+
+    fn descend(mut self, lineage: &Lineage) -> Result<Instance, Error> {
+        for asset in &lineage.assets {
+            self = self.child();
+            self.assign_all(asset)?;
+        }
+        Ok(self)
+    }
+
+    /// Sets the values of an instance asset, and does not follow its `parent`. After an error
+    /// nothing has changed.
+    pub fn apply_asset(&mut self, source: &Source) -> Result<(), Error> {
+        self.assign_all(&InstanceAsset::read(source).map_err(|error| error.in_file(source.path()))?)
+    }
+
+    fn assign_all(&mut self, asset: &InstanceAsset) -> Result<(), Error> {
+        for (index, assigned) in asset.assignments(self.parameters())? {
+            let setting = match assigned {
+                Assigned::Value(value) => Setting::Value(value),
+                Assigned::Image(path) => Setting::Image(path.into()),
+            };
+            self.edit(ParameterIndex(index as u32), |entry| entry.own = setting);
+        }
+        Ok(())
+    }
+
+    /// The instance's own values as an asset that is to be saved in `folder`. `parent` is the
+    /// path of a material, a cooked material or another instance asset.
+    pub fn to_asset(&self, parent: impl AsRef<Path>, folder: impl AsRef<Path>) -> String {
+        let folder = folder.as_ref();
+        let own = self
+            .parameters()
+            .iter()
+            .zip(&self.entries)
+            .filter_map(|(parameter, entry)| {
+                let value = match (&entry.own, &parameter.kind) {
+                    (Setting::Unset, _) => return None,
+                    (Setting::Image(path), _) => StoredValue::Image(relative_to(path, folder)),
+                    (&Setting::Value(Value::Int(index)), ParameterKind::Enum { values, .. }) => {
+                        StoredValue::Choice(&values[index as usize])
+                    }
+                    (&Setting::Value(Value::Int(x)), _) => StoredValue::Int(x),
+                    (&Setting::Value(Value::Bool(x)), _) => StoredValue::Bool(x),
+                    (&Setting::Value(Value::Float(x)), _) => StoredValue::Float(x),
+                    (Setting::Value(vector), _) => {
+                        StoredValue::Vector(vector.components().collect())
+                    }
+                };
+                Some((parameter.name.as_str(), value))
+            });
+        let stored = Stored {
+            format: FORMAT,
+            version: VERSION,
+            parent: relative_to(parent.as_ref(), folder),
+            values: own.collect(),
+        };
+        serde_json::to_string_pretty(&stored).expect("all keys are strings") + "\n"
+    }
+}

@@ -1,0 +1,168 @@
+//! Running the generated WGSL at points, to compare it with the CPU.
+
+use super::mipmaps::Levels;
+use super::{Pass, Runtime, bindings, bytes_of, canvas, device};
+use crate::backend::cpu::{Evaluator, Point};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::instance::Instance;
+use crate::ir::Program;
+use crate::material::{Domain, Output};
+use crate::value::{Type, Value};
+
+const QUADS_PER_ROW: u32 = 128;
+const BATCH: usize = 128 * QUADS_PER_ROW as usize;
+const RESULT_BYTES: usize = 16;
+const TARGET: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
+
+impl Runtime {
+    /// The results of an instance's shader at each point, in the order of [`Program::results`].
+    /// Like the CPU back end it samples the first mip level.
+    pub fn evaluate(
+        &mut self,
+        instance: &Instance,
+        points: &[Point],
+    ) -> Result<Vec<Vec<Value>>, Error> {
+        let program = instance.variant().ir();
+        let types: Vec<Type> = program.results().map(|value| program[value].ty()).collect();
+        let material_group = instance.shader().layout().material_group;
+        let free_group = u32::from(material_group == 0);
+        let storage = |binding, read_only| {
+            device::buffer_entry(
+                binding,
+                wgpu::ShaderStages::FRAGMENT,
+                wgpu::BufferBindingType::Storage { read_only },
+                false,
+                0,
+            )
+        };
+        let layout = device::checked(&self.device, || {
+            device::group_layout(&self.device, &[storage(0, true), storage(1, false)])
+        })?;
+        let host = host(program, instance.shader().prefix(), free_group);
+        let pass = self.add_pass(
+            Pass::new(&[TARGET])
+                .with_host(host)
+                .with_group(free_group, &layout),
+        );
+        let pipeline = self.pipeline(instance, pass)?;
+
+        let (uniforms, material) = bindings::create(self, instance, Levels::First)?;
+        let mut flushed = instance.clone();
+        flushed.flush();
+        self.queue.write_buffer(&uniforms, 0, flushed.uniforms());
+
+        let mut rows = Vec::with_capacity(points.len());
+        for points in points.chunks(BATCH) {
+            let bytes = self.run_batch(points, types.len(), &layout, |pass, points| {
+                pass.set_pipeline(&pipeline);
+                pass.set_bind_group(material_group, &material, &[]);
+                pass.set_bind_group(free_group, points, &[]);
+            })?;
+            let results = bytes.as_chunks::<RESULT_BYTES>().0.chunks(types.len());
+            rows.extend(results.map(|row| types.iter().zip(row).map(decode).collect()));
+        }
+        Ok(rows)
+    }
+
+    fn run_batch(
+        &self,
+        points: &[Point],
+        result_count: usize,
+        layout: &wgpu::BindGroupLayout,
+        bind: impl FnOnce(&mut wgpu::RenderPass<'_>, &wgpu::BindGroup),
+    ) -> Result<Vec<u8>, Diagnostic> {
+        use wgpu::BufferUsages as Usage;
+        let device = &self.device;
+        let size = (points.len() * result_count * RESULT_BYTES) as u64;
+        device::read_back(device, &self.queue, size, |encoder, staging| {
+            let bytes = bytes_of(points.iter().flat_map(quad));
+            let corners = device::buffer(device, bytes.len() as u64, Usage::STORAGE);
+            self.queue.write_buffer(&corners, 0, &bytes);
+            let results = device::buffer(device, size, Usage::STORAGE | Usage::COPY_SRC);
+            let group = device::bind_group(
+                device,
+                layout,
+                [
+                    (0, corners.as_entire_binding()),
+                    (1, results.as_entire_binding()),
+                ],
+            );
+
+            let count = points.len() as u32;
+            let pixels = [
+                count.min(QUADS_PER_ROW) * 2,
+                count.div_ceil(QUADS_PER_ROW) * 2,
+            ];
+            let target = device::texture(
+                device,
+                pixels,
+                1,
+                TARGET,
+                wgpu::TextureUsages::RENDER_ATTACHMENT,
+            );
+            let mut pass = canvas::begin(encoder, &target, wgpu::Color::BLACK, None);
+            bind(&mut pass, &group);
+            pass.draw(0..3, 0..1);
+            drop(pass);
+            encoder.copy_buffer_to_buffer(&results, 0, staging, 0, size);
+        })
+    }
+}
+
+fn host(program: &Program, prefix: &str, free_group: u32) -> String {
+    let evaluate = if program.domain() == Domain::Lambda {
+        "let values = $evaluate_lambda(in);".to_owned()
+    } else {
+        let padded = |(output, _): (Output, _)| {
+            let field = if output == Output::SurfaceColor {
+                Output::BaseColor
+            } else {
+                output
+            };
+            format!(
+                "vec4f(surface.{field}{})",
+                ", 0.0".repeat(4 - output.ty().width())
+            )
+        };
+        let values: Vec<_> = program.outputs().map(padded).collect();
+        format!(
+            "let surface = $evaluate_material(in);\nlet values = array({});",
+            values.join(", ")
+        )
+    };
+    include_str!("evaluate.wgsl")
+        .replace("$FREE_GROUP", &free_group.to_string())
+        .replace("$RESULT_COUNT", &program.results().count().to_string())
+        .replace("$QUADS_PER_ROW", &QUADS_PER_ROW.to_string())
+        .replace("$EVALUATE", &evaluate)
+        .replace('$', prefix)
+}
+
+/// Four `Corner`s.
+fn quad(point: &Point) -> impl Iterator<Item = f32> {
+    let step = Evaluator::DEFAULT_STEP;
+    let neighbours = [(step, 0.0), (0.0, step), (step, step)].map(|(du, dv)| point.shifted(du, dv));
+    std::iter::once(*point).chain(neighbours).flat_map(|at| {
+        let fields: [&[f32]; 10] = [
+            &at.position,
+            &[at.time],
+            &at.normal,
+            &[at.frame],
+            &at.tangent,
+            &at.color,
+            &at.uv,
+            &at.uv1,
+            &at.view,
+            &[0.0],
+        ];
+        fields.concat()
+    })
+}
+
+fn decode((&ty, bytes): (&Type, &[u8; RESULT_BYTES])) -> Value {
+    let words = bytes.as_chunks().0;
+    Value::from_lanes(
+        ty,
+        std::array::from_fn(|lane| f32::from_le_bytes(words[lane])),
+    )
+}

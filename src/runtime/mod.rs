@@ -1,0 +1,170 @@
+//! Drawing instances with wgpu: buffers, textures, bind groups and pipelines.
+//!
+//! The host keeps its own device, meshes and lighting. [`Scene`], [`Mesh`] and [`Canvas`] stand in
+//! for them in a program that has none.
+//!
+//! ```no_run
+//! use matdag::Instance;
+//! use matdag::runtime::{Camera, Canvas, Gpu, GpuInstance, Mesh, Object, Pass, Runtime, Scene};
+//!
+//! let gpu = Gpu::headless()?;
+//! let mut runtime = Runtime::new(gpu.device(), gpu.queue());
+//! let canvas = Canvas::new(&gpu, 512, 512, Canvas::SRGB)?;
+//! let (sphere, mut scene) = (Mesh::sphere(gpu.device()), Scene::new(gpu.device(), gpu.queue()));
+//! let lighting = std::fs::read_to_string("examples/lighting.wgsl").unwrap();
+//! let lit = runtime.add_pass(canvas.pass(&scene).with_host(lighting));
+//!
+//! let mut paint = GpuInstance::new(Instance::open("fixtures/painted_metal.json")?.0);
+//! paint.set("wear", 0.8)?;
+//! let draw = runtime.prepare(&mut paint, lit)?;
+//!
+//! scene.update(&Camera::looking_at([0.0, 0.0, 4.0], [0.0; 3], 0.6, 1.0), &[Object::default()]);
+//! canvas.draw(|pass| {
+//!     draw.bind(pass);
+//!     scene.bind(pass, 0, 0);
+//!     sphere.draw(pass);
+//! })?;
+//! matdag::write_atomically("paint.png", canvas.read()?.encode()?)?;
+//! # Ok::<(), matdag::Error>(())
+//! ```
+
+mod bindings;
+mod canvas;
+mod device;
+mod evaluate;
+mod mesh;
+mod mipmaps;
+mod pipelines;
+mod preview;
+mod scene;
+mod textures;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use bindings::{GpuInstance, bind_group_layout};
+pub use canvas::Canvas;
+pub use device::Gpu;
+pub use mesh::Mesh;
+pub use pipelines::{Pass, PassId};
+pub use preview::{PreviewOptions, Previewer, Shape};
+pub use scene::{Camera, Object, Scene};
+pub use wgpu;
+
+use crate::diagnostic::{Diagnostic, Error};
+use crate::images::Image;
+use crate::instance::Instance;
+use crate::material::TextureEncoding;
+use crate::source::Resolver;
+use pipelines::Pipelines;
+use textures::Textures;
+
+/// The pipelines, textures and samplers that the instances on one device share.
+#[derive(Debug)]
+pub struct Runtime {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pipelines: Pipelines,
+    textures: Textures,
+}
+
+/// What an instance is drawn with in one pass.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Draw {
+    /// The pipeline. Sorting draws by it saves changes of state.
+    pub pipeline: wgpu::RenderPipeline,
+    /// The index of the material's bind group.
+    pub group: u32,
+    /// That bind group.
+    pub bind_group: wgpu::BindGroup,
+}
+
+impl Draw {
+    /// Sets the pipeline and the material's bind group.
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(self.group, &self.bind_group, &[]);
+    }
+}
+
+impl Runtime {
+    /// A runtime on the host's device. It needs no optional feature, but float images keep all
+    /// their bits only with `FLOAT32_FILTERABLE`.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Runtime {
+        Runtime {
+            device: device.clone(),
+            queue: queue.clone(),
+            pipelines: Pipelines::default(),
+            textures: Textures::new(device, queue),
+        }
+    }
+
+    /// Creates pipelines through the driver's cache, which the host can save between runs.
+    pub fn with_pipeline_cache(mut self, cache: wgpu::PipelineCache) -> Runtime {
+        self.pipelines.driver_cache = Some(cache);
+        self
+    }
+
+    /// Reads images through `resolver`, and not from the file system.
+    pub fn with_resolver(mut self, resolver: Arc<dyn Resolver>) -> Runtime {
+        self.textures.resolver = resolver;
+        self
+    }
+
+    /// Registers a pass. Equal passes get one id, and share their pipelines.
+    pub fn add_pass(&mut self, pass: Pass) -> PassId {
+        self.pipelines.add_pass(pass)
+    }
+
+    /// Uploads what has changed in `instance`, and gives what to draw it with. An edit of a value
+    /// costs a buffer write, and one of a texture a bind group. Neither creates a pipeline.
+    pub fn prepare(&mut self, instance: &mut GpuInstance, pass: PassId) -> Result<Draw, Error> {
+        Ok(Draw {
+            pipeline: self.pipeline(instance, pass)?,
+            group: instance.shader().layout().material_group,
+            bind_group: instance.synchronize(self)?,
+        })
+    }
+
+    /// The pipeline for an instance's present variant, created on first use. Call it ahead of
+    /// time to prewarm; it loads no image.
+    pub fn pipeline(
+        &mut self,
+        instance: &Instance,
+        pass: PassId,
+    ) -> Result<wgpu::RenderPipeline, Error> {
+        Ok(self.pipelines.get(&self.device, instance, pass)?)
+    }
+
+    /// The number of pipelines created so far.
+    pub fn pipeline_count(&self) -> usize {
+        self.pipelines.len()
+    }
+
+    /// Uploads an image with mipmaps, in a format that decodes as `encoding` says.
+    pub fn upload(
+        &mut self,
+        image: &Image,
+        encoding: TextureEncoding,
+    ) -> Result<wgpu::TextureView, Error> {
+        Ok(device::checked(&self.device, || {
+            self.textures.upload(image, encoding, mipmaps::Levels::All)
+        })?)
+    }
+
+    /// Makes `path` stand for the host's own texture, in instances old and new. Its format has to
+    /// decode as the texture parameter's `encoding` says.
+    pub fn insert_texture(&mut self, path: impl Into<PathBuf>, view: wgpu::TextureView) {
+        self.textures.insert(path.into(), view);
+    }
+
+    /// The warnings since the last call: images that are missing, unreadable or too large.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.textures.warnings)
+    }
+}
+
+fn bytes_of(floats: impl IntoIterator<Item = f32>) -> Vec<u8> {
+    floats.into_iter().flat_map(f32::to_le_bytes).collect()
+}

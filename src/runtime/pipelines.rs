@@ -1,0 +1,237 @@
+//! Passes, and the cache of their pipelines.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use super::{bind_group_layout, device};
+use crate::backend::wgsl::{Shader, ShaderHash};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::instance::Instance;
+use crate::material::BlendMode;
+
+/// All of a pipeline that does not come from the material: the host's code, bindings, vertices
+/// and targets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pass {
+    /// WGSL with one vertex and one fragment entry point, which is put after
+    /// the material's library. With `None` the material's own preview entry points are used.
+    pub host: Option<String>,
+    /// The host's bind groups, by index. The material's index has to be free.
+    pub groups: Vec<Option<wgpu::BindGroupLayout>>,
+    /// The vertex buffers. An attribute's location is its semantic's.
+    pub vertex_buffers: Vec<wgpu::VertexBufferLayout<'static>>,
+    /// The formats of the colour targets. The material's blend mode applies to the first.
+    pub colors: Vec<wgpu::TextureFormat>,
+    /// The depth and stencil state. Blended and additive materials do not write depth.
+    pub depth: Option<wgpu::DepthStencilState>,
+    /// The multisampling.
+    pub multisample: wgpu::MultisampleState,
+    /// The primitives. Double-sided materials switch culling off.
+    pub primitive: wgpu::PrimitiveState,
+}
+
+impl Pass {
+    /// A pass into these colour targets that culls back faces, with no depth, bindings or vertices.
+    pub fn new(colors: &[wgpu::TextureFormat]) -> Pass {
+        Pass {
+            host: None,
+            groups: Vec::new(),
+            vertex_buffers: Vec::new(),
+            colors: colors.to_vec(),
+            depth: None,
+            multisample: Default::default(),
+            primitive: wgpu::PrimitiveState {
+                cull_mode: Some(wgpu::Face::Back),
+                ..Default::default()
+            },
+        }
+    }
+
+    /// Sets [`Pass::host`].
+    pub fn with_host(mut self, wgsl: impl Into<String>) -> Pass {
+        self.host = Some(wgsl.into());
+        self
+    }
+
+    /// Sets one of [`Pass::groups`].
+    pub fn with_group(mut self, index: u32, layout: &wgpu::BindGroupLayout) -> Pass {
+        let index = index as usize;
+        self.groups.resize(self.groups.len().max(index + 1), None);
+        self.groups[index] = Some(layout.clone());
+        self
+    }
+
+    fn module<'s>(&self, shader: &'s Shader) -> Cow<'s, str> {
+        let Some(host) = &self.host else {
+            return shader.wgsl().into();
+        };
+        // So that one depth pass serves all materials, also those that need no opacity function.
+        let prefix = shader.prefix();
+        let opacity = match shader.opacity() {
+            None => format!(
+                "fn {prefix}evaluate_opacity(in: {prefix}MaterialInput) -> f32 {{ return 1.0; }}"
+            ),
+            Some(_) => String::new(),
+        };
+        [shader.library(), &opacity, host].join("\n").into()
+    }
+}
+
+/// A pass that a [`Runtime`](super::Runtime) knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PassId(usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Key {
+    pass: PassId,
+    shader: ShaderHash,
+    blend_mode: BlendMode,
+    double_sided: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Pipelines {
+    pub driver_cache: Option<wgpu::PipelineCache>,
+    passes: Vec<Pass>,
+    /// A failure is kept too, or it would be compiled again in every frame.
+    made: HashMap<Key, Result<wgpu::RenderPipeline, Diagnostic>>,
+}
+
+impl Pipelines {
+    pub fn add_pass(&mut self, pass: Pass) -> PassId {
+        PassId(
+            self.passes
+                .iter()
+                .position(|known| *known == pass)
+                .unwrap_or_else(|| {
+                    self.passes.push(pass);
+                    self.passes.len() - 1
+                }),
+        )
+    }
+
+    pub fn len(&self) -> usize {
+        self.made.values().flatten().count()
+    }
+
+    pub fn get(
+        &mut self,
+        device: &wgpu::Device,
+        instance: &Instance,
+        pass: PassId,
+    ) -> Result<wgpu::RenderPipeline, Diagnostic> {
+        let (shader, properties) = (instance.shader(), instance.material().properties());
+        let key = Key {
+            pass,
+            shader: shader.hash(),
+            blend_mode: properties.blend_mode,
+            double_sided: properties.double_sided,
+        };
+        let Some(pass) = self.passes.get(pass.0) else {
+            return Err(Diagnostic::error(
+                Code::Device,
+                "the pass belongs to another runtime",
+            ));
+        };
+        let create = || create(device, pass, shader, key, self.driver_cache.as_ref());
+        self.made.entry(key).or_insert_with(create).clone()
+    }
+}
+
+fn create(
+    device: &wgpu::Device,
+    pass: &Pass,
+    shader: &Shader,
+    key: Key,
+    cache: Option<&wgpu::PipelineCache>,
+) -> Result<wgpu::RenderPipeline, Diagnostic> {
+    let group = shader.layout().material_group;
+    if group >= device.limits().max_bind_groups
+        || pass.groups.get(group as usize).is_some_and(Option::is_some)
+    {
+        return Err(Diagnostic::error(
+            Code::Device,
+            format!("the material is compiled for bind group {group}, which is not free"),
+        ));
+    }
+    let module = device::checked(device, || {
+        let source = wgpu::ShaderSource::Wgsl(pass.module(shader));
+        device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some("matdag"),
+            source,
+        })
+    })?;
+
+    let blend = blend_state(key.blend_mode);
+    let target = |(at, &format)| {
+        Some(wgpu::ColorTargetState {
+            blend: blend.filter(|_| at == 0),
+            ..wgpu::ColorTargetState::from(format)
+        })
+    };
+    let targets: Vec<_> = pass.colors.iter().enumerate().map(target).collect();
+    let buffers: Vec<_> = pass.vertex_buffers.iter().cloned().map(Some).collect();
+    let mut depth_stencil = pass.depth.clone();
+    if let Some(depth) = &mut depth_stencil
+        && blend.is_some()
+        && !targets.is_empty()
+    {
+        depth.depth_write_enabled = Some(false);
+    }
+    // Depth alone needs a fragment stage only to cut holes.
+    let has_fragment = !targets.is_empty() || shader.opacity().is_some();
+
+    device::checked(device, || {
+        let groups = pass
+            .clone()
+            .with_group(group, &bind_group_layout(device, shader.layout()))
+            .groups;
+        let bind_group_layouts = &Vec::from_iter(groups.iter().map(Option::as_ref));
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts,
+            ..Default::default()
+        });
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(&key.shader.to_string()),
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &buffers,
+            },
+            primitive: wgpu::PrimitiveState {
+                cull_mode: pass.primitive.cull_mode.filter(|_| !key.double_sided),
+                ..pass.primitive
+            },
+            depth_stencil,
+            multisample: pass.multisample,
+            fragment: has_fragment.then(|| wgpu::FragmentState {
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            multiview_mask: None,
+            cache,
+        })
+    })
+}
+
+/// For colours that are not premultiplied.
+fn blend_state(mode: BlendMode) -> Option<wgpu::BlendState> {
+    let adding = |src_factor| wgpu::BlendComponent {
+        src_factor,
+        dst_factor: wgpu::BlendFactor::One,
+        operation: wgpu::BlendOperation::Add,
+    };
+    match mode {
+        BlendMode::Opaque | BlendMode::Masked => None,
+        BlendMode::Blend => Some(wgpu::BlendState::ALPHA_BLENDING),
+        BlendMode::Additive => Some(wgpu::BlendState {
+            color: adding(wgpu::BlendFactor::SrcAlpha),
+            alpha: adding(wgpu::BlendFactor::Zero),
+        }),
+    }
+}
