@@ -5,7 +5,7 @@ use super::document::{Class, Element, Key};
 use super::{Data, Exposure, File, Geometry, Kind};
 use crate::dag::{Expr, IntoExpr};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::op::Op;
+use crate::op::{Op, Swizzle};
 
 /// The attributes that connect a port. A value beside one of them is only a leftover.
 const CONNECTIONS: u32 =
@@ -221,9 +221,7 @@ impl<'b> Context<'b> {
             self.warn_of_first_output(port, outputs[0].0);
             return outputs[0].1.clone();
         };
-        // Tools mix up the spellings of `separate3` for colours and for vectors.
-        let lane = |name: &str| crate::op::Swizzle::parse(name.strip_prefix("out")?);
-        let is_alias = |own: &str| lane(name).is_some_and(|wanted| lane(own) == Some(wanted));
+        let is_alias = |own: &str| lane_of(name).is_some_and(|wanted| lane_of(own) == Some(wanted));
         let exact = outputs.iter().find(|(own, _)| *own == name);
         if let Some((_, data)) = exact.or_else(|| outputs.iter().find(|(own, _)| is_alias(own))) {
             return data.clone();
@@ -241,11 +239,17 @@ impl<'b> Context<'b> {
         Data::Failed
     }
 
-    /// Applies the `channels` attribute of versions before 1.39.
+    /// Applies the `channels` attribute of versions before 1.39, or an `output` that names a lane.
     fn channels(&self, port: Element<'b>, value: Expr<'b>) -> Option<Expr<'b>> {
         let Some(letters) = port.get(Key::Channels) else {
-            return Some(value);
-        };
+let is_narrowed = |&lane: &usize| port.kind() == Kind::Float && lane.max(1) < value.ty().width();
+let Some(lane) = port.node_output().and_then(lane_of).filter(is_narrowed) else {
+ return Some(value);
+};
+let message = format!("`{}` names an output of a node that has only one; it gets component {lane}", port.name());
+self.report_at(port, Key::Output, Diagnostic::warning(Code::Ambiguous, message));
+return Some(value.lane(lane));
+};
         let picked = pick_channels(value, letters);
         if picked.is_none() {
             let message = format!("`{letters}` does not name channels of a {}", value.ty());
@@ -257,6 +261,12 @@ impl<'b> Context<'b> {
         }
         picked
     }
+}
+
+/// The lane that an output such as `outg` stands for. Tools also write `outy`, `g` or `y` for it.
+fn lane_of(output: &str) -> Option<usize> {
+    let letter = output.strip_prefix("out").unwrap_or(output);
+    Swizzle::parse(letter).filter(|swizzle| swizzle.width() == 1)?.lanes().next()
 }
 
 pub(super) fn pick_channels<'b>(value: Expr<'b>, letters: &str) -> Option<Expr<'b>> {
