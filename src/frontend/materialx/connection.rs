@@ -17,6 +17,8 @@ pub(super) enum Upstream<'b> {
     Element(Element<'b>),
     /// An input of the graph that encloses the port.
     Interface { graph: Element<'b>, name: &'b str },
+    /// The port counts as unconnected.
+    Nothing,
 }
 
 impl<'b> Element<'b> {
@@ -57,6 +59,17 @@ impl<'b> Context<'b> {
             self.named(scope, port, Key::Output)?
         };
         match element.class() {
+            Class::Graph if port.has(Key::NodeName) => {
+                let message = format!(
+                    "`{}` is a graph, not a node, so MaterialX leaves `{}` unconnected",
+                    element.name(),
+                    port.name()
+                );
+                let warning = Diagnostic::warning(Code::Dropped, message)
+                    .with_help("write `nodegraph` in place of `nodename`");
+                self.report_at(port, Key::NodeName, warning);
+                Some(Upstream::Nothing)
+            }
             Class::Graph => self.graph_output(element, port).map(Upstream::Element),
             _ => Some(Upstream::Element(element)),
         }
@@ -242,14 +255,22 @@ impl<'b> Context<'b> {
     /// Applies the `channels` attribute of versions before 1.39, or an `output` that names a lane.
     fn channels(&self, port: Element<'b>, value: Expr<'b>) -> Option<Expr<'b>> {
         let Some(letters) = port.get(Key::Channels) else {
-let is_narrowed = |&lane: &usize| port.kind() == Kind::Float && lane.max(1) < value.ty().width();
-let Some(lane) = port.node_output().and_then(lane_of).filter(is_narrowed) else {
- return Some(value);
-};
-let message = format!("`{}` names an output of a node that has only one; it gets component {lane}", port.name());
-self.report_at(port, Key::Output, Diagnostic::warning(Code::Ambiguous, message));
-return Some(value.lane(lane));
-};
+            let is_narrowed =
+                |&lane: &usize| port.kind() == Kind::Float && lane.max(1) < value.ty().width();
+            let Some(lane) = port.node_output().and_then(lane_of).filter(is_narrowed) else {
+                return Some(value);
+            };
+            let message = format!(
+                "`{}` names an output of a node that has only one; it gets component {lane}",
+                port.name()
+            );
+            self.report_at(
+                port,
+                Key::Output,
+                Diagnostic::warning(Code::Ambiguous, message),
+            );
+            return Some(value.lane(lane));
+        };
         let picked = pick_channels(value, letters);
         if picked.is_none() {
             let message = format!("`{letters}` does not name channels of a {}", value.ty());
@@ -266,7 +287,10 @@ return Some(value.lane(lane));
 /// The lane that an output such as `outg` stands for. Tools also write `outy`, `g` or `y` for it.
 fn lane_of(output: &str) -> Option<usize> {
     let letter = output.strip_prefix("out").unwrap_or(output);
-    Swizzle::parse(letter).filter(|swizzle| swizzle.width() == 1)?.lanes().next()
+    Swizzle::parse(letter)
+        .filter(|swizzle| swizzle.width() == 1)?
+        .lanes()
+        .next()
 }
 
 pub(super) fn pick_channels<'b>(value: Expr<'b>, letters: &str) -> Option<Expr<'b>> {

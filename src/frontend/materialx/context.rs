@@ -164,6 +164,12 @@ impl<'b> Context<'b> {
         }
     }
 
+    /// Zero in the type of `element`, if that is a scalar or vector.
+    pub fn zero(&self, element: Element<'b>) -> Option<Expr<'b>> {
+        let ty = element.kind().ty().filter(|_| element.kind().is_value())?;
+        Some(self.builder.constant(Value::from_lanes(ty, [0.0; 4])))
+    }
+
     /// A scalar or vector literal in the working colour space and unit.
     fn literal(&self, literal: Element<'b>, exposure: Exposure) -> Option<Expr<'b>> {
         let value = match exposure {

@@ -50,16 +50,13 @@ impl<'b> Context<'b> {
         replaced
     }
 
-    /// A token of the instance, else of what encloses the file name, else of a definition.
+    /// A token of the instance, else of what encloses the file name or defines that.
     fn token(&self, file: File<'b>, name: &str) -> Option<&'b str> {
         let instance = file.instance.map(|id| self.document.element(id));
-        let scopes = instance.into_iter().chain(file.literal.lineage());
-        let definitions = file
-            .literal
-            .lineage()
-            .filter_map(|graph| self.names.definition_of(graph));
+        let with_definition = |scope| [Some(scope), self.names.definition_of(scope)];
+        let scopes = file.literal.lineage().flat_map(with_definition).flatten();
         let callers = instance.into_iter().flat_map(Element::lineage);
-        let mut holders = scopes.chain(definitions).chain(callers);
+        let mut holders = instance.into_iter().chain(scopes).chain(callers);
         holders.find_map(|holder| holder.child(Class::Token, name)?.get(Key::Value))
     }
 

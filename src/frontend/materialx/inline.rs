@@ -12,7 +12,6 @@ use crate::dag::NodeId;
 use crate::dag::provenance::Origin;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
-use crate::value::Value;
 
 /// The memo starts afresh at this size, so that a graph which keeps doubling meets the node limit
 /// before it fills the memory.
@@ -264,16 +263,12 @@ impl<'b> Walk<'b> {
         exposure: Exposure,
         token_holder: Option<u32>,
     ) -> Data<'b> {
-        match (
-            self.context.unconnected(declared, exposure, token_holder),
-            declared.kind().ty(),
-        ) {
-            (Data::Absent, Some(ty)) if declared.kind().is_value() => self
+        match self.context.unconnected(declared, exposure, token_holder) {
+            Data::Absent => self
                 .context
-                .builder
-                .constant(Value::from_lanes(ty, [0.0; 4]))
-                .into(),
-            (data, _) => data,
+                .zero(declared)
+                .map_or(Data::Absent, Data::Value),
+            data => data,
         }
     }
 

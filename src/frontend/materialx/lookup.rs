@@ -26,7 +26,7 @@ fn built_in(category: &str, kind: Kind) -> Option<&'static Definition> {
         Kind::SurfaceShader => shading::find(category).or_else(|| handed_on(category)),
         Kind::Material => material::find(category).or_else(|| handed_on(category)),
         Kind::Other => handed_on(category),
-Kind::MultiOutput => nodes::find(category).or_else(|| shading::find(category)),
+        Kind::MultiOutput => nodes::find(category).or_else(|| shading::find(category)),
         _ => nodes::find(category),
     }
 }
@@ -191,20 +191,31 @@ impl<'b> Context<'b> {
         known.extend(material::CATEGORIES.iter().copied());
         known.extend(self.names.categories());
         // A `surface` only gathers closures, and what feeds it says more about the material.
-let mut inputs = node.children_of(Class::Input).filter(|_| category == "surface");
-let closure = inputs.find_map(|input| self.names.find(node.parent()?, input.get(Key::NodeName)?, input));
-if let Some(what) = closure.and_then(beyond_reach).or(beyond_reach(node)) {
- let feeds = closure.map(|closure| format!(" over `{}`", closure.category())).unwrap_or_default();
- let message = format!("`{name}` is a `{category}` node{feeds}, and {what} not supported");
- Diagnostic::error(Code::Unsupported, message)
+        let mut inputs = node
+            .children_of(Class::Input)
+            .filter(|_| category == "surface");
+        let closure = inputs.find_map(|input| {
+            self.names
+                .find(node.parent()?, input.get(Key::NodeName)?, input)
+        });
+        if let Some(what) = closure.and_then(beyond_reach).or(beyond_reach(node)) {
+            let feeds = closure
+                .map(|closure| format!(" over `{}`", closure.category()))
+                .unwrap_or_default();
+            let message =
+                format!("`{name}` is a `{category}` node{feeds}, and {what} not supported");
+            Diagnostic::error(Code::Unsupported, message)
                 .with_help("a surface shader must be one of the standard shading models")
         } else if body.is_some() {
             unsupported("which is implemented in source code; only node graphs are supported")
         } else if definition.is_some() {
             unsupported("whose definition has no node graph to implement it").with_help(search)
         } else if category.is_empty() {
-Diagnostic::error(Code::MissingKey, format!("`{name}` has no `node` attribute to say which shader it is"))
-} else if !node.has(Key::Type) && node.class() == Class::Node {
+            Diagnostic::error(
+                Code::MissingKey,
+                format!("`{name}` has no `node` attribute to say which shader it is"),
+            )
+        } else if !node.has(Key::Type) && node.class() == Class::Node {
             Diagnostic::error(Code::MissingKey, format!("`{name}` has no `type`"))
         } else if known.contains(&unqualified(category)) {
             unsupported(&format!("which is not supported with the type `{ty}`"))

@@ -6,6 +6,7 @@ use super::context::Context;
 use super::document::{Class, Element, Key};
 use super::names::namespace;
 use super::{Kind, definitions};
+use crate::dag::Expr;
 use crate::diagnostic::{Code, Diagnostic};
 
 definitions! {
@@ -75,7 +76,7 @@ impl<'b> Context<'b> {
                     .is_none_or(|context| context == "surfaceshader")
         };
         let Some(surface) = shaders.find(is_surface) else {
-            return self.report_empty(material);
+            return self.report_no_shader(material);
         };
         for other in material
             .children_of(Class::ShaderRef)
@@ -91,12 +92,21 @@ impl<'b> Context<'b> {
         Some(surface)
     }
 
-    /// Reports a root that has neither a value nor a connection.
-    pub fn report_empty<T>(&self, root: Element<'b>) -> Option<T> {
-        let lacking = if root.kind().ty().is_some() {
-            "value"
-        } else {
+    /// What stands for a root that has neither a value nor a connection.
+    pub fn empty_root(&self, root: Element<'b>) -> Option<Expr<'b>> {
+        let Some(zero) = self.zero(root) else {
+            return self.report_no_shader(root);
+        };
+        let message = format!("`{}` has no value, so it is zero", root.name());
+        self.report(root, Diagnostic::warning(Code::MissingInput, message));
+        Some(zero)
+    }
+
+    fn report_no_shader<T>(&self, root: Element<'b>) -> Option<T> {
+        let lacking = if root.class() == Class::Node {
             "surface shader"
+        } else {
+            "value"
         };
         let message = format!("`{}` has no {lacking}", root.name());
         self.report(root, Diagnostic::error(Code::MissingInput, message));

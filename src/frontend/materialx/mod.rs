@@ -87,7 +87,7 @@ fn build_root<'b>(
             properties.double_sided = surface.double_sided;
             surface.root
         }
-        Data::Absent => return context.report_empty(element),
+        Data::Absent => context.empty_root(element)?,
         _ if path.is_none() => return context.mismatch(element, &data, "a surface shader"),
         _ if element.kind().is_matrix() => context
             .builder

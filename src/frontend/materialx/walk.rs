@@ -247,6 +247,7 @@ impl<'b> Walk<'b> {
             Some(Upstream::Interface { graph, name }) => {
                 self.interface_input(port, graph, name, scope)
             }
+            Some(Upstream::Nothing) => Err(self.context.unconnected(port, exposure, None)),
             None => Err(Data::Failed),
         };
         match upstream {

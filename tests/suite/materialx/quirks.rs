@@ -93,11 +93,31 @@ fn a_color_wired_to_a_float_gives_its_red() {
 #[test]
 fn outputs_that_name_a_component_are_understood() {
     let parts = r#"<separate3 name="s" type="multioutput"><input name="in" type="color3" nodename="c"/></separate3>"#;
-    let import = |port| import(&(constant("color3", r#"value="2, 3, 4""#) + parts + &add("sum", port, "")), "sum");
+    let import = |port| {
+        import(
+            &(constant("color3", r#"value="2, 3, 4""#) + parts + &add("sum", port, "")),
+            "sum",
+        )
+    };
     assert_gives(import(r#"nodename="s" output="outy""#), &[3.0], &[]);
     assert_gives(import(r#"nodename="s" output="b""#), &[4.0], &[]);
     assert_gives(import(r#"nodename="s""#), &[2.0], &[Code::Ambiguous]);
-    assert_gives(import(r#"nodename="c" output="outz""#), &[4.0], &[Code::Ambiguous]);
+    assert_gives(
+        import(r#"nodename="c" output="outz""#),
+        &[4.0],
+        &[Code::Ambiguous],
+    );
+}
+
+#[test]
+fn a_nodename_does_not_reach_a_graph() {
+    let body = r#"<nodegraph name="g"><output name="out" type="float" value="1"/></nodegraph>
+        <output name="out" type="float" nodename="g"/>"#;
+    assert_gives(
+        import(body, "out"),
+        &[0.0],
+        &[Code::Dropped, Code::MissingInput],
+    );
 }
 
 #[test]
