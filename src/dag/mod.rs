@@ -195,7 +195,9 @@ impl Dag {
     pub fn rewrites(&self) -> impl Iterator<Item = &'static str> {
         let steps = self.provenance.iter().flat_map(|record| &record.steps);
         steps.filter_map(|step| match step.outcome {
-            provenance::Outcome::Rewritten(rule) => Some(rule),
+            provenance::Outcome::Rewritten(rule) | provenance::Outcome::Regrouped(rule) => {
+                Some(rule)
+            }
             _ => None,
         })
     }

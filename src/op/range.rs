@@ -100,6 +100,8 @@ impl Range {
             Op::Normalize | Op::NormalDecode | Op::Normal | Op::Tangent | Op::ViewDirection => {
                 UNIT_LANE
             }
+            Op::Cell2d | Op::Cell2dVector | Op::Cell3d | Op::Cell3dVector => ZERO_TO_ONE,
+            Op::Worley2d | Op::Worley3d => NOT_NEGATIVE,
             // The fract of a tiny negative number rounds to 1.
             Op::Fract | Op::Step | Op::Smoothstep => ZERO_TO_ONE,
             Op::Less | Op::LessEqual | Op::Equal | Op::And | Op::Or | Op::Xor | Op::Not => {
@@ -200,4 +202,84 @@ const fn least(a: f32, b: f32) -> f32 {
 #[inline]
 const fn most(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ENDS: [f32; 13] = [
+        f32::NEG_INFINITY,
+        -1e30,
+        -3.0,
+        -1.0,
+        -1e-30,
+        0.0,
+        1e-30,
+        0.3,
+        0.999_999_9,
+        1.0,
+        2.5,
+        1e30,
+        f32::INFINITY,
+    ];
+
+    /// A range, and a value in it that is often at an end.
+    fn sample(rng: &mut fastrand::Rng, ty: Type) -> (Range, Value) {
+        if ty == Type::Bool {
+            return (ZERO_TO_ONE, rng.bool().into());
+        }
+        let range = Range::point(ENDS[rng.usize(..ENDS.len())]).with(ENDS[rng.usize(..ENDS.len())]);
+        let lanes = [0; 4].map(|_| match rng.u8(..4) {
+            0 => range.low,
+            1 => range.high,
+            2 => rng.f32().clamp(range.low, range.high),
+            _ => (rng.f32() * 8.0 - 4.0).clamp(range.low, range.high),
+        });
+        (range, Value::from_lanes(ty, lanes))
+    }
+
+    #[test]
+    fn every_result_lies_in_the_range_of_its_call() {
+        let rng = &mut fastrand::Rng::with_seed(1);
+        for &op in Op::FIXED.iter().filter(|op| !op.declaration().varying) {
+            let slots = op.declaration().arguments;
+            let rounds = if op.cost(Type::Float) < 100 { 2000 } else { 20 };
+            for _ in 0..rounds {
+                let types = slots
+                    .iter()
+                    .map(|(_, slot)| slot.exact().unwrap_or(Type::Float3));
+                let pool: Vec<_> = types.map(|ty| sample(rng, ty)).collect();
+                let mut operands: Vec<usize> = (0..pool.len()).collect();
+                operands[1.min(pool.len() - 1)] *= rng.usize(..2);
+                let values: Vec<Value> = operands.iter().map(|&at| pool[at].1).collect();
+                let Range { low, high } = Range::of_call(op, &operands, |at| pool[operands[at]].0);
+                // `normalize` of a vector whose length underflows is infinite.
+                let lanes = op
+                    .evaluate(&values)
+                    .into_iter()
+                    .flat_map(|value| value.components());
+                for lane in lanes.filter(|lane| lane.is_finite()) {
+                    assert!(
+                        (low..=high).contains(&lane),
+                        "{op} of {values:?} is {lane}, not in {low}..{high}"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn bounds_pass_through_arithmetic() {
+        let call =
+            |op, ranges: &[Range]| Range::of_call(op, &[0, 1, 2][..ranges.len()], |at| ranges[at]);
+        let halved = call(Op::Multiply, &[MINUS_ONE_TO_ONE, Range::point(0.5)]);
+        assert_eq!(call(Op::Add, &[halved, Range::point(0.5)]), ZERO_TO_ONE);
+        assert_eq!(
+            call(Op::Multiply, &[ZERO_TO_ONE, NOT_NEGATIVE]),
+            NOT_NEGATIVE
+        );
+        assert_eq!(call(Op::Lerp, &[ZERO_TO_ONE; 3]), ZERO_TO_ONE);
+        assert_eq!(call(Op::Divide, &[ZERO_TO_ONE; 2]), Range::ANY);
+    }
 }

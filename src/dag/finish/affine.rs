@@ -2,16 +2,16 @@
 
 use smallvec::SmallVec;
 
-use super::Round;
+use super::{Copies, Round};
+use crate::dag::Expr;
 use crate::dag::rules::Affine;
-use crate::dag::{Expr, NodeId, Rule};
 use crate::op::Op;
 use crate::value::Rate;
 
-pub(super) fn merge(round: &Round<'_>, rule: &Rule) -> Option<NodeId> {
+pub(super) fn merge(round: &Round<'_>) -> Option<Copies> {
     let model = round.builder.cost_model();
     let price = |op, call: Expr<'_>| u64::from(model.cost(op, call.ty(), Rate::Varying));
-    round.rewrite(rule, |last, copies| {
+    round.rewrite(|last, copies| {
         let mut input = Affine::input_of(last)?;
         if round.sole_user(last).and_then(Affine::input_of).is_some() {
             return None;

@@ -4,10 +4,9 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::Round;
-use super::round::Copies;
+use super::{Copies, Round};
 use crate::dag::rules::{finite, product};
-use crate::dag::{Expr, NodeId, Rule};
+use crate::dag::{Expr, NodeId};
 use crate::op::Op;
 use crate::value::Type;
 
@@ -34,8 +33,8 @@ struct Chain<'b> {
 }
 
 /// Gathers the terms that do not vary into one, and the scalars into one.
-pub(super) fn regroup(round: &Round<'_>, rule: &Rule) -> Option<NodeId> {
-    round.rewrite(rule, |last, copies| {
+pub(super) fn regroup(round: &Round<'_>) -> Option<Copies> {
+    round.rewrite(|last, copies| {
         let chain = Chain::ending_at(round, last)?;
         let steady = chain
             .terms
@@ -54,8 +53,8 @@ pub(super) fn regroup(round: &Round<'_>, rule: &Rule) -> Option<NodeId> {
 }
 
 /// Takes out of a sum each factor that several of its terms have.
-pub(super) fn factor(round: &Round<'_>, rule: &Rule) -> Option<NodeId> {
-    round.rewrite(rule, |last, copies| {
+pub(super) fn factor(round: &Round<'_>) -> Option<Copies> {
+    round.rewrite(|last, copies| {
         let chain = Chain::ending_at(round, last).filter(|chain| chain.kind == Kind::Sum)?;
         let groups = by_common_factor(round, &chain.terms)?;
         let terms = groups

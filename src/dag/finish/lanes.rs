@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::Round;
+use super::{Copies, Round};
+use crate::dag::Expr;
 use crate::dag::rules::pick;
-use crate::dag::{Expr, NodeId, Rule};
 use crate::op::Op;
 
 /// A bit for each lane.
@@ -20,9 +20,9 @@ fn lanes_in(mask: Mask) -> impl Iterator<Item = usize> {
 
 /// Narrows each lanewise call to the lanes that are read. A swizzle gives it its old type back,
 /// and the rules for swizzles then join that with its users'.
-pub(super) fn drop_unused(round: &Round<'_>, rule: &Rule) -> Option<NodeId> {
+pub(super) fn drop_unused(round: &Round<'_>) -> Option<Copies> {
     let read = lanes_read(round);
-    round.rewrite(rule, |call, copies| {
+    round.rewrite(|call, copies| {
         let mask = read[call.id().slot()];
         let op = call
             .op()

@@ -13,7 +13,7 @@ use super::arena::Arena;
 use super::{Assume, Builder, CostModel, NodeId, PixelCost, Rule};
 use crate::op::Op;
 use crate::value::Rate;
-use round::Round;
+use round::{Copies, Round};
 
 pub(super) const RULES: &[Rule] = &[
     Rule::finishing(
@@ -43,8 +43,8 @@ pub(super) const RULES: &[Rule] = &[
     ),
 ];
 
-/// The pass of each of [`RULES`]. It gives the new root, if it changed anything.
-const PASSES: [fn(&Round<'_>, &Rule) -> Option<NodeId>; RULES.len()] = [
+/// The pass of each of [`RULES`]. It gives nothing if it changes nothing.
+const PASSES: [fn(&Round<'_>) -> Option<Copies>; RULES.len()] = [
     lanes::drop_unused,
     chains::regroup,
     chains::factor,
@@ -73,20 +73,19 @@ impl Builder {
         }
         let round = Round::new(self, order);
         let cost = |order: &[NodeId]| self.arena.borrow().cost(order, self.cost_model());
-        for at in (0..RULES.len()).filter(|&at| rules.has_pass(at, math)) {
-            let record = self.provenance.clone();
-            if let Some(root) = PASSES[at](&round, &RULES[at]) {
+        let mut passes = (0..RULES.len()).filter(|&at| rules.has_pass(at, math));
+        passes.find_map(|at| {
+            self.tentatively(|| {
+                let copies = PASSES[at](&round)?;
                 *allowance = allowance.saturating_sub(order.len());
-                let rebuilt = self.arena.borrow().post_order(root);
-                if *allowance > 0 && cost(&rebuilt) < cost(order) {
-                    return Some(rebuilt);
-                }
-            }
-            if let (Some(own), Some(record)) = (&self.provenance, record) {
-                own.swap(&record);
-            }
-        }
-        None
+                let root = copies.of(self.expr(*order.last()?));
+                let rebuilt = self.arena.borrow().post_order(root.id());
+                (*allowance > 0 && cost(&rebuilt) < cost(order)).then(|| {
+                    round.record(&copies, RULES[at].name());
+                    rebuilt
+                })
+            })
+        })
     }
 
     fn cost_model(&self) -> &dyn CostModel {

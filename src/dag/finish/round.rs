@@ -2,8 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::dag::provenance::Outcome;
-use crate::dag::{Builder, Expr, NodeId, Rule};
+use crate::dag::{Builder, Expr, NodeId};
 use crate::op::Op;
 use crate::value::Rate;
 
@@ -22,12 +21,18 @@ pub(super) struct Round<'b> {
     users: Vec<Users>,
 }
 
-/// What has taken the place of each node so far, by slot. Empty until something has.
-pub(super) struct Copies(Vec<NodeId>);
+/// What a pass has changed.
+#[derive(Default)]
+pub(super) struct Copies {
+    /// By slot, with the null handle for a node that stays. Empty while all do.
+    nodes: Vec<NodeId>,
+    /// The calls that the pass itself replaced, in order. The other copies are of their users.
+    replaced: Vec<NodeId>,
+}
 
 impl Copies {
     pub fn of<'b>(&self, node: Expr<'b>) -> Expr<'b> {
-        match self.0.get(node.id().slot()) {
+        match self.nodes.get(node.id().slot()) {
             Some(&copy) if copy != NodeId::default() => node.builder().expr(copy),
             _ => node,
         }
@@ -75,36 +80,38 @@ impl<'b> Round<'b> {
     }
 
     /// Offers each varying call to `replace`, and makes the users of whatever changes again.
-    /// Gives the new root, unless nothing changed.
     pub fn rewrite(
         &self,
-        rule: &Rule,
         mut replace: impl FnMut(Expr<'b>, &Copies) -> Option<Expr<'b>>,
-    ) -> Option<NodeId> {
-        let builder = self.builder;
-        let mut copies = Copies(Vec::new());
+    ) -> Option<Copies> {
+        let mut copies = Copies::default();
         for call in self.calls() {
-            builder.resume_node(call.id());
-            let copy = match replace(call, &copies) {
-                Some(replacement) => {
-                    let replacement = replacement.widen(call.ty());
-                    if builder.provenance.is_some() {
-                        let operands: Vec<NodeId> = call.arguments().map(Expr::id).collect();
-                        let outcome = Outcome::Rewritten(rule.name());
-                        builder.record(call.op()?, &operands, outcome, replacement.id());
-                    }
-                    replacement
+            let copy = match replace(call, &copies).map(|copy| copy.widen(call.ty())) {
+                Some(copy) if copy != call => {
+                    copies.replaced.push(call.id());
+                    copy
                 }
-                None if copies.0.is_empty() => continue,
-                None if call.arguments().all(|x| copies.of(x) == x) => continue,
-                None => remade(call, &copies)?,
+                _ if copies.nodes.is_empty() => continue,
+                _ if call.arguments().all(|x| copies.of(x) == x) => continue,
+                _ => remade(call, &copies)?,
             };
-            copies.0.resize(self.slot_count(), NodeId::default());
-            copies.0[call.id().slot()] = copy.id();
+            copies.nodes.resize(self.slot_count(), NodeId::default());
+            copies.nodes[call.id().slot()] = copy.id();
         }
-        let root = *copies.0.get(self.varying.last()?.slot())?;
-        builder.supersede(&copies.0);
-        Some(root).filter(|&root| root != NodeId::default())
+        (!copies.nodes.is_empty()).then_some(copies)
+    }
+
+    /// Tells the provenance of changes that are kept.
+    pub fn record(&self, copies: &Copies, rule: &'static str) {
+        if self.builder.provenance.is_none() {
+            return;
+        }
+        let mut replaced = copies.replaced.iter().peekable();
+        for call in self.calls().filter(|&call| copies.of(call) != call) {
+            let rule = replaced.next_if_eq(&&call.id()).map(|_| rule);
+            self.builder
+                .superseded(call.id(), copies.of(call).id(), rule);
+        }
     }
 }
 

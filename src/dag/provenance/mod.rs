@@ -282,39 +282,15 @@ impl Builder {
         self.with_provenance(|provenance| provenance.scopes = vec![owners.into()]);
     }
 
-    /// [`Builder::resume`] for a node of this builder.
-    #[inline]
-    pub(super) fn resume_node(&self, id: NodeId) {
-        self.with_provenance(|provenance| provenance.scopes = vec![provenance.owners(id).into()]);
-    }
-
-    /// Hands the record of each node over to the one that the finishing rebuild put in its place.
-    /// `copies` is by slot, and has the null handle for what stays.
-    pub(super) fn supersede(&self, copies: &[NodeId]) {
-        let copy = |id: NodeId| {
-            copies
-                .get(id.slot())
-                .copied()
-                .filter(|&id| id != NodeId::default())
-        };
-        self.with_provenance(|provenance| {
-            for (slot, &id) in copies.iter().enumerate().take(provenance.owners.len()) {
-                if id != NodeId::default() {
-                    let owners = std::mem::take(&mut provenance.owners[slot]);
-                    provenance.add_owners(id, &owners);
-                }
-            }
-            let results = provenance
-                .steps
-                .iter_mut()
-                .filter_map(|step| step.result.as_mut());
-            results.for_each(|id| *id = copy(*id).unwrap_or(*id));
-            for fate in provenance.authored.iter_mut().flat_map(|x| &mut x.results) {
-                if let Fate::Node(id) | Fate::Absorbed { into: id, .. } = fate {
-                    *id = copy(*id).unwrap_or(*id);
-                }
-            }
-        });
+    /// Runs `attempt`, and forgets its steps if it gives nothing.
+    pub(super) fn tentatively<T>(&self, attempt: impl FnOnce() -> Option<T>) -> Option<T> {
+        let mut kept = 0;
+        self.with_provenance(|provenance| kept = provenance.steps.len());
+        let result = attempt();
+        if result.is_none() {
+            self.with_provenance(|provenance| provenance.steps.truncate(kept));
+        }
+        result
     }
 
     /// Notes that a rebuild put `result` in place of `node`, whose operands became `operands`.

@@ -58,7 +58,7 @@ macro_rules! rules {
         pub(super) const RULES: &[super::Rule] = {
             use super::declare::{Case, Shape, bind, shape};
             use crate::dag::IntoExpr;
-            use crate::op::{Op, OpKind};
+            use crate::op::OpKind;
             &[$(super::Rule {
                 name: $name,
                 group: $group,
@@ -100,7 +100,7 @@ macro_rules! bind {
     };
     (call $op:ident, $all:ident, ($kind:ident .. $parts:ident)) => { let $parts = $all; };
     (call $op:ident, $all:ident, (Swizzle . $lanes:ident $x:tt)) => {
-        let Op::Swizzle($lanes) = $op else { return None };
+        let crate::Op::Swizzle($lanes) = $op else { return None };
         bind!($all[0], $x);
     };
     (call $op:ident, $all:ident, ($kind:ident $($x:tt)*)) => {
@@ -127,12 +127,12 @@ macro_rules! bind {
     };
     ($node:expr, (Swizzle . $lanes:ident $x:tt)) => {
         let call = $node;
-        let Op::Swizzle($lanes) = call.op()? else { return None };
+        let crate::Op::Swizzle($lanes) = call.op()? else { return None };
         bind!(call.argument(0)?, $x);
     };
     ($node:expr, ($op:ident $($x:tt)*)) => {
         let call = $node;
-        (call.op()? == Op::$op).then_some(())?;
+        (call.op()? == crate::Op::$op).then_some(())?;
         let mut _rest = call.arguments();
         $(bind!(_rest.next()?, $x);)*
     };
