@@ -193,13 +193,9 @@ impl Dag {
     /// The name of a rule for each time that it fired, in order; none unless the DAG was built with
     /// [`BuildOptions::provenance`].
     pub fn rewrites(&self) -> impl Iterator<Item = &'static str> {
-        let steps = self.provenance.iter().flat_map(|record| &record.steps);
-        steps.filter_map(|step| match step.outcome {
-            provenance::Outcome::Rewritten(rule) | provenance::Outcome::Regrouped(rule) => {
-                Some(rule)
-            }
-            _ => None,
-        })
+        self.provenance
+            .iter()
+            .flat_map(|record| record.fired.iter().copied())
     }
 
     /// For changes that leave the order and types of the parameters alone.

@@ -95,6 +95,12 @@ impl<'a, 'b> Parser<'a, 'b> {
 
     fn call(&mut self, op: Op, end: &str) -> Expr<'b> {
         let arguments = self.list(end);
+        // The products inside a `lerp` are rounded like any other subexpression.
+        if let (Op::Lerp, &[a, b, t]) = (op, &arguments[..])
+            && arguments.iter().all(|x| x.value().is_some())
+        {
+            self.made.extend([a * t, b * t]);
+        }
         self.builder.apply(op, &arguments)
     }
 

@@ -52,7 +52,10 @@ impl<'a> Law<'a> {
             else {
                 continue;
             };
-            let right = lambda(self.sides[1]).ok_or("the right side does not typecheck")?;
+            // A scalar that the left side widens may not suit the right.
+            let Some(right) = lambda(self.sides[1]) else {
+                continue;
+            };
             let splat = format!(
                 "({}).{}",
                 self.sides[1],

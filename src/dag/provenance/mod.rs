@@ -101,6 +101,8 @@ impl Authored {
 pub(crate) struct Provenance {
     pub authored: Vec<Authored>,
     pub steps: Vec<Step>,
+    /// A rule's name for each time that it fired, in a scope or not.
+    pub fired: Vec<&'static str>,
     by_name: HashMap<String, usize>,
     /// By [`NodeId::slot`]. The first owner of a node made it.
     owners: Vec<Owners>,
@@ -213,6 +215,9 @@ impl Builder {
         result: NodeId,
     ) {
         self.with_provenance(|provenance| {
+            if let Outcome::Rewritten(rule) = outcome {
+                provenance.fired.push(rule);
+            }
             // Finishing has no scope. Its calls are trials, and it reports those that it keeps.
             let Some(owners) = provenance.scopes.last().cloned() else {
                 return;
@@ -252,6 +257,7 @@ impl Builder {
                 }
             }
             provenance.successors.push((old, new));
+            provenance.fired.extend(rule);
             provenance.steps.extend(rule.map(|rule| Step {
                 owners,
                 outcome: Outcome::Regrouped(rule),
@@ -270,6 +276,7 @@ impl Builder {
         own.replace(Provenance {
             authored: earlier.authored.clone(),
             steps: earlier.steps.clone(),
+            fired: earlier.fired.clone(),
             by_name: earlier.by_name.clone(),
             ..Provenance::default()
         });
@@ -282,13 +289,13 @@ impl Builder {
         self.with_provenance(|provenance| provenance.scopes = vec![owners.into()]);
     }
 
-    /// Runs `attempt`, and forgets its steps if it gives nothing.
+    /// Runs `attempt`, and forgets the rules that fired in it if it gives nothing.
     pub(super) fn tentatively<T>(&self, attempt: impl FnOnce() -> Option<T>) -> Option<T> {
         let mut kept = 0;
-        self.with_provenance(|provenance| kept = provenance.steps.len());
+        self.with_provenance(|provenance| kept = provenance.fired.len());
         let result = attempt();
         if result.is_none() {
-            self.with_provenance(|provenance| provenance.steps.truncate(kept));
+            self.with_provenance(|provenance| provenance.fired.truncate(kept));
         }
         result
     }
