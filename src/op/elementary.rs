@@ -109,7 +109,7 @@ pub(crate) fn pow(a: f32, b: f32) -> f32 {
 #[inline(always)]
 fn turns(angle: f32) -> f64 {
     // 1 / 2π in pieces. The first two are so short that their products with a float are exact,
-    // which keeps the result accurate up to about 1e18.
+    // which keeps the result accurate up to about 1e15.
     const PIECES: [f64; 3] = [
         0.15915494272485375,
         3.6704158115630214e-10,

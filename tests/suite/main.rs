@@ -6,9 +6,12 @@ mod bake;
 mod common;
 mod cpu;
 mod dag;
+#[cfg(feature = "cli")]
+mod eval;
 mod ir;
 mod laws;
 mod materialx;
 mod optimizer_properties;
 mod random_graph;
 mod shader;
+mod noise;

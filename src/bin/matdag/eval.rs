@@ -104,35 +104,35 @@ pub fn evaluator(program: &Program, folder: &Path, file: &Path, reporter: &Repor
 
 /// One line for each point. The results of a lambda are joined into one `value`.
 fn to_json(program: &Program, points: &[Vec<Value>]) -> String {
-    let names: Vec<_> = program.outputs().map(|(output, _)| output.name()).collect();
-    let lines = points.iter().map(|results| {
-        let members: Vec<_> = if names.is_empty() {
-            vec![member("value", results)]
-        } else {
-            let outputs = names.iter().zip(results);
-            outputs
-                .map(|(name, value)| member(name, &[*value]))
-                .collect()
-        };
-        format!("\n  {{{}}}", members.join(", "))
-    });
-    format!("[{}\n]\n", lines.collect::<Vec<_>>().join(","))
+    let mut names: Vec<_> = program.outputs().map(|(output, _)| output.name()).collect();
+    if names.is_empty() {
+        names.push("value");
+    }
+    let mut json = String::from("[");
+    for (at, results) in points.iter().enumerate() {
+        json += if at == 0 { "\n  {" } else { ",\n  {" };
+        let members = results.chunks((results.len() / names.len()).max(1));
+        for (at, (name, values)) in names.iter().zip(members).enumerate() {
+            json.extend([if at == 0 { "\"" } else { ", \"" }, name, "\": ["]);
+            push_numbers(&mut json, values);
+            json.push(']');
+        }
+        json.push('}');
+    }
+    json + "\n]\n"
 }
 
-fn member(name: &str, values: &[Value]) -> String {
-    let mut numbers = Vec::new();
-    for value in values {
+fn push_numbers(json: &mut String, values: &[Value]) {
+    let lanes = values
+        .iter()
+        .flat_map(|value| value.components().map(move |x| (value, x)));
+    for (at, (value, x)) in lanes.enumerate() {
+        *json += if at == 0 { "" } else { ", " };
         match *value {
-            Value::Bool(x) => numbers.push(u8::from(x).to_string()),
-            Value::Int(x) => numbers.push(x.to_string()),
-            _ => numbers.extend(value.components().map(|x| {
-                if x.is_finite() {
-                    format!("{x:?}")
-                } else {
-                    "null".to_owned()
-                }
-            })),
+            Value::Bool(on) => json.push(if on { '1' } else { '0' }),
+            Value::Int(exact) => *json += itoa::Buffer::new().format(exact),
+            _ if x.is_finite() => *json += zmij::Buffer::new().format_finite(x),
+            _ => *json += "null",
         }
     }
-    format!("\"{name}\": [{}]", numbers.join(", "))
 }
