@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{BuildOptions, Dag, Math, Node, NodeKind};
+use crate::material::Layer;
 use crate::material::wire::{WireParameter, WireProperties, WireValue, one_a_line};
-use crate::material::{Layer, named_enum};
 use crate::op::Op;
 use crate::value::{Rate, Type};
 
@@ -76,13 +76,13 @@ impl WireOptions {
     }
 }
 
-named_enum! {
-    pub(crate) enum WireKind {
-        Constant = "constant",
-        Call = "call",
-        Parameter = "parameter",
-        Temporary = "temporary",
-    }
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum WireKind {
+    Constant,
+    Call,
+    Parameter,
+    Temporary,
 }
 
 #[derive(Serialize, Deserialize)]

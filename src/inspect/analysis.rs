@@ -78,13 +78,27 @@ impl Analysis {
             let place = step.owners.first().map(|&x| format!(" in `{}`", name(x)));
             format!("{}{}", step_text(step), place.unwrap_or_default())
         };
+        let rule = provenance.authored[owner].rule;
+        let rewritten = rule.map_or(String::new(), |rule| {
+            format!("rewritten by rule {rule}, then ")
+        });
         match fate {
-            Fate::Constant(value) => format!("folded to {value}"),
+            Fate::Constant(value) => format!("{rewritten}folded to {value}"),
             Fate::Node(id) => match provenance.owners(id).first() {
-                Some(&maker) if !origin(maker).is_within(&origin(owner).name) => {
-                    format!("merged with `{}`: both are {}", name(maker), reference(id))
+                Some(&maker)
+                    if self.dag.node(id).op().is_some()
+                        && !origin(maker).is_within(&origin(owner).name) =>
+                {
+                    format!(
+                        "{rewritten}merged with `{}`: both are {}",
+                        name(maker),
+                        reference(id)
+                    )
                 }
-                _ => format!("became {}", self.listing.definition(self.dag.row(id))),
+                _ => format!(
+                    "{rewritten}became {}",
+                    self.listing.definition(self.dag.row(id))
+                ),
             },
             Fate::Absorbed { into, step } => {
                 format!("absorbed into {}, after {}", reference(into), cause(step))
@@ -103,7 +117,7 @@ pub(super) fn step_title(step: &Step) -> String {
         Outcome::Folded => "fold".into(),
         Outcome::Rewritten(rule) | Outcome::Regrouped(rule) => format!("rule {rule}"),
         Outcome::Bound => "bind".into(),
-        Outcome::Replaced => "rebuild".into(),
+        Outcome::Replaced => "specialise".into(),
     }
 }
 

@@ -186,7 +186,7 @@ fn costs(f: &mut Formatter<'_>, analysis: &Analysis, provenance: &Provenance) ->
 
     let results = results(dag);
     let needs = needs(dag, &results);
-    let lines = results.iter().enumerate().map(|(at, (name, id))| {
+    let lines = results.iter().enumerate().filter_map(|(at, (name, id))| {
         let (mut cost, mut alone) = (0, 0);
         for node in dag.walk(*id, View::Dag) {
             cost += analysis.cost(node);
@@ -194,7 +194,7 @@ fn costs(f: &mut Formatter<'_>, analysis: &Analysis, provenance: &Provenance) ->
                 alone += analysis.cost(node);
             }
         }
-        format!("{cost:>6} {alone:>6}  {name}")
+        (cost > 0).then(|| format!("{cost:>6} {alone:>6}  {name}"))
     });
     section(f, "\n    cost  alone  output", lines)
 }

@@ -55,3 +55,28 @@ pub fn matdag(arguments: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) 
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
     }
 }
+
+/// Imports a source with provenance.
+pub fn traced(source: &matdag::Source, build: matdag::BuildOptions) -> matdag::Dag {
+    let mut options = matdag::ImportOptions::default();
+    options.build = build;
+    options.build.provenance = true;
+    matdag::import(source, &options).unwrap().dag
+}
+
+/// A name that means something in HTML, JSON, DOT and line-based text.
+pub const HOSTILE: &str = "</script><!--\"q\" \\N &lt; {木目}\n<b>";
+
+/// An asset whose name and parameter are [`HOSTILE`]. Its node has a `!` after that.
+pub fn hostile_asset() -> matdag::Source {
+    let node = format!("{HOSTILE}!");
+    let asset = serde_json::json!({
+        "version": 1,
+        "name": HOSTILE,
+        "shading_model": "unlit",
+        "parameters": { HOSTILE: { "type": "float", "default": 2 } },
+        "nodes": { &node: { "op": "pow", "a": { "op": "vertex_color" }, "b": HOSTILE } },
+        "outputs": { "surface_color": node },
+    });
+    matdag::Source::from_text("hostile.json", format!("{asset:#}"))
+}

@@ -6,12 +6,16 @@ mod bake;
 mod common;
 mod cpu;
 mod dag;
+mod dump;
 #[cfg(feature = "cli")]
 mod eval;
+mod explain;
+#[cfg(feature = "inspector")]
+mod inspector;
 mod ir;
 mod laws;
 mod materialx;
+mod noise;
 mod optimizer_properties;
 mod random_graph;
 mod shader;
-mod noise;

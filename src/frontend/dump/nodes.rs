@@ -104,7 +104,7 @@ impl<'b> Loader<'b> {
                 expression
             }
             (WireKind::Call, None, None, Some(name), _) => self.call(name, node, &operands)?,
-            _ => return Err(format!("its keys are not those of a {}", node.kind)),
+            _ => return Err("its keys do not fit its `kind`".into()),
         };
         if (expr.ty(), expr.rate()) != (node.ty, node.rate) {
             let (ty, rate) = (expr.ty(), expr.rate());

@@ -23,9 +23,9 @@ const originsOf = (node) => node.origins.map((at) => data.origins[at]).filter(Bo
 const graph = (() => {
   const [viewport, canvas, minimap] = ["viewport", "sheet", "minimap"].map(byId);
   const { header, argument } = data.metrics;
-  const READABLE_ZOOM = 0.55;
+  const READABLE_ZOOM = 0.5;
   const MARGIN = 30;
-  let stage, sheet, cards, bounds;
+  let stage, sheet, cards, bounds, highestCost;
   let view = { x: 0, y: 0, zoom: 1 };
 
   for (const [name, pixels] of Object.entries(data.metrics)) {
@@ -33,8 +33,16 @@ const graph = (() => {
   }
 
   function heat(cost) {
-    const share = Math.min(1, Math.log2(1 + cost) / 6);
+    const share = Math.log(1 + cost) / Math.log(1 + highestCost);
     return cost ? `hsl(${110 * (1 - share)} ${50 + 50 * share}% 61%)` : "hsl(200 15% 60%)";
+  }
+
+  /** As many of a path's last parts as fit a card. */
+  function tail(path) {
+    const parts = path.split("/");
+    while (parts.length > 1 && parts.join("/").length > 20) parts.shift();
+    const letters = [...parts.join("/")];
+    return (letters.length > 20 ? ["…", ...letters.slice(-18)] : letters).join("");
   }
 
   /** A leaf, or a reference to a card that no wire leads to. */
@@ -44,7 +52,7 @@ const graph = (() => {
     let text = node.label;
     if (node.arguments.length) text = `← n${row}`;
     if (node.kind === "constant") text = text.replace(/[[\]]/g, "").replace(/-?\d[\d.e-]*/g, short);
-    if (node.kind === "parameter") text = text.split("/").at(-1);
+    if (node.kind === "parameter") text = (node.type === "texture2d" && node.caption || text).split("/").at(-1);
     const made = element("span", `chip ${node.rate}`, text);
     made.title = node.label;
     made.dataset.node = row;
@@ -67,13 +75,14 @@ const graph = (() => {
     const price = node.hoisted ? "CPU" : node.cost ? `cost ${node.cost}` : "";
     const made = element(
       "div", `card ${node.rate} ${card.folded ? "folded" : ""}`,
-      element("header", "", element("span", "op", node.label), element("span", "type", node.type)),
+      element("header", "", element("span", "op", node.label)),
       ...lines,
       thumbnail(node.kind === "sink" ? stage.nodes[node.arguments[0][1]] : node),
-      element("footer", "", element("span", "", name.split("/").slice(-2).join("/")), element("span", "dim", price)),
+      element("div", "facts", element("span", "type", node.type), element("span", "", price), `n${card.node}`),
+      element("footer", "", tail(name)),
     );
     made.dataset.node = card.node;
-    made.title = `n${card.node} ${name}`;
+    made.title = `${node.label} ${name}`;
     made.style.cssText = `left:${card.x}px;top:${card.y}px;width:${card.width}px;height:${card.height}px;--heat:${heat(node.cost)}`;
     return made;
   }
@@ -102,6 +111,7 @@ const graph = (() => {
   /** Draws a sheet. `open` is called with the position of another that the user asks for. */
   function show(newStage, newSheet, open) {
     [stage, sheet] = [newStage, newSheet];
+    highestCost = Math.max(24, ...Object.values(stage.nodes).map((node) => node.cost));
     cards = new Map(sheet.cards.map((card) => [card.node, card]));
     const wired = new Map(sheet.wires.map((wire) => [`${wire.definition} ${wire.user}`, wire.points]));
     canvas.innerHTML = "<svg></svg>";
@@ -117,10 +127,17 @@ const graph = (() => {
       height: Math.max(...sheet.cards.map((card) => card.y + card.height)),
     };
     fit();
-    if (view.zoom < READABLE_ZOOM) {
-      const root = cards.get(sheet.root);
-      centre(root.x + root.width - (viewport.clientWidth / 2 - MARGIN) / 0.75, root.y + root.height / 2, 0.75);
-    }
+    if (view.zoom < READABLE_ZOOM) frameRoot();
+  }
+
+  /** Shows the root at the right edge, and as many of the cards before it as can be read. */
+  function frameRoot() {
+    const zoom = 0.7;
+    const root = cards.get(sheet.root);
+    const [halfWidth, halfHeight] = [viewport.clientWidth, viewport.clientHeight].map((size) => (size / 2 - MARGIN) / zoom);
+    const near = sheet.cards.filter((card) => card.x > bounds.width - 2 * halfWidth);
+    const middle = (Math.min(root.y, ...near.map((card) => card.y)) + Math.max(root.y, ...near.map((card) => card.y + card.height))) / 2;
+    centre(bounds.width - halfWidth, Math.min(Math.max(middle, root.y + root.height - halfHeight), root.y + halfHeight), zoom);
   }
 
   function centre(x, y, zoom) {
@@ -145,19 +162,19 @@ const graph = (() => {
 
   function drawMinimap() {
     minimap.hidden = view.zoom <= fittingZoom() * 1.05;
+    minimap.height = Math.min(320, Math.max(100, minimap.width * bounds.height / bounds.width));
     const [scaleX, scaleY] = [minimap.width / bounds.width, minimap.height / bounds.height];
     const box = (x, y, width, height) => [x * scaleX, y * scaleY, Math.max(2, width * scaleX), Math.max(2, height * scaleY)];
     const pen = minimap.getContext("2d");
     const colours = getComputedStyle(document.body);
-    pen.clearRect(0, 0, minimap.width, minimap.height);
     for (const card of sheet.cards) {
       const node = stage.nodes[card.node];
       pen.fillStyle = document.body.dataset.colour === "cost" ? heat(node.cost) : colours.getPropertyValue(`--${node.rate}`);
       pen.globalAlpha = 0.7;
       pen.fillRect(...box(card.x, card.y, card.width, card.height));
     }
-    Object.assign(pen, { strokeStyle: "white", lineWidth: 3, globalAlpha: 1 });
-    pen.strokeRect(...box(-view.x / view.zoom, -view.y / view.zoom, viewport.clientWidth / view.zoom, viewport.clientHeight / view.zoom));
+    Object.assign(pen, { fillStyle: "white", globalAlpha: 0.22 });
+    pen.fillRect(...box(-view.x / view.zoom, -view.y / view.zoom, viewport.clientWidth / view.zoom, viewport.clientHeight / view.zoom));
   }
 
   /** The card of a node on a sheet, or else one that the node is written into. */

@@ -14,15 +14,15 @@ pub(super) struct Metrics {
     width: u32,
     header: u32,
     argument: u32,
-    thumbnail: u32,
+    pub thumbnail: u32,
     footer: u32,
 }
 
 pub(super) const METRICS: Metrics = Metrics {
-    width: 204,
+    width: 146,
     header: 28,
     argument: 18,
-    thumbnail: 54,
+    thumbnail: 64,
     footer: 22,
 };
 
@@ -84,7 +84,9 @@ pub(super) fn arrange(listing: &Listing, rows: &BTreeSet<usize>, fold: bool) -> 
         rankdir: RankDir::RL,
         nodesep: 18.0,
         edgesep: 12.0,
-        ranksep: 56.0,
+        ranksep: 40.0,
+        // The first order follows the arguments, so their wires do not cross at the ports.
+        tie_keep_first: true,
         ..LayoutOptions::default()
     };
     dagre::layout(&mut graph, Some(options));
@@ -112,19 +114,20 @@ pub(super) fn arrange(listing: &Listing, rows: &BTreeSet<usize>, fold: bool) -> 
 
 fn card(listing: &Listing, node: usize, folded: bool) -> Card {
     let row = &listing.rows[node];
+    // A folded card has a button in place of its arguments.
     let arguments = if folded {
-        0
+        2
     } else {
         row.arguments.len() as u32
     };
-    let body = METRICS.thumbnail.max(arguments * METRICS.argument);
+    let body = arguments * METRICS.argument + METRICS.thumbnail + 4;
     // The outputs of a surface have long names.
     let wide = row.ty.width() == 0;
     Card {
         node,
         x: 0,
         y: 0,
-        width: METRICS.width + if wide { 90 } else { 0 },
+        width: METRICS.width + if wide { 94 } else { 0 },
         height: METRICS.header + body + METRICS.footer,
         folded,
     }

@@ -93,7 +93,8 @@ function search() {
   const holds = (text) => query !== "" && text.toLowerCase().includes(query);
   const isExact = (name) => name.toLowerCase().split("/").at(-1) === query;
   const origins = [...data.origins.keys()].filter((at) => holds(data.origins[at].name));
-  origins.sort((a, b) => isExact(data.origins[b].name) - isExact(data.origins[a].name));
+  origins.sort((a, b) => isExact(data.origins[b].name) - isExact(data.origins[a].name)
+    || data.origins[a].name.length - data.origins[b].name.length);
   const rows = Object.keys(stage().nodes).map(Number).filter((row) => holds(stage().nodes[row].label) || query === `n${row}`);
   graph.mark("found", new Set([...rows, ...nodesOf(state.stage, origins.slice(0, 20 * MATCHES))]));
   const item = (text, remark, onclick) => Object.assign(element("li", "", text, element("span", "dim", remark)), { onclick });
@@ -187,7 +188,7 @@ const { before, after } = data.stages;
 document.title = `${data.name} · matdag`;
 byId("name").textContent = data.name;
 byId("summary").textContent = `${before.count} → ${after.count} nodes · cost ${before.cost} → ${after.cost} per pixel`;
-byId("wgsl").scrollTop = byId("wgsl").querySelectorAll(".linked")[0]?.offsetTop ?? 0;
+byId("wgsl").scrollTop = lines.wgsl.find((line) => /^fn .*evaluate_/.test(line.textContent))?.offsetTop ?? 0;
 
 choice("tab", "code", (name) => {
   for (const tab of document.querySelectorAll("[data-tab]")) tab.hidden = tab.dataset.tab !== name;

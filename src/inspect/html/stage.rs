@@ -13,6 +13,7 @@ use crate::dag::{Dag, NodeId, NodeKind};
 use crate::diagnostic::Error;
 use crate::inspect::analysis::{Analysis, results};
 use crate::inspect::listing::{Listing, RowKind};
+use crate::material::ParameterKind;
 use crate::value::{Rate, Type};
 
 /// A graph with more nodes gets no thumbnails, since each takes thousands of evaluations.
@@ -44,6 +45,7 @@ struct Entry {
     wgsl: Option<usize>,
     /// A position in the page's thumbnails.
     thumbnail: Option<usize>,
+    /// The value, the range of the thumbnail, or the file of a texture.
     caption: Option<String>,
 }
 
@@ -98,11 +100,12 @@ impl<'a> Stages<'a> {
             if row.ty.width() > 0 && stage.count <= EVALUATED_NODES {
                 pictured.push(node.id());
             }
+            let parameter = match node.kind() {
+                NodeKind::Parameter(index) => Some(&dag.parameters()[index.index()]),
+                _ => None,
+            };
             let entry = Entry {
-                label: match node.kind() {
-                    NodeKind::Parameter(index) => dag.parameters()[index.index()].name.clone(),
-                    _ => row.label,
-                },
+                label: parameter.map_or(row.label, |parameter| parameter.name.clone()),
                 kind: row.kind,
                 ty: row.ty,
                 rate: row.rate,
@@ -119,7 +122,10 @@ impl<'a> Stages<'a> {
                     .and_then(|x| x.wgsl_line(node.id()))
                     .map(|line| line - 1),
                 thumbnail: None,
-                caption: None,
+                caption: match parameter.map(|parameter| &parameter.kind) {
+                    Some(ParameterKind::Texture(texture)) => texture.file.clone(),
+                    _ => None,
+                },
             };
             stage.nodes.insert(at, entry);
         }

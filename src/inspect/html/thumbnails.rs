@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
+use super::layout::METRICS;
 use crate::backend::cpu::{Evaluator, Point};
 use crate::dag::{BuildOptions, Dag, NodeId};
 use crate::diagnostic::Error;
@@ -11,7 +12,7 @@ use crate::ir::linearize;
 use crate::op::{Op, color};
 use crate::value::{Type, Value};
 
-const SIDE: u32 = 54;
+const SIDE: u32 = METRICS.thumbnail;
 
 pub(super) struct Thumbnail {
     /// A PNG as a data URL.
