@@ -1,10 +1,12 @@
 //! Changing parameter defaults, and baking them in.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Dag;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::material::Parameter;
+use crate::files::relative_to;
+use crate::material::{Parameter, ParameterKind};
 use crate::value::Value;
 
 impl Dag {
@@ -17,6 +19,18 @@ impl Dag {
     /// enum's value, or a texture's file.
     pub fn set_default_from_text(&mut self, name: &str, text: &str) -> Result<(), Error> {
         Ok(self.parameter_mut(name)?.set_default_from_text(text)?)
+    }
+
+    /// Makes the textures' files, which are relative to the folder `from`, relative to `to`. Call
+    /// it before saving a dump away from its source.
+    pub fn rebase_images(&mut self, from: &Path, to: &Path) {
+        for parameter in Arc::make_mut(&mut self.parameters) {
+            if let ParameterKind::Texture(texture) = &mut parameter.kind
+                && let Some(file) = &mut texture.file
+            {
+                *file = relative_to(&from.join(&*file), to);
+            }
+        }
     }
 
     fn parameter_mut(&mut self, name: &str) -> Result<&mut Parameter, Diagnostic> {

@@ -435,3 +435,22 @@ fn the_command_picks_variants_and_cuts_out_outputs() {
     assert!(unknown.stderr.contains("`scuffed`"), "{}", unknown.stderr);
     assert_eq!(dump("--format svg").code, Some(2));
 }
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_dump_that_is_saved_elsewhere_finds_its_images() {
+    let folder = tempfile::tempdir().unwrap();
+    let [dump, points] =
+        ["dump.json", "points.json"].map(|name| folder.path().join(name).display().to_string());
+    std::fs::write(&points, r#"[{ "uv": [0.25, 0.25] }]"#).unwrap();
+    let source = "fixtures/textured.json";
+    let eval = |file| crate::common::matdag(["eval", file, "--points", &points]);
+    for stage in ["dag", "ir"] {
+        crate::common::matdag([
+            "dump", source, "--stage", stage, "--format", "json", "-o", &dump,
+        ]);
+        let run = eval(&dump);
+        assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""));
+        assert_eq!(run.stdout, eval(source).stdout);
+    }
+}

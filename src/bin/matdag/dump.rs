@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use matdag::compile::default_variant;
 use matdag::inspect::{self, Format, Stage};
@@ -92,6 +92,11 @@ fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
     let mut switches = dag.parameters().iter().filter(|x| x.is_static_switch());
     if format != Format::Json || switches.any(is_set) {
         dag = default_variant(&dag)?;
+    }
+    if let (Format::Json, Some(out)) = (format, &args.out)
+        && out != Path::new("-")
+    {
+        dag.rebase_images(folder_of(&args.file), folder_of(out));
     }
     Ok(inspect::dump(&dag, args.stage, format))
 }
