@@ -1,10 +1,13 @@
 //! The MaterialX front end: documents in; values, parameters and diagnostics out.
 
+#[cfg(feature = "images")]
+mod conformance;
 mod custom_nodes;
 mod documents;
 mod faults;
 mod files;
 mod materials;
+mod nodes;
 mod quirks;
 
 use std::io;
