@@ -1,10 +1,18 @@
 //! The WGSL back end and what `compile` builds around it.
 
+#[cfg(feature = "gpu")]
+mod agreement;
 #[cfg(feature = "cli")]
 mod commands;
+#[cfg(feature = "naga")]
+mod corpus;
 mod layout;
 mod permutations;
 mod sharing;
+#[cfg(feature = "naga")]
+mod tools;
+#[cfg(feature = "gpu")]
+mod traps;
 mod wgsl;
 
 use matdag::{

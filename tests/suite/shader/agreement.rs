@@ -1,0 +1,236 @@
+//! Whatever compiles passes naga, Tint and pipeline creation, and agrees with the CPU.
+//!
+//! `MATDAG_GRAPHS` and `MATDAG_FIRST_SEED` choose the seeds.
+
+use matdag::backend::cpu::{Evaluator, Point};
+use matdag::runtime::{Gpu, Runtime};
+use matdag::{BuildOptions, Dag, Hoisting, Instance, ParameterKind, Value, ir};
+
+use super::tools::Batch;
+use super::traps::trap_material;
+use super::{compile, options};
+use crate::optimizer_properties::is_well_conditioned;
+use crate::random_graph::{Graph, seeds};
+
+const GRAPHS: u64 = 100;
+const POINTS: usize = 8;
+const TOLERANCE: f32 = 2e-3;
+
+/// Optimised and not, as on the command line.
+fn modes() -> [(BuildOptions, Hoisting); 2] {
+    [
+        (BuildOptions::default(), Hoisting::Uniforms),
+        (BuildOptions::unoptimized(), Hoisting::Off),
+    ]
+}
+
+fn instance(dag: &Dag, hoisting: Hoisting) -> Instance {
+    Instance::new(compile(dag, &options(hoisting)))
+}
+
+/// The runtime's own part of the module has an `override`.
+fn on_gpu(gpu: &Gpu, instance: &Instance, points: &[Point]) -> Vec<Vec<Value>> {
+    let values = Runtime::new(gpu.device(), gpu.queue()).evaluate(instance, points);
+    values.unwrap_or_else(|error| panic!("{error}\n{}", instance.shader().wgsl()))
+}
+
+fn on_cpu(dag: &Dag, points: &[Point]) -> Vec<Vec<Value>> {
+    let values = Evaluator::new(&ir::linearize(dag)).evaluate(points);
+    (0..points.len())
+        .map(|point| values.at(point).collect())
+        .collect()
+}
+
+/// The points and results at which `got` misses a finite value, with both values.
+fn misses(want: &[Vec<Value>], got: &[Vec<Value>]) -> Vec<(usize, usize, Value, Value)> {
+    let is_close = |(want, got): (f32, f32)| {
+        !want.is_finite() || (want - got).abs() <= TOLERANCE * want.abs().max(1.0)
+    };
+    let mut misses = Vec::new();
+    for (point, (want, got)) in want.iter().zip(got).enumerate() {
+        assert_eq!(want.len(), got.len());
+        for (result, (&want, &got)) in want.iter().zip(got).enumerate() {
+            if !want.components().zip(got.components()).all(is_close) {
+                misses.push((point, result, want, got));
+            }
+        }
+    }
+    misses
+}
+
+#[test]
+fn generated_shaders_pass_naga() {
+    for seed in seeds(GRAPHS / 4) {
+        for (build, hoisting) in modes() {
+            compile(&trap_material(seed, &build, true), &options(hoisting));
+            compile(&Graph::awkward(seed).material(&build), &options(hoisting));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared and Chromium"]
+fn generated_shaders_pass_tint() {
+    let mut batch = Batch::new();
+    for seed in seeds(GRAPHS) {
+        for (build, hoisting) in modes() {
+            let dags = [
+                ("trap", trap_material(seed, &build, true)),
+                ("awkward", Graph::awkward(seed).lambda(&build)),
+            ];
+            for (kind, dag) in dags {
+                let material = matdag::compile(&dag, &options(hoisting)).unwrap();
+                batch.add(&format!("{kind} {seed} {hoisting}.wgsl"), material.wgsl());
+            }
+        }
+    }
+    batch.passes_tint();
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn awkward_literals_get_a_pipeline() {
+    let gpu = Gpu::headless().unwrap();
+    for seed in seeds(GRAPHS) {
+        let graph = Graph::awkward(seed);
+        for (build, hoisting) in modes() {
+            let values = on_gpu(
+                &gpu,
+                &instance(&graph.lambda(&build), hoisting),
+                &[Point::default()],
+            );
+            assert_eq!(values[0].len(), graph.results.len(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn traps_agree_with_the_cpu() {
+    let gpu = Gpu::headless().unwrap();
+    for seed in seeds(GRAPHS) {
+        let points = Graph::plain(seed).points(POINTS);
+        for (build, hoisting) in modes() {
+            let dag = trap_material(seed, &build, true);
+            let (want, instance) = (on_cpu(&dag, &points), instance(&dag, hoisting));
+            assert!(
+                want.iter()
+                    .flatten()
+                    .flat_map(Value::components)
+                    .all(f32::is_finite),
+                "seed {seed}"
+            );
+            let misses = misses(&want, &on_gpu(&gpu, &instance, &points));
+            assert!(
+                misses.is_empty(),
+                "seed {seed}: {misses:?}\n{}",
+                instance.shader().wgsl()
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn random_graphs_agree_with_the_cpu_where_well_conditioned() {
+    let gpu = Gpu::headless().unwrap();
+    let (mut samples, mut excused) = (0, 0);
+    for seed in seeds(GRAPHS) {
+        let graph = Graph::plain(seed);
+        let points = graph.points(POINTS);
+        for (build, hoisting) in modes() {
+            let dag = graph.lambda(&build);
+            let instance = instance(&dag, hoisting);
+            samples += POINTS * graph.results.len();
+            for (point, result, want, got) in
+                misses(&on_cpu(&dag, &points), &on_gpu(&gpu, &instance, &points))
+            {
+                assert!(
+                    !is_well_conditioned(&graph, result, points[point], want),
+                    "seed {seed}: result {result} is {got}, not {want}, at {:?}\n{graph}\n{}",
+                    points[point],
+                    instance.shader().wgsl()
+                );
+                excused += 1;
+            }
+        }
+    }
+    println!("{excused} of {samples} samples differ where the graph is ill conditioned");
+    assert!(excused * 25 < samples.max(1000));
+}
+
+/// Gives every boolean, switch and enum a random value in all instances, and every float too if it
+/// is not one of a trap's exact operands.
+fn randomize(instances: &mut [Instance], seed: u64) {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    for parameter in instances[0].material().clone().parameters() {
+        let value = match (&parameter.kind, parameter.default_value()) {
+            (ParameterKind::Enum { values, .. }, _) => Value::Int(rng.i32(0..values.len() as i32)),
+            (_, Some(Value::Bool(_))) => rng.bool().into(),
+            (_, Some(Value::Float(0.375 | 0.75 | 0.5 | 1.0))) => rng.f32().into(),
+            _ => continue,
+        };
+        instances
+            .iter_mut()
+            .for_each(|instance| instance.set(&*parameter.name, value).unwrap());
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn hoisted_and_unhoisted_shaders_agree() {
+    let gpu = Gpu::headless().unwrap();
+    for seed in seeds(GRAPHS / 4) {
+        let mut runtime = Runtime::new(gpu.device(), gpu.queue());
+        let points = Graph::plain(seed).points(POINTS);
+        let dag = trap_material(seed, &BuildOptions::default(), false);
+        let mut instances = [Hoisting::Off, Hoisting::Uniforms, Hoisting::Share]
+            .map(|hoisting| instance(&dag, hoisting));
+        for round in 0..4 {
+            randomize(&mut instances, seed * 4 + round);
+            let [want, hoisted, shared] = instances
+                .each_ref()
+                .map(|instance| runtime.evaluate(instance, &points).unwrap());
+            assert_eq!(misses(&want, &hoisted), [], "seed {seed}");
+            assert_eq!(misses(&want, &shared), [], "seed {seed}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn each_variant_agrees_with_a_dynamic_boolean() {
+    let gpu = Gpu::headless().unwrap();
+    let both = |seed| {
+        [false, true].map(|is_static| {
+            instance(
+                &trap_material(seed, &BuildOptions::default(), is_static),
+                Hoisting::Uniforms,
+            )
+        })
+    };
+    let switched = (0..)
+        .map(|seed| (seed, both(seed)))
+        .filter(|(_, [_, fixed])| fixed.material().variants().len() > 1);
+    for (seed, mut instances) in switched.take(8) {
+        let points = Graph::plain(seed).points(POINTS);
+        let material = instances[1].material().clone();
+        for key in material
+            .variants()
+            .iter()
+            .flat_map(|variant| variant.keys())
+        {
+            randomize(&mut instances, seed);
+            for &(switch, on) in key {
+                let name = &*material.parameters()[switch.index()].name;
+                instances
+                    .iter_mut()
+                    .for_each(|instance| instance.set(name, on).unwrap());
+            }
+            let [want, got] = instances
+                .each_ref()
+                .map(|instance| on_gpu(&gpu, instance, &points));
+            assert_eq!(misses(&want, &got), [], "seed {seed}");
+        }
+    }
+}
