@@ -149,7 +149,13 @@ impl Source {
             .copied()
             .unwrap_or(0);
         let at = line + error.column().saturating_sub(1);
-        Diagnostic::error(Code::Syntax, cause).at(self.locate(at..at + 1))
+        let error = Diagnostic::error(Code::Syntax, cause).at(self.locate(at..at + 1));
+        match self.bytes().get(at.saturating_sub(2)..=at) {
+            Some([b'0'..=b'9', b',', b'0'..=b'9']) => {
+                error.with_help("write a decimal point, not a decimal comma")
+            }
+            _ => error,
+        }
     }
 
     /// Reads a JSON document whose `format` and `version` keys are as given. They are checked

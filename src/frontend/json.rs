@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::source::{Location, Source};
-use crate::value::Value;
+use crate::value::{Type, Value};
 
 #[derive(Clone, Copy, Default)]
 struct Span {
@@ -201,6 +201,13 @@ pub(super) struct Json<'d> {
     index: u32,
 }
 
+/// The same place in the same document.
+impl PartialEq for Json<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index && std::ptr::eq(self.document, other.document)
+    }
+}
+
 impl<'d> Json<'d> {
     fn entry(self) -> &'d Entry {
         &self.document.entries[self.index as usize]
@@ -348,6 +355,21 @@ impl<'d> Json<'d> {
                 Value::from_floats(&floats).ok_or_else(|| self.mismatch("one to four numbers"))
             }
             _ => self.float().map(Value::Float),
+        }
+    }
+
+    /// A literal of a declared type. One number fills a vector.
+    pub fn literal_of_type(self, ty: Type) -> Result<Value, Diagnostic> {
+        if ty == Type::Int {
+            return self.whole().map(Value::Int);
+        }
+        match self.literal()? {
+            value if value.ty() == ty => Ok(value),
+            Value::Float(x) if ty.is_float() => Ok(Value::from_lanes(ty, [x; 4])),
+            value => {
+                let message = format!("`{}` must be {ty}, not {}", self.key(), value.ty());
+                Err(self.hinting_at_commas(self.error(Code::TypeMismatch, message)))
+            }
         }
     }
 

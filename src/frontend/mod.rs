@@ -191,12 +191,21 @@ impl<'a> Import<'a> {
 
     /// Reads another file through the resolver, and records it as a dependency.
     pub fn read(&mut self, path: &Path) -> io::Result<Source> {
-        let source = Source::from_bytes(path, self.options.resolver.read(path)?);
-        if !self.dependencies.iter().any(|known| known == path) {
-            self.dependencies.push(path.to_owned());
+        let known = self.dependencies.len();
+        let source = Source::from_bytes(path, self.read_bytes(path)?);
+        if self.dependencies.len() > known {
             self.diagnostics.extend(source.decoding_warning());
         }
         Ok(source)
+    }
+
+    /// [`Import::read`] for a file that is not text.
+    pub fn read_bytes(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        let bytes = self.options.resolver.read(path)?;
+        if !self.dependencies.iter().any(|known| known == path) {
+            self.dependencies.push(path.to_owned());
+        }
+        Ok(bytes)
     }
 
     /// Picks the material to build from the file's unique names. On `None` the front end stops.

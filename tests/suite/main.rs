@@ -3,7 +3,14 @@
 mod algebra;
 #[cfg(feature = "images")]
 mod bake;
+mod asset;
+mod asset_errors;
 mod common;
+mod gltf;
+#[cfg(feature = "images")]
+mod same_material;
+mod shading;
+mod surfaces;
 mod cpu;
 mod dag;
 mod dump;

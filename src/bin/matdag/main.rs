@@ -13,6 +13,7 @@ mod output;
 mod preview;
 mod reflect;
 mod report;
+mod schema;
 
 use std::process::ExitCode;
 
@@ -53,6 +54,7 @@ enum Command {
     Bake(bake::Args),
     Cook(cook::Args),
     Preview(preview::Args),
+    Schema(schema::Args),
     /// Prints a completion script for a shell
     #[command(
         after_help = "Example:\n  matdag completions bash > ~/.local/share/bash-completion/completions/matdag"
@@ -75,6 +77,7 @@ fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
         Command::Cook(args) => cook::run(&args, reporter),
         Command::Preview(args) => preview::run(&args, reporter),
         Command::Eval(args) => eval::run(&args, reporter),
+        Command::Schema(args) => schema::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "matdag", &mut script);

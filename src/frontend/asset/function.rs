@@ -6,7 +6,6 @@ use super::files::File;
 use super::graph::Graph;
 use super::keys::{AssetKeys, FunctionKeys, InputKeys, members, repeated};
 use super::order::{Order, describe_cycle};
-use super::parameter::literal_of_type;
 use super::problems::Problems;
 use super::resolve::Scope;
 use crate::diagnostic::Code;
@@ -167,6 +166,6 @@ fn input<'d>(json: Json<'d>, problems: &mut Problems) -> Input<'d> {
     let ty = problems.optional(Some(json).filter(|json| json.is_object()), |json| {
         json.require("type")?.one_of(INPUT_TYPES, Type::name)
     });
-    let default = problems.optional(default.zip(ty), |(json, ty)| literal_of_type(json, ty));
+    let default = problems.optional(default.zip(ty), |(json, ty)| json.literal_of_type(ty));
     Input { json, ty, default }
 }

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::keys::{EnumKeys, SamplerKeys, SwitchKeys, TextureKeys, ValueKeys};
 use super::problems::Problems;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Code;
 use crate::frontend::json::Json;
 use crate::material::{
     AddressMode, Filter, Parameter, ParameterKind, Sampler, Texture, TextureEncoding,
@@ -51,7 +51,7 @@ pub(super) fn read(json: Json<'_>, problems: &mut Problems) -> Option<Parameter>
             if let Some(json) = keys.max.filter(|_| max.is_some() && min > max) {
                 problems.add(json.mismatch("at least `min`"));
             }
-            let default = problems.optional(keys.default, |json| literal_of_type(json, ty));
+            let default = problems.optional(keys.default, |json| json.literal_of_type(ty));
             ParameterKind::Value(default.unwrap_or(Value::from_lanes(ty, [0.0; 4])))
         }
     };
@@ -62,21 +62,6 @@ pub(super) fn read(json: Json<'_>, problems: &mut Problems) -> Option<Parameter>
         max,
         ..Parameter::new(json.key(), kind)
     })
-}
-
-/// A literal of a declared type. One number fills a vector.
-pub(super) fn literal_of_type(json: Json<'_>, ty: Type) -> Result<Value, Diagnostic> {
-    if ty == Type::Int {
-        return json.whole().map(Value::Int);
-    }
-    match json.literal()? {
-        value if value.ty() == ty => Ok(value),
-        Value::Float(x) if ty.is_float() => Ok(Value::from_lanes(ty, [x; 4])),
-        value => {
-            let message = format!("`{}` must be {ty}, not {}", json.key(), value.ty());
-            Err(json.hinting_at_commas(json.error(Code::TypeMismatch, message)))
-        }
-    }
 }
 
 fn enumeration(json: Json<'_>, problems: &mut Problems) -> Option<ParameterKind> {
@@ -116,7 +101,7 @@ fn texture(json: Json<'_>, problems: &mut Problems) -> Texture {
     let encoding = problems.optional(keys.encoding, |json| {
         json.one_of(TextureEncoding::ALL, TextureEncoding::name)
     });
-    let fallback = problems.optional(keys.fallback, |json| literal_of_type(json, Type::Float4));
+    let fallback = problems.optional(keys.fallback, |json| json.literal_of_type(Type::Float4));
     Texture {
         file: file.map(|file| file.replace('\\', "/")),
         encoding: encoding.unwrap_or(implied.encoding),

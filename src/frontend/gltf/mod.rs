@@ -1,11 +1,189 @@
+//! The materials of glTF 2.0 files. Of the geometry, only whether it has colours is read.
+
+mod container;
+mod image;
+mod reader;
+mod sample;
+mod surface;
+mod terms;
+
+use hashbrown::HashSet;
+
 use super::Import;
-use crate::dag::Dag;
+use super::json::{Document, Json};
+use crate::dag::{Builder, Dag};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::material::{BlendMode, Properties};
+use crate::source::Source;
+use container::Glb;
+use image::Images;
+use reader::Reader;
+
+/// Keys that never bear on a material, and can hold most of a file.
+const IGNORED: &[&str] = &[
+    "extras",
+    "accessors",
+    "animations",
+    "nodes",
+    "scenes",
+    "skins",
+    "targets",
+];
 
 pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
-    import.report(Diagnostic::error(
-        Code::Unsupported,
-        "this format has no reader",
-    ));
-    None
+    let (document, binary) = parse(import.source)
+        .map_err(|error| import.report(error))
+        .ok()?;
+    let root = document.root();
+    let materials = root.get("materials").map(Json::array).transpose();
+    let materials = materials.map_err(|error| import.report(error)).ok()?;
+    let materials: Vec<_> = materials.into_iter().flat_map(Json::children).collect();
+    let mut names = unique_names(&materials);
+    let index = import.choose(names.iter().map(String::as_str))?;
+
+    let builder = Builder::new(&import.options.build);
+    let mut reader = Reader {
+        import,
+        builder: &builder,
+        root,
+        images: Images::new(binary),
+        samplers: Vec::new(),
+        asked: Vec::new(),
+    };
+    let material = reader.check(materials[index].object())?;
+    let properties = properties(&mut reader, material, names.swap_remove(index));
+    let has_vertex_colors = has_vertex_colors(&mut reader, index);
+    let outputs = surface::outputs(&mut reader, material, has_vertex_colors);
+    reader.report_unread();
+    let surface = builder.surface(outputs);
+    let root = match &reader.import.options.output {
+        None => surface,
+        Some(wanted) => {
+            let names = || {
+                surface
+                    .op()
+                    .into_iter()
+                    .flat_map(|op| op.outputs())
+                    .map(|output| output.name())
+            };
+            let at = names().position(|name| name == wanted).ok_or_else(|| {
+                Diagnostic::error(
+                    Code::UnknownOutput,
+                    format!("the material has no output `{wanted}`"),
+                )
+                .suggesting(wanted, names())
+            });
+            surface.argument(reader.check(at)?)?
+        }
+    }
+    .id();
+    import.finish(builder, root, properties)
+}
+
+/// The file's JSON, and its binary chunk.
+fn parse(source: &Source) -> Result<(Document, Option<&[u8]>), Diagnostic> {
+    let (text, binary) = if source.has_extension("glb") {
+        let Glb { json, binary } = Glb::read(source.bytes())?;
+        // Some writers pad the chunk with zeros in place of spaces.
+        let json = String::from_utf8_lossy(json);
+        (
+            Source::from_text(source.path(), json.trim_end_matches('\0')),
+            binary,
+        )
+    } else if source.text().starts_with("glTF") {
+        let error = Diagnostic::error(Code::UnknownFormat, "the file is binary glTF");
+        return Err(error.with_help("give it the extension .glb"));
+    } else {
+        (source.clone(), None)
+    };
+    let document = Document::parse(&text, IGNORED)?;
+    let version = document.root().require("asset")?.require("version")?;
+    if version.text().trim_matches('"').split('.').next() != Some("2") {
+        let message = format!(
+            "the file is glTF {}; this release reads 2.0",
+            version.text()
+        );
+        return Err(version.error(Code::Version, message));
+    }
+    Ok((document, binary))
+}
+
+/// glTF allows absent and equal names. Those get the material's index appended.
+fn unique_names(materials: &[Json<'_>]) -> Vec<String> {
+    let authored = materials.iter().map(|material| {
+        material
+            .get("name")
+            .and_then(Json::as_str)
+            .filter(|name| !name.is_empty())
+    });
+    let reserved: HashSet<&str> = authored.clone().flatten().collect();
+    let mut taken = HashSet::new();
+    let unique = |(index, authored): (usize, Option<&str>)| {
+        let mut name = authored.unwrap_or("material").to_owned();
+        let mut is_free = authored.is_some() && !taken.contains(&name);
+        while !is_free {
+            name = format!("{name}_{index}");
+            is_free = !reserved.contains(&*name) && !taken.contains(&name);
+        }
+        taken.insert(name.clone());
+        name
+    };
+    authored.enumerate().map(unique).collect()
+}
+
+fn properties<'d>(
+    reader: &mut Reader<'_, '_, 'd, '_>,
+    material: Json<'d>,
+    name: String,
+) -> Properties {
+    const MODES: [(&str, BlendMode); 3] = [
+        ("OPAQUE", BlendMode::Opaque),
+        ("MASK", BlendMode::Masked),
+        ("BLEND", BlendMode::Blend),
+    ];
+    let default = Properties::new(name);
+    reader.accept(material, &["name"]);
+    let mode = reader.read(material, "alphaMode", |json| {
+        json.one_of(&MODES, |(name, _)| name)
+    });
+    Properties {
+        blend_mode: mode.map_or(default.blend_mode, |(_, mode)| mode),
+        alpha_cutoff: reader
+            .read(material, "alphaCutoff", Json::float)
+            .unwrap_or(default.alpha_cutoff),
+        double_sided: reader.read(material, "doubleSided", Json::boolean) == Some(true),
+        ..default
+    }
+}
+
+/// Whether a primitive that uses the material, in any variant, has colours.
+fn has_vertex_colors(reader: &mut Reader<'_, '_, '_, '_>, material: usize) -> bool {
+    let meshes = items(Some(reader.root), "meshes");
+    let users = meshes
+        .flat_map(|mesh| items(Some(mesh), "primitives"))
+        .filter(|&primitive| {
+            let variants = primitive
+                .get("extensions")
+                .and_then(|all| all.get("KHR_materials_variants"));
+            let mut choices = std::iter::once(primitive).chain(items(variants, "mappings"));
+            choices.any(|choice| {
+                choice.get("material").and_then(|index| index.whole().ok()) == Some(material)
+            })
+        });
+    let attributes = users.filter_map(|primitive| primitive.get("attributes"));
+    let (colored, plain): (Vec<_>, Vec<_>) =
+        attributes.partition(|all| all.get("COLOR_0").is_some());
+    if let ([_, ..], [plain, ..]) = (&colored[..], &plain[..]) {
+        let message =
+            "the material is tinted by `COLOR_0`, which this primitive lacks; give it white";
+        reader.warn(*plain, Code::Ambiguous, message.into());
+    }
+    !colored.is_empty()
+}
+
+fn items<'d>(object: Option<Json<'d>>, key: &str) -> impl Iterator<Item = Json<'d>> + use<'d> {
+    object
+        .and_then(|object| object.get(key))
+        .into_iter()
+        .flat_map(Json::children)
 }

@@ -1,0 +1,137 @@
+//! Texture parameters, and the bytes of embedded images. No image is decoded, and no image file
+//! is opened.
+
+use std::borrow::Cow;
+
+use super::container::Target;
+use super::reader::Reader;
+use crate::dag::Expr;
+use crate::diagnostic::Code;
+use crate::frontend::json::Json;
+use crate::limits;
+use crate::material::Texture;
+
+#[derive(Default)]
+pub(super) struct Images<'d, 'b> {
+    /// The binary chunk of a `.glb` file.
+    binary: Option<&'d [u8]>,
+    /// The last buffer that held an image. Files keep their images together.
+    buffer: Option<(Json<'d>, Cow<'d, [u8]>)>,
+    declared: Vec<(Json<'d>, Texture, Expr<'b>)>,
+    embedded_bytes: u64,
+}
+
+impl<'d> Images<'d, '_> {
+    pub fn new(binary: Option<&'d [u8]>) -> Self {
+        Images {
+            binary,
+            ..Images::default()
+        }
+    }
+}
+
+impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
+    /// The parameter for the glTF texture object `json`. Uses of one image that read it alike share
+    /// the parameter, which has the `name` of the first.
+    pub fn texture(&mut self, json: Json<'d>, name: &str, mut texture: Texture) -> Expr<'b> {
+        let Some(image) = self.image_of(json) else {
+            return self.builder.texture(name, texture);
+        };
+        let shared = self.images.declared.iter().find(|(known, read_as, _)| {
+            (*known, read_as.encoding, read_as.fallback)
+                == (image, texture.encoding, texture.fallback)
+        });
+        if let Some(&(.., parameter)) = shared {
+            return parameter;
+        }
+        match self.target(image) {
+            Ok(Target::File(path)) => texture.file = Some(path),
+            Ok(Target::Bytes(bytes)) => texture.embedded = Some(bytes.into()),
+            Err(cause) => {
+                let message = format!("`{name}` is left without its image: {cause}");
+                self.warn(image, Code::Image, message);
+            }
+        }
+        let parameter = self.builder.texture(name, texture.clone());
+        self.images.declared.push((image, texture, parameter));
+        parameter
+    }
+
+    /// Extensions for other encodings each offer a `source`. The plain one is preferred.
+    fn image_of(&mut self, texture: Json<'d>) -> Option<Json<'d>> {
+        let extensions = texture
+            .get("extensions")
+            .into_iter()
+            .flat_map(Json::children);
+        let source = std::iter::once(texture)
+            .chain(extensions)
+            .find_map(|json| json.get("source"));
+        if source.is_none() {
+            self.warn(texture, Code::Image, "a texture has no `source`".into());
+        }
+        self.item("images", source?)
+    }
+
+    fn target(&mut self, image: Json<'d>) -> Result<Target, String> {
+        let target = match (
+            image.get("uri").and_then(Json::as_str),
+            image.get("bufferView"),
+        ) {
+            (Some(uri), _) => Target::from_uri(uri)?,
+            (None, Some(view)) => Target::Bytes(self.view(view)?.to_vec()),
+            (None, None) => return Err("it has no `uri` and no `bufferView`".into()),
+        };
+        if let Target::Bytes(bytes) = &target {
+            self.images.embedded_bytes += bytes.len() as u64;
+            if self.images.embedded_bytes > limits::FILE_BYTES {
+                return Err(format!(
+                    "embedded images are limited to {} MiB in all",
+                    limits::FILE_BYTES >> 20
+                ));
+            }
+        }
+        Ok(target)
+    }
+
+    fn view(&mut self, index: Json<'d>) -> Result<&[u8], String> {
+        let faulty = "its buffer view is faulty";
+        let view = self.item("bufferViews", index).ok_or(faulty)?;
+        let start = view.get("byteOffset").map_or(Ok(0), Json::whole::<usize>);
+        let length = view.require("byteLength").and_then(Json::whole);
+        let (start, length) = self.check(start).zip(self.check(length)).ok_or(faulty)?;
+        let index = self.check(view.require("buffer")).ok_or(faulty)?;
+        let buffer = self.item("buffers", index).ok_or(faulty)?;
+        let loaded = match self.images.buffer.take() {
+            Some(loaded) if loaded.0 == buffer => loaded,
+            _ => (buffer, self.load(buffer)?),
+        };
+        let (_, bytes) = self.images.buffer.insert(loaded);
+        let range = bytes.get(start..).and_then(|rest| rest.get(..length));
+        range.ok_or_else(|| {
+            format!(
+                "its buffer view runs past the buffer's {} bytes",
+                bytes.len()
+            )
+        })
+    }
+
+    fn load(&mut self, buffer: Json<'d>) -> Result<Cow<'d, [u8]>, String> {
+        let Some(uri) = buffer.get("uri").and_then(Json::as_str) else {
+            return Ok(self
+                .images
+                .binary
+                .ok_or("the file has no binary chunk")?
+                .into());
+        };
+        match Target::from_uri(uri)? {
+            Target::Bytes(bytes) => Ok(bytes.into()),
+            Target::File(relative) => {
+                let path = self.import.source.path().with_file_name(&relative);
+                let bytes = self.import.read_bytes(&path);
+                Ok(bytes
+                    .map_err(|cause| format!("cannot read `{relative}`: {cause}"))?
+                    .into())
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Reading the keys of one material, and warning of those that nothing asked for.
+
+use hashbrown::HashSet;
+
+use super::image::Images;
+use crate::dag::{Builder, Expr};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::frontend::Import;
+use crate::frontend::json::Json;
+use crate::material::{Parameter, ParameterKind, Sampler};
+use crate::value::Type;
+
+const MOST_REPORTED: usize = 1000;
+
+pub(super) struct Reader<'r, 'i, 'd, 'b> {
+    pub import: &'r mut Import<'i>,
+    pub builder: &'b Builder,
+    pub root: Json<'d>,
+    pub images: Images<'d, 'b>,
+    pub samplers: Vec<(Sampler, Expr<'b>)>,
+    /// Each object that has been read, with the keys that were looked for in it.
+    pub asked: Vec<(Json<'d>, Vec<&'static str>)>,
+}
+
+impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
+    pub fn check<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|error| self.import.report(error)).ok()
+    }
+
+    pub fn warn(&mut self, json: Json<'_>, code: Code, message: String) {
+        self.import
+            .report(Diagnostic::warning(code, message).at(json.key_location()));
+    }
+
+    /// Marks keys of `object` as known.
+    pub fn accept(&mut self, object: Json<'d>, keys: &[&'static str]) {
+        match self.asked.iter_mut().rfind(|(known, _)| *known == object) {
+            Some((_, asked)) => asked.extend(keys),
+            None => {
+                self.check(object.object());
+                self.asked.push((object, keys.into()));
+            }
+        }
+    }
+
+    /// A member of an object, either of which may be absent. `null` counts as absent.
+    pub fn get(
+        &mut self,
+        object: impl Into<Option<Json<'d>>>,
+        key: &'static str,
+    ) -> Option<Json<'d>> {
+        let object = object.into()?;
+        self.accept(object, &[key]);
+        object.get(key).filter(|member| member.text() != "null")
+    }
+
+    /// [`Reader::get`], converted by `read`.
+    pub fn read<T>(
+        &mut self,
+        object: impl Into<Option<Json<'d>>>,
+        key: &'static str,
+        read: impl FnOnce(Json<'d>) -> Result<T, Diagnostic>,
+    ) -> Option<T> {
+        let member = self.get(object, key)?;
+        self.check(read(member))
+    }
+
+    pub fn extension(&mut self, object: Json<'d>, name: &'static str) -> Option<Json<'d>> {
+        let extensions = self.get(object, "extensions");
+        self.read(extensions, name, Json::object)
+    }
+
+    /// The item of the top-level array `list` that the number `index` names.
+    pub fn item(&mut self, list: &str, index: Json<'d>) -> Option<Json<'d>> {
+        let items = self.root.get(list).and_then(|list| list.array().ok());
+        let item = index.whole().and_then(|at| {
+            let item = items.and_then(|items| items.children().nth(at));
+            let message = || {
+                format!(
+                    "`{}` names item {at} of `{list}`, which is not there",
+                    index.key()
+                )
+            };
+            item.ok_or_else(|| index.error(Code::UnknownName, message()))?
+                .object()
+        });
+        self.check(item)
+    }
+
+    /// An authored number or vector as a parameter, named by its key after `prefix`.
+    pub fn parameter(
+        &mut self,
+        object: impl Into<Option<Json<'d>>>,
+        prefix: &str,
+        key: &'static str,
+        ty: Type,
+    ) -> Option<Expr<'b>> {
+        let default = self.read(object, key, |json| json.literal_of_type(ty))?;
+        let name = if prefix.is_empty() {
+            key.to_owned()
+        } else {
+            [prefix, key].join("/")
+        };
+        Some(
+            self.builder
+                .declare(Parameter::new(name, ParameterKind::Value(default))),
+        )
+    }
+
+    /// Reports the members that were passed over. An extension that the file requires is an error.
+    pub fn report_unread(&mut self) {
+        let required = self
+            .root
+            .get("extensionsRequired")
+            .into_iter()
+            .flat_map(Json::children);
+        let required: HashSet<_> = required.filter_map(Json::as_str).collect();
+        for (object, asked) in std::mem::take(&mut self.asked) {
+            let mut seen = Vec::new();
+            for member in object.children().filter(|_| object.is_object()) {
+                let (key, is_extension) = (member.key(), object.key() == "extensions");
+                let problem = if seen.contains(&key) {
+                    Diagnostic::warning(
+                        Code::Duplicate,
+                        format!("`{key}` is given twice; the last holds"),
+                    )
+                } else if asked.contains(&key) {
+                    seen.push(key);
+                    continue;
+                } else if !is_extension {
+                    Diagnostic::warning(
+                        Code::UnknownKey,
+                        format!("unknown key `{key}`, which is ignored"),
+                    )
+                    .suggesting(key, asked.iter().copied())
+                } else if required.contains(key) {
+                    Diagnostic::error(
+                        Code::Unsupported,
+                        format!("the file requires the unknown extension `{key}`"),
+                    )
+                } else {
+                    Diagnostic::warning(
+                        Code::Dropped,
+                        format!("the extension `{key}` is unknown, and is left out"),
+                    )
+                };
+                self.import.report(problem.at(member.key_location()));
+                if self.import.diagnostics.len() > MOST_REPORTED {
+                    let message = format!("the material has more than {MOST_REPORTED} problems");
+                    return self.import.report(Diagnostic::error(Code::Limit, message));
+                }
+            }
+        }
+    }
+}
