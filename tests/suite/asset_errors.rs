@@ -11,15 +11,29 @@ fn refusal(text: &str) -> Error {
 /// `line:column code node.input -> suggestion`
 fn summary(problem: &Diagnostic) -> String {
     let at = problem.location().unwrap();
-    let part = |before, part: Option<&str>| part.map_or(String::new(), |part| format!("{before}{part}"));
-    let (node, input, suggestion) = (part(" ", problem.node()), part(".", problem.input()), part(" -> ", problem.suggestion()));
-    format!("{}:{} {}{node}{input}{suggestion}", at.line(), at.column(), problem.code())
+    let part =
+        |before, part: Option<&str>| part.map_or(String::new(), |part| format!("{before}{part}"));
+    let (node, input, suggestion) = (
+        part(" ", problem.node()),
+        part(".", problem.input()),
+        part(" -> ", problem.suggestion()),
+    );
+    format!(
+        "{}:{} {}{node}{input}{suggestion}",
+        at.line(),
+        at.column(),
+        problem.code()
+    )
 }
 
 #[track_caller]
 fn check(text: &str, expected: &[&str]) {
     let error = refusal(text);
-    assert_eq!(Vec::from_iter(error.diagnostics().iter().map(summary)), expected, "{error}");
+    assert_eq!(
+        Vec::from_iter(error.diagnostics().iter().map(summary)),
+        expected,
+        "{error}"
+    );
 }
 
 #[test]
@@ -69,7 +83,10 @@ fn each_cycle_is_reported_with_its_path() {
         "c": {"op": "sin", "x": "a"},
         "unused": {"op": "sin", "x": "unused"}}}"#,
     );
-    let expected = ["`a` depends on itself: a -> b -> c -> a", "`unused` depends on itself: unused -> unused"];
+    let expected = [
+        "`a` depends on itself: a -> b -> c -> a",
+        "`unused` depends on itself: unused -> unused",
+    ];
     assert_eq!(messages(error.diagnostics()), expected);
 }
 
@@ -101,14 +118,22 @@ fn a_function_is_checked_once_whether_or_not_it_is_called() {
 fn recursion_and_import_cycles_are_reported_with_their_paths() {
     let asset = r#"{"version": 1, "imports": {"b": "b.json"}, "outputs": {}, "functions": {"f": {"result": {"call": "b.g"}}}}"#;
     let b = r#"{"version": 1, "imports": {"a": "x/../a.json"}, "functions": {"g": {"result": {"call": "a.f"}}}}"#;
-    let error = Memory(vec![("a.json", asset.into()), ("b.json", b.into())]).import().unwrap_err();
-    let expected = ["files import each other: a.json -> b.json -> a.json", "the function `f` is recursive: f -> g -> f"];
+    let error = Memory(vec![("a.json", asset.into()), ("b.json", b.into())])
+        .import()
+        .unwrap_err();
+    let expected = [
+        "files import each other: a.json -> b.json -> a.json",
+        "the function `f` is recursive: f -> g -> f",
+    ];
     assert_eq!(messages(error.diagnostics()), expected);
 }
 
 #[test]
 fn a_missing_import_is_one_problem() {
-    check(r#"{"version": 1, "imports": {"b": "b.json"}, "outputs": {"ior": {"call": "b.f"}}}"#, &["1:33 io"]);
+    check(
+        r#"{"version": 1, "imports": {"b": "b.json"}, "outputs": {"ior": {"call": "b.f"}}}"#,
+        &["1:33 io"],
+    );
 }
 
 #[test]
@@ -117,7 +142,10 @@ fn outputs_must_suit_the_shading_model() {
         r#"{"version": 1, "shading_model": "unlit", "outputs": {"base_color": 1}}"#,
         &["1:42 missing-output", "1:54 unknown-output"],
     );
-    check(r#"{"version": 1, "shading_model": "standard", "outputs": {"surface_color": 1}}"#, &["1:57 unknown-output"]);
+    check(
+        r#"{"version": 1, "shading_model": "standard", "outputs": {"surface_color": 1}}"#,
+        &["1:57 unknown-output -> base_color"],
+    );
     check(r#"{"version": 1}"#, &["1:1 missing-output"]);
 }
 
@@ -126,26 +154,43 @@ fn files_of_the_wrong_shape_are_refused() {
     check("[1]", &["1:1 invalid-value"]);
     check("{}", &["1:1 missing-key"]);
     check(r#"{"version": 2, "novelty": 1}"#, &["1:13 version"]);
-    check(r#"{"version": 1, "outputs": {}, "outputs": {}}"#, &["1:31 duplicate"]);
-    check(r#"{"version": 1, "outputs": {"ior": 1e39}}"#, &["1:35 invalid-value ior.ior"]);
+    check(
+        r#"{"version": 1, "outputs": {}, "outputs": {}}"#,
+        &["1:31 duplicate"],
+    );
+    check(
+        r#"{"version": 1, "outputs": {"ior": 1e39}}"#,
+        &["1:35 invalid-value ior.ior"],
+    );
     check("{\"version\": 1,\n\"outputs\": {},\n}", &["3:1 syntax"]);
 }
 
 #[test]
 fn a_decimal_comma_is_named() {
     for value in ["0,5", r#""0,5""#, "[0,5, 0,25]", "[0,5, 0,5, 0,5]"] {
-        let error = refusal(&format!(r#"{{"version": 1, "outputs": {{"emissive": {value}}}}}"#));
+        let error = refusal(&format!(
+            r#"{{"version": 1, "outputs": {{"emissive": {value}}}}}"#
+        ));
         assert!(error.to_string().contains("decimal comma"), "{error}");
     }
 }
 
 #[test]
 fn deep_nesting_and_deep_calls_meet_a_limit() {
-    let nested = format!("{}1{}", r#"{"op": "sin", "x": "#.repeat(200), "}".repeat(200));
+    let nested = format!(
+        "{}1{}",
+        r#"{"op": "sin", "x": "#.repeat(200),
+        "}".repeat(200)
+    );
     let calls = (0..200).map(|at| format!(r#""f{at}": {{"result": {{"call": "f{}"}}}}, "#, at + 1));
     let functions = format!(r#"{{{}"f200": {{"result": 1}}}}"#, String::from_iter(calls));
     for (functions, output) in [("{}", &*nested), (&*functions, r#"{"call": "f0"}"#)] {
-        let error = refusal(&format!(r#"{{"version": 1, "functions": {functions}, "outputs": {{"ior": {output}}}}}"#));
-        assert_eq!(Vec::from_iter(error.diagnostics().iter().map(Diagnostic::code)), [Code::Limit]);
+        let error = refusal(&format!(
+            r#"{{"version": 1, "functions": {functions}, "outputs": {{"ior": {output}}}}}"#
+        ));
+        assert_eq!(
+            Vec::from_iter(error.diagnostics().iter().map(Diagnostic::code)),
+            [Code::Limit]
+        );
     }
 }

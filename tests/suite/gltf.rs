@@ -21,15 +21,40 @@ fn material(material: &str) -> Imported {
 
 fn glb(json: &str, binary: &[u8]) -> Vec<u8> {
     let length = |bytes: usize| (bytes as u32).to_le_bytes();
-    let chunks = [&length(json.len()), b"JSON", json.as_bytes(), &length(binary.len()), b"BIN\0", binary].concat();
-    [&b"glTF"[..], &length(2), &length(12 + chunks.len()), &chunks].concat()
+    let chunks = [
+        &length(json.len()),
+        b"JSON",
+        json.as_bytes(),
+        &length(binary.len()),
+        b"BIN\0",
+        binary,
+    ]
+    .concat();
+    [
+        &b"glTF"[..],
+        &length(2),
+        &length(12 + chunks.len()),
+        &chunks,
+    ]
+    .concat()
 }
 
 #[test]
 fn an_empty_material_is_a_rough_white_metal() {
     let dag = material("{}").dag;
-    assert_outputs(&dag, Point::default(), &[("base_color", &[1.0; 4]), ("metallic", &[1.0]), ("roughness", &[1.0])]);
-    assert_eq!((dag.parameters().len(), dag.layers().iter().count()), (0, 0));
+    assert_outputs(
+        &dag,
+        Point::default(),
+        &[
+            ("base_color", &[1.0; 4]),
+            ("metallic", &[1.0]),
+            ("roughness", &[1.0]),
+        ],
+    );
+    assert_eq!(
+        (dag.parameters().len(), dag.layers().iter().count()),
+        (0, 0)
+    );
 }
 
 #[test]
@@ -56,19 +81,54 @@ fn each_texture_gives_its_own_lanes() {
     );
     assert_eq!(messages(&dag.warnings), [""; 0]);
     let (third, eighth_turn) = (3f32.sqrt().recip(), std::f32::consts::FRAC_PI_4);
-    let [red, green, blue, grey] = [[0.25, 0.25], [0.75, 0.25], [0.25, 0.75], [0.75, 0.75]].map(Point::at_uv);
-    assert_outputs(&dag.dag, red, &[
-        ("ambient_occlusion", &[1.0]), ("clearcoat", &[1.0]), ("transmission", &[0.5]), ("iridescence", &[1.0]),
-        ("iridescence_thickness", &[100.0]), ("anisotropy_rotation", &[1.0 - eighth_turn]),
-    ]);
-    assert_outputs(&dag.dag, green, &[
-        ("metallic", &[0.0]), ("roughness", &[0.5]), ("ambient_occlusion", &[0.75]), ("emissive", &[0.0, 2.0, 0.0]),
-        ("specular", &[0.8]), ("clearcoat", &[0.0]), ("clearcoat_roughness", &[0.3]), ("clearcoat_normal", &[-third, third, -third]),
-        ("sheen_roughness", &[0.4]), ("thickness", &[2.0]), ("attenuation_distance", &[3.0]),
-        ("iridescence_thickness", &[400.0]), ("dispersion", &[0.7]), ("diffuse_transmission", &[0.4]),
-    ]);
-    assert_outputs(&dag.dag, blue, &[("metallic", &[1.0]), ("anisotropy_strength", &[0.5])]);
-    assert_outputs(&dag.dag, grey, &[("specular_color", &[0.21586; 3]), ("sheen_color", &[0.21586; 3]), ("metallic", &[0.50196])]);
+    let [red, green, blue, grey] =
+        [[0.25, 0.25], [0.75, 0.25], [0.25, 0.75], [0.75, 0.75]].map(Point::at_uv);
+    assert_outputs(
+        &dag.dag,
+        red,
+        &[
+            ("ambient_occlusion", &[1.0]),
+            ("clearcoat", &[1.0]),
+            ("transmission", &[0.5]),
+            ("iridescence", &[1.0]),
+            ("iridescence_thickness", &[100.0]),
+            ("anisotropy_rotation", &[1.0 - eighth_turn]),
+        ],
+    );
+    assert_outputs(
+        &dag.dag,
+        green,
+        &[
+            ("metallic", &[0.0]),
+            ("roughness", &[0.5]),
+            ("ambient_occlusion", &[0.75]),
+            ("emissive", &[0.0, 2.0, 0.0]),
+            ("specular", &[0.8]),
+            ("clearcoat", &[0.0]),
+            ("clearcoat_roughness", &[0.3]),
+            ("clearcoat_normal", &[-third, third, -third]),
+            ("sheen_roughness", &[0.4]),
+            ("thickness", &[2.0]),
+            ("attenuation_distance", &[3.0]),
+            ("iridescence_thickness", &[400.0]),
+            ("dispersion", &[0.7]),
+            ("diffuse_transmission", &[0.4]),
+        ],
+    );
+    assert_outputs(
+        &dag.dag,
+        blue,
+        &[("metallic", &[1.0]), ("anisotropy_strength", &[0.5])],
+    );
+    assert_outputs(
+        &dag.dag,
+        grey,
+        &[
+            ("specular_color", &[0.21586; 3]),
+            ("sheen_color", &[0.21586; 3]),
+            ("metallic", &[0.50196]),
+        ],
+    );
 }
 
 #[test]
@@ -82,14 +142,45 @@ fn each_texture_has_its_own_transform_uv_set_and_sampler() {
     // Scaled to (0.25, 0.25), turned to (0.25, -0.25), and moved to the green texel.
     let mut point = Point::at_uv([0.125, 0.0625]);
     point.uv1 = [-0.25, 1.25];
-    assert_outputs(&dag.dag, point, &[("base_color", &[0.0, 1.0, 0.0, 0.8]), ("emissive", &[0.0, 0.0, 1.0])]);
+    assert_outputs(
+        &dag.dag,
+        point,
+        &[
+            ("base_color", &[0.0, 1.0, 0.0, 0.8]),
+            ("emissive", &[0.0, 0.0, 1.0]),
+        ],
+    );
 }
 
 #[test]
 fn a_packed_texture_is_sampled_once() {
     let dag = material(r#"{"occlusionTexture": {"index": 0}, "pbrMetallicRoughness": {"metallicRoughnessTexture": {"index": 0}}}"#).dag;
-    assert_eq!(parameter_names(&dag), ["metallicRoughnessTexture", "sampler0"]);
-    assert_eq!(dag.nodes().filter(|node| node.op() == Some(Op::SampleTexture2D)).count(), 1);
+    assert_eq!(
+        parameter_names(&dag),
+        ["metallicRoughnessTexture", "sampler0"]
+    );
+    assert_eq!(
+        dag.nodes()
+            .filter(|node| node.op() == Some(Op::SampleTexture2D))
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn a_normal_map_has_two_scales() {
+    let info =
+        r#"{"index": 0, "scale": 2, "extensions": {"KHR_texture_transform": {"scale": [3, 3]}}}"#;
+    let dag = material(&format!(r#"{{"normalTexture": {info}}}"#)).dag;
+    assert_eq!(
+        parameter_names(&dag),
+        [
+            "normalTexture",
+            "normalTexture/scale",
+            "normalTexture/transform/scale",
+            "sampler0"
+        ]
+    );
 }
 
 #[test]
@@ -98,9 +189,16 @@ fn specular_glossiness_replaces_its_fallback() {
         r#"{"pbrMetallicRoughness": {"metallicFactor": 1}, "extensions": {"KHR_materials_pbrSpecularGlossiness":
         {"diffuseFactor": [0.1, 0.2, 0.3, 1], "specularFactor": [0.04, 0.4, 1], "glossinessFactor": 0.75}}}"#,
     );
-    assert_outputs(&imported.dag, Point::default(), &[
-        ("base_color", &[0.1, 0.2, 0.3, 1.0]), ("metallic", &[0.0]), ("roughness", &[0.25]), ("specular_color", &[1.0, 10.0, 25.0]),
-    ]);
+    assert_outputs(
+        &imported.dag,
+        Point::default(),
+        &[
+            ("base_color", &[0.1, 0.2, 0.3, 1.0]),
+            ("metallic", &[0.0]),
+            ("roughness", &[0.25]),
+            ("specular_color", &[1.0, 10.0, 25.0]),
+        ],
+    );
     assert!(imported.warnings.is_empty());
 }
 
@@ -111,30 +209,56 @@ fn an_unlit_material_takes_the_colours_of_its_mesh() {
     let mesh = r#", "meshes": [{"primitives": [{"material": 0, "attributes": {"COLOR_0": 0}}]}]"#;
     let mut point = Point::default();
     point.color = [0.5; 4];
-    assert_outputs(&material(unlit).dag, point, &[("surface_color", &[1.0, 0.5, 0.0, 0.5])]);
+    assert_outputs(
+        &material(unlit).dag,
+        point,
+        &[("surface_color", &[1.0, 0.5, 0.0, 0.5])],
+    );
     let Imported { dag, warnings, .. } = import("a.gltf", &file(unlit, mesh));
     assert_outputs(&dag, point, &[("surface_color", &[0.5, 0.25, 0.0, 0.25])]);
     assert_eq!(dag.shading_model(), Some(ShadingModel::Unlit));
-    assert_eq!((dag.properties().blend_mode, dag.properties().double_sided, warnings.len()), (BlendMode::Blend, true, 0));
+    assert_eq!(
+        (
+            dag.properties().blend_mode,
+            dag.properties().double_sided,
+            warnings.len()
+        ),
+        (BlendMode::Blend, true, 0)
+    );
 }
 
 #[test]
 fn what_is_left_out_is_a_warning_unless_it_is_required() {
-    let odd = r#"{"normalTexture": {"index": 0, "texCoord": 2}, "alphamode": "MASK", "extensions": {"X_fur": {}}}"#;
+    let odd = r#"{"normalTexture": {"index": 0, "texCoord": 2}, "alphamode": "MASK", "alphaCutoff": null, "extensions": {"X_fur": {}}}"#;
     let expected = [
         "`normalTexture` uses UV set 2; there are only 0 and 1, so 0 is taken",
         "unknown key `alphamode`, which is ignored",
+        "`alphaCutoff` is null, and is taken as absent",
         "the extension `X_fur` is unknown, and is left out",
     ];
     assert_eq!(messages(&material(odd).warnings), expected);
-    let requiring = |name| Memory(vec![("a.gltf", file(odd, &format!(r#", "extensionsRequired": ["{name}"]"#)).into())]).import();
+    let requiring = |name| {
+        Memory(vec![(
+            "a.gltf",
+            file(odd, &format!(r#", "extensionsRequired": ["{name}"]"#)).into(),
+        )])
+        .import()
+    };
     assert!(requiring("KHR_draco_mesh_compression").is_ok());
-    assert!(requiring("X_fur").unwrap_err().to_string().contains("requires the unknown extension `X_fur`"));
+    assert!(
+        requiring("X_fur")
+            .unwrap_err()
+            .to_string()
+            .contains("requires the unknown extension `X_fur`")
+    );
 }
 
 #[test]
 fn absent_and_equal_names_are_made_unique() {
-    let source = Source::from_text("a.gltf", file(r#"{"name": "a"}, {"name": "a"}, {}, {"name": "a_1"}"#, ""));
+    let source = Source::from_text(
+        "a.gltf",
+        file(r#"{"name": "a"}, {"name": "a"}, {}, {"name": "a_1"}"#, ""),
+    );
     let names = matdag::material_names(&source, &ImportOptions::default()).unwrap();
     assert_eq!(names, ["a", "a_1_1", "material_2", "a_1"]);
 }
@@ -152,21 +276,44 @@ fn embedded_images_are_found_in_every_place() {
     let files = [
         ("a.GLB", glb(&json(in_view, "{}"), b"Man!")),
         ("a.gltf", json(in_view, r#"{"uri": "a.bin"}"#).into()),
-        ("a.gltf", json(in_view, r#"{"uri": "data:application/octet-stream;base64,TWFu"}"#).into()),
-        ("a.gltf", json(r#"{"uri": "data:image/webp;base64,YW4="}"#, "{}").into()),
+        (
+            "a.gltf",
+            json(
+                in_view,
+                r#"{"uri": "data:application/octet-stream;base64,TWFu"}"#,
+            )
+            .into(),
+        ),
+        (
+            "a.gltf",
+            json(r#"{"uri": "data:image/webp;base64,YW4="}"#, "{}").into(),
+        ),
     ];
     for file in files {
-        let dag = Memory(vec![file, ("a.bin", b"\xffan".into())]).import().unwrap().dag;
-        let ParameterKind::Texture(texture) = &dag.parameters()[0].kind else { panic!("the texture comes first") };
+        let dag = Memory(vec![file, ("a.bin", b"\xffan".into())])
+            .import()
+            .unwrap()
+            .dag;
+        let ParameterKind::Texture(texture) = &dag.parameters()[0].kind else {
+            panic!("the texture comes first")
+        };
         assert_eq!(texture.embedded.as_deref(), Some(&b"an"[..]));
     }
-    let short = Memory(vec![("a.glb", glb(&json(in_view, "{}"), b"M"))]).import().unwrap();
+    let short = Memory(vec![("a.glb", glb(&json(in_view, "{}"), b"M"))])
+        .import()
+        .unwrap();
     assert!(short.warnings[0].message().contains("runs past the buffer"));
 }
 
 #[test]
 fn damaged_files_are_refused() {
-    let code = |name, bytes| Memory(vec![(name, bytes)]).import().unwrap_err().diagnostics()[0].code();
+    let code = |name, bytes| {
+        Memory(vec![(name, bytes)])
+            .import()
+            .unwrap_err()
+            .diagnostics()[0]
+            .code()
+    };
     let whole = glb(&file("{}", ""), b"");
     for length in 0..whole.len() {
         assert_eq!(code("a.glb", whole[..length].to_vec()), Code::Corrupt);
@@ -174,9 +321,24 @@ fn damaged_files_are_refused() {
     let mut lying = whole.clone();
     lying[12..16].fill(0xff);
     assert_eq!(code("a.glb", lying), Code::Corrupt);
-    assert_eq!(code("a.gltf", r#"{"asset": {"version": "1.0"}, "materials": {}}"#.into()), Code::Version);
-    assert_eq!(code("a.gltf", file(r#"{"normalTexture": {"index": 2}}"#, "").into()), Code::UnknownName);
-    assert_eq!(code("a.gltf", file(r#"{"emissiveFactor": [1, 1]}"#, "").into()), Code::TypeMismatch);
+    assert_eq!(
+        code(
+            "a.gltf",
+            r#"{"asset": {"version": "1.0"}, "materials": {}}"#.into()
+        ),
+        Code::Version
+    );
+    assert_eq!(
+        code(
+            "a.gltf",
+            file(r#"{"normalTexture": {"index": 2}}"#, "").into()
+        ),
+        Code::UnknownName
+    );
+    assert_eq!(
+        code("a.gltf", file(r#"{"emissiveFactor": [1, 1]}"#, "").into()),
+        Code::TypeMismatch
+    );
 }
 
 #[test]

@@ -1,16 +1,11 @@
 //! All integration tests, in one binary so that they link once.
 
 mod algebra;
-#[cfg(feature = "images")]
-mod bake;
 mod asset;
 mod asset_errors;
-mod common;
-mod gltf;
 #[cfg(feature = "images")]
-mod same_material;
-mod shading;
-mod surfaces;
+mod bake;
+mod common;
 mod cpu;
 mod dag;
 mod dump;
@@ -19,10 +14,15 @@ mod eval;
 mod explain;
 #[cfg(feature = "inspector")]
 mod inspector;
+mod gltf;
 mod ir;
 mod laws;
 mod materialx;
 mod noise;
 mod optimizer_properties;
 mod random_graph;
+#[cfg(feature = "images")]
+mod same_material;
 mod shader;
+mod shading;
+mod surfaces;

@@ -17,7 +17,10 @@ fn element(model: &str, name: &str, inputs: &str) -> String {
             _ if value.contains(',') => ("color3", "value"),
             _ => ("float", "value"),
         };
-        format!(r#"<input name="{name}" type="{ty}" {key}="{}"/>"#, value.trim_start_matches('@'))
+        format!(
+            r#"<input name="{name}" type="{ty}" {key}="{}"/>"#,
+            value.trim_start_matches('@')
+        )
     };
     let inputs = String::from_iter(inputs.split_terminator(';').map(input));
     format!(r#"<{model} name="{name}" type="surfaceshader">{inputs}</{model}>"#)
@@ -51,7 +54,15 @@ fn each_model_has_its_own_defaults_and_no_layer() {
         ("disney_principled", 0.16, 0.0, 0.5),
     ];
     for (model, grey, metallic, roughness) in defaults {
-        check(model, "", &[("base_color", &[grey, grey, grey, 1.0]), ("metallic", &[metallic]), ("roughness", &[roughness])]);
+        check(
+            model,
+            "",
+            &[
+                ("base_color", &[grey, grey, grey, 1.0]),
+                ("metallic", &[metallic]),
+                ("roughness", &[roughness]),
+            ],
+        );
         assert_eq!(shader(model, "").dag.layers().iter().count(), 0);
     }
 }
@@ -59,63 +70,169 @@ fn each_model_has_its_own_defaults_and_no_layer() {
 #[test]
 fn standard_surface_layers() {
     let model = "standard_surface";
-    check(model, "base=0.5; base_color=1,0.5,0; coat=0.5; coat_color=0.6,0.2,1", &[
-        ("base_color", &[0.4, 0.15, 0.0, 1.0]), ("clearcoat", &[0.3]), ("clearcoat_roughness", &[0.1]),
-    ]);
-    check(model, "coat=0.5; coat_color=0,0,0", &[("base_color", &[0.8, 0.8, 0.8, 1.0]), ("clearcoat", &[0.5])]);
-    check(model, "transmission=0.5; transmission_color=0,1,0; transmission_dispersion=40", &[
-        ("base_color", &[0.6, 0.85, 0.6, 1.0]), ("thickness", &[1.0]), ("dispersion", &[0.5]),
-    ]);
-    check(model, "transmission=1; transmission_color=0,1,0; transmission_depth=2", &[
-        ("base_color", &[1.0; 4]), ("attenuation_color", &[0.0, 1.0, 0.0]), ("attenuation_distance", &[2.0]),
-    ]);
-    check(model, "subsurface=0.25; subsurface_color=0,0,1; thin_walled=true", &[
-        ("base_color", &[0.6, 0.6, 0.85, 1.0]), ("diffuse_transmission", &[0.25]),
-    ]);
-    check(model, "sheen=0.5; sheen_roughness=0.25; thin_film_thickness=300; emission=2; emission_color=1,0.5,0", &[
-        ("sheen_color", &[0.5; 3]), ("sheen_roughness", &[0.5]), ("emissive", &[2.0, 1.0, 0.0]),
-        ("iridescence", &[1.0]), ("iridescence_thickness", &[300.0]), ("iridescence_ior", &[1.5]),
-    ]);
+    check(
+        model,
+        "base=0.5; base_color=1,0.5,0; coat=0.5; coat_color=0.6,0.2,1",
+        &[
+            ("base_color", &[0.4, 0.15, 0.0, 1.0]),
+            ("clearcoat", &[0.3]),
+            ("clearcoat_roughness", &[0.1]),
+        ],
+    );
+    check(
+        model,
+        "coat=0.5; coat_color=0,0,0",
+        &[("base_color", &[0.8, 0.8, 0.8, 1.0]), ("clearcoat", &[0.5])],
+    );
+    check(
+        model,
+        "transmission=0.5; transmission_color=0,1,0; transmission_dispersion=40",
+        &[
+            ("base_color", &[0.6, 0.85, 0.6, 1.0]),
+            ("thickness", &[1.0]),
+            ("dispersion", &[0.5]),
+        ],
+    );
+    check(
+        model,
+        "transmission=1; transmission_color=0,1,0; transmission_depth=2",
+        &[
+            ("base_color", &[1.0; 4]),
+            ("attenuation_color", &[0.0, 1.0, 0.0]),
+            ("attenuation_distance", &[2.0]),
+        ],
+    );
+    check(
+        model,
+        "subsurface=0.25; subsurface_color=0,0,1; thin_walled=true",
+        &[
+            ("base_color", &[0.6, 0.6, 0.85, 1.0]),
+            ("diffuse_transmission", &[0.25]),
+        ],
+    );
+    check(
+        model,
+        "sheen=0.5; sheen_roughness=0.25; thin_film_thickness=300; emission=2; emission_color=1,0.5,0",
+        &[
+            ("sheen_color", &[0.5; 3]),
+            ("sheen_roughness", &[0.5]),
+            ("emissive", &[2.0, 1.0, 0.0]),
+            ("iridescence", &[1.0]),
+            ("iridescence_thickness", &[300.0]),
+            ("iridescence_ior", &[1.5]),
+        ],
+    );
     // An aspect of 0.5 makes alphas of 0.5 and 0.125.
-    check(model, "specular_roughness=0.5; specular_anisotropy=0.75; specular_rotation=0.25", &[
-        ("roughness", &[0.125f32.sqrt()]), ("anisotropy_strength", &[(0.375f32 / 0.875).sqrt()]), ("anisotropy_rotation", &[-FRAC_PI_2]),
-    ]);
-    check(model, "opacity=0,1,0", &[("base_color", &[0.8, 0.8, 0.8, 0.674_081_8])]);
+    check(
+        model,
+        "specular_roughness=0.5; specular_anisotropy=0.75; specular_rotation=0.25",
+        &[
+            ("roughness", &[0.125f32.sqrt()]),
+            ("anisotropy_strength", &[(0.375f32 / 0.875).sqrt()]),
+            ("anisotropy_rotation", &[-FRAC_PI_2]),
+        ],
+    );
+    check(
+        model,
+        "opacity=0,1,0",
+        &[("base_color", &[0.8, 0.8, 0.8, 0.674_081_8])],
+    );
+}
+
+#[test]
+fn the_translation_node_feeds_gltf_pbr() {
+    let translation = element(
+        "standard_surface_to_gltf_pbr",
+        "t",
+        "base=0.5; sheen=1; sheen_roughness=0.25",
+    );
+    let gltf = r#"<gltf_pbr name="s" type="surfaceshader">
+        <input name="base_color" type="color3" nodename="t" output="base_color_out"/>
+        <input name="roughness" type="float" nodename="t" output="sheen_roughness_out"/></gltf_pbr>"#;
+    let dag = document(&(translation.replace("surfaceshader", "multioutput") + gltf)).dag;
+    assert_outputs(
+        &dag,
+        Point::default(),
+        &[("base_color", &[0.4, 0.4, 0.4, 1.0]), ("roughness", &[0.5])],
+    );
 }
 
 #[test]
 fn open_pbr_layers() {
     let model = "open_pbr_surface";
     // A coat of index 2 lets (1 - 1/9) / 4 = 2/9 escape, which darkens an albedo of 0.5 by 4/11.
-    check(model, "base_color=1,0.5,0; coat_weight=1; coat_ior=2; coat_roughness=0.1", &[
-        ("base_color", &[1.0, 2.0 / 11.0, 0.0, 1.0]), ("clearcoat", &[1.0]), ("roughness", &[0.1]),
-    ]);
-    check(model, "transmission_weight=1; transmission_dispersion_scale=0.5; transmission_dispersion_abbe_number=40", &[
-        ("transmission", &[1.0]), ("dispersion", &[0.25]),
-    ]);
-    check(model, "fuzz_weight=1; fuzz_roughness=0.0625; thin_film_weight=0.5; thin_film_thickness=0.3; geometry_opacity=0.5", &[
-        ("sheen_roughness", &[0.03125]), ("iridescence", &[0.5]), ("iridescence_thickness", &[300.0]), ("base_color", &[0.8, 0.8, 0.8, 0.5]),
-    ]);
+    check(
+        model,
+        "base_color=1,0.5,0; coat_weight=1; coat_ior=2; coat_roughness=0.1",
+        &[
+            ("base_color", &[1.0, 2.0 / 11.0, 0.0, 1.0]),
+            ("clearcoat", &[1.0]),
+            ("roughness", &[0.1]),
+        ],
+    );
+    check(
+        model,
+        "transmission_weight=1; transmission_dispersion_scale=0.5; transmission_dispersion_abbe_number=40",
+        &[("transmission", &[1.0]), ("dispersion", &[0.25])],
+    );
+    check(
+        model,
+        "fuzz_weight=1; fuzz_roughness=0.0625; thin_film_weight=0.5; thin_film_thickness=0.3; geometry_opacity=0.5",
+        &[
+            ("sheen_roughness", &[0.03125]),
+            ("iridescence", &[0.5]),
+            ("iridescence_thickness", &[300.0]),
+            ("base_color", &[0.8, 0.8, 0.8, 0.5]),
+        ],
+    );
 }
 
 #[test]
 fn usd_disney_and_unlit() {
-    check("UsdPreviewSurface", "useSpecularWorkflow=1; specularColor=0.04,0.08,0.4; metallic=1; normal=0,3,4", &[
-        ("specular_color", &[1.0, 2.0, 10.0]), ("metallic", &[0.0]), ("normal", &[0.0, 0.6, 0.8]),
-    ]);
-    check("disney_principled", "baseColor=1,0,0; specular=1; specularTint=0.5; sheen=1; clearcoat=1; clearcoatGloss=0.75", &[
-        ("specular_color", &[2.0, 1.0, 1.0]), ("sheen_color", &[1.0, 0.5, 0.5]), ("clearcoat_roughness", &[0.25]),
-    ]);
-    check("surface_unlit", "emission=2; emission_color=1,0.5,0; opacity=0.5", &[("surface_color", &[2.0, 1.0, 0.0, 0.5])]);
+    check(
+        "UsdPreviewSurface",
+        "useSpecularWorkflow=1; specularColor=0.04,0.08,0.4; metallic=1; normal=0,3,4",
+        &[
+            ("specular_color", &[1.0, 2.0, 10.0]),
+            ("metallic", &[0.0]),
+            ("normal", &[0.0, 0.6, 0.8]),
+        ],
+    );
+    check(
+        "disney_principled",
+        "baseColor=1,0,0; specular=1; specularTint=0.5; sheen=1; clearcoat=1; clearcoatGloss=0.75",
+        &[
+            ("specular_color", &[2.0, 1.0, 1.0]),
+            ("sheen_color", &[1.0, 0.5, 0.5]),
+            ("clearcoat_roughness", &[0.25]),
+        ],
+    );
+    check(
+        "surface_unlit",
+        "emission=2; emission_color=1,0.5,0; opacity=0.5",
+        &[("surface_color", &[2.0, 1.0, 0.0, 0.5])],
+    );
 }
 
 #[test]
 fn world_space_directions_arrive_in_tangent_space() {
-    let dag = shader("gltf_pbr", "normal=@p; tangent=@p; anisotropy_strength=1; anisotropy_rotation=1").dag;
+    let dag = shader(
+        "gltf_pbr",
+        "normal=@p; tangent=@p; anisotropy_strength=1; anisotropy_rotation=1",
+    )
+    .dag;
     let mut point = Point::default();
     // The bitangent is +z.
-    (point.normal, point.tangent, point.position) = ([1.0, 0.0, 0.0], [0.0, 1.0, 0.0, 1.0], [0.8, 0.0, 0.6]);
-    assert_outputs(&dag, point, &[("normal", &[0.0, 0.6, 0.8]), ("anisotropy_rotation", &[1.0 + FRAC_PI_2])]);
+    (point.normal, point.tangent, point.position) =
+        ([1.0, 0.0, 0.0], [0.0, 1.0, 0.0, 1.0], [0.8, 0.0, 0.6]);
+    assert_outputs(
+        &dag,
+        point,
+        &[
+            ("normal", &[0.0, 0.6, 0.8]),
+            ("anisotropy_rotation", &[1.0 + FRAC_PI_2]),
+        ],
+    );
 }
 
 #[test]
@@ -124,15 +241,34 @@ fn the_blend_mode_follows_the_default_values() {
         ("standard_surface", "opacity=1,1,1", BlendMode::Opaque, 0.5),
         ("standard_surface", "opacity=1,0.5,1", BlendMode::Blend, 0.5),
         ("standard_surface", "opacity=@p", BlendMode::Blend, 0.5),
-        ("open_pbr_surface", "transmission_weight=1", BlendMode::Opaque, 0.5),
+        (
+            "open_pbr_surface",
+            "transmission_weight=1",
+            BlendMode::Opaque,
+            0.5,
+        ),
         ("gltf_pbr", "alpha=0.5", BlendMode::Opaque, 0.5),
-        ("gltf_pbr", "alpha_mode=1; alpha_cutoff=0.3", BlendMode::Masked, 0.3),
+        (
+            "gltf_pbr",
+            "alpha_mode=1; alpha_cutoff=0.3",
+            BlendMode::Masked,
+            0.3,
+        ),
         ("UsdPreviewSurface", "opacity=0.5", BlendMode::Blend, 0.5),
-        ("UsdPreviewSurface", "opacity=0.5; opacityThreshold=0.2", BlendMode::Masked, 0.2),
+        (
+            "UsdPreviewSurface",
+            "opacity=0.5; opacityThreshold=0.2",
+            BlendMode::Masked,
+            0.2,
+        ),
     ];
     for (model, inputs, mode, cutoff) in cases {
         let dag = shader(model, inputs).dag;
-        assert_eq!((dag.properties().blend_mode, dag.properties().alpha_cutoff), (mode, cutoff), "{model} {inputs}");
+        assert_eq!(
+            (dag.properties().blend_mode, dag.properties().alpha_cutoff),
+            (mode, cutoff),
+            "{model} {inputs}"
+        );
     }
 }
 
@@ -140,27 +276,57 @@ fn the_blend_mode_follows_the_default_values() {
 fn only_a_loss_that_matters_gets_a_warning() {
     let warned = |inputs| {
         let warnings = shader("standard_surface", inputs).warnings;
-        Vec::from_iter(warnings.iter().map(|warning| warning.message().split('`').nth(1).unwrap().to_owned()))
+        Vec::from_iter(
+            warnings
+                .iter()
+                .map(|warning| warning.message().split('`').nth(1).unwrap().to_owned()),
+        )
     };
-    assert!(warned("diffuse_roughness=0; subsurface=0; subsurface_radius=1,2,3; coat_IOR=2").is_empty());
-    assert_eq!(warned("diffuse_roughness=1; coat=1; coat_IOR=2"), ["diffuse_roughness", "coat_IOR"]);
-    assert_eq!(warned("subsurface=1; subsurface_radius=1,2,3"), ["subsurface", "subsurface_radius"]);
+    assert!(
+        warned("diffuse_roughness=0; subsurface=0; subsurface_radius=1,2,3; coat_IOR=2").is_empty()
+    );
+    assert_eq!(
+        warned("diffuse_roughness=1; coat=1; coat_IOR=2"),
+        ["diffuse_roughness", "coat_IOR"]
+    );
+    assert_eq!(
+        warned("subsurface=1; subsurface_radius=1,2,3"),
+        ["subsurface", "subsurface_radius"]
+    );
 }
 
 #[test]
 fn authored_inputs_are_parameters_even_without_effect() {
-    let dag = shader("gltf_pbr", "roughness=0.5; clearcoat_roughness=0.2; emissive_strength=2; alpha_mode=2").dag;
-    assert_eq!(parameter_names(&dag), ["clearcoat_roughness", "emissive_strength", "roughness"]);
+    let dag = shader(
+        "gltf_pbr",
+        "roughness=0.5; clearcoat_roughness=0.2; emissive_strength=2; alpha_mode=2",
+    )
+    .dag;
+    assert_eq!(
+        parameter_names(&dag),
+        ["clearcoat_roughness", "emissive_strength", "roughness"]
+    );
     assert!(!dag.layers().contains(Layer::Clearcoat));
 }
 
 #[test]
 fn a_mix_of_shaders_mixes_their_outputs() {
-    let coated = element("gltf_pbr", "a", "roughness=0.2; clearcoat=1; clearcoat_roughness=0.4");
+    let coated = element(
+        "gltf_pbr",
+        "a",
+        "roughness=0.2; clearcoat=1; clearcoat_roughness=0.4",
+    );
     let glowing = element("surface_unlit", "b", "emission_color=4,0,0");
     let mix = r#"<mix name="s" type="surfaceshader"><input name="bg" type="surfaceshader" nodename="a"/>
         <input name="fg" type="surfaceshader" nodename="b"/><input name="mix" type="float" value="0.25"/></mix>"#;
-    assert_outputs(&document(&[&coated, &glowing, mix].concat()).dag, Point::default(), &[
-        ("base_color", &[0.75, 0.75, 0.75, 1.0]), ("emissive", &[1.0, 0.0, 0.0]), ("clearcoat", &[0.75]), ("clearcoat_roughness", &[0.4]),
-    ]);
+    assert_outputs(
+        &document(&[&coated, &glowing, mix].concat()).dag,
+        Point::default(),
+        &[
+            ("base_color", &[0.75, 0.75, 0.75, 1.0]),
+            ("emissive", &[1.0, 0.0, 0.0]),
+            ("clearcoat", &[0.75]),
+            ("clearcoat_roughness", &[0.4]),
+        ],
+    );
 }

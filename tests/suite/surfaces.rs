@@ -25,10 +25,16 @@ pub fn surface_in(folder: &str, dag: &Dag, point: Point) -> Vec<(&'static str, V
     let mut evaluator = Evaluator::new(&program);
     let _folder = fixture(folder);
     #[cfg(feature = "images")]
-    assert!(evaluator.load_images(&_folder, &matdag::FileSystem).is_empty());
+    assert!(
+        evaluator
+            .load_images(&_folder, &matdag::FileSystem)
+            .is_empty()
+    );
     let values = evaluator.evaluate(&[point]);
     let names = program.outputs().map(|(output, _)| output.name());
-    names.zip(values.at(0).map(|value| value.components().collect())).collect()
+    names
+        .zip(values.at(0).map(|value| value.components().collect()))
+        .collect()
 }
 
 pub fn is_close(found: &[f32], expected: &[f32]) -> bool {
@@ -47,7 +53,10 @@ pub fn assert_outputs(dag: &Dag, point: Point, expected: &[(&str, &[f32])]) {
 }
 
 pub fn parameter_names(dag: &Dag) -> Vec<&str> {
-    dag.parameters().iter().map(|parameter| &*parameter.name).collect()
+    dag.parameters()
+        .iter()
+        .map(|parameter| &*parameter.name)
+        .collect()
 }
 
 pub fn messages(diagnostics: &[Diagnostic]) -> Vec<&str> {

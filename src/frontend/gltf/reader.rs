@@ -126,7 +126,13 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
                     )
                 } else if asked.contains(&key) {
                     seen.push(key);
-                    continue;
+                    if member.text() != "null" {
+                        continue;
+                    }
+                    Diagnostic::warning(
+                        Code::InvalidValue,
+                        format!("`{key}` is null, and is taken as absent"),
+                    )
                 } else if !is_extension {
                     Diagnostic::warning(
                         Code::UnknownKey,

@@ -36,6 +36,10 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
             }
         };
         let mut uv = self.builder.input(set);
+        if transform.is_none() {
+            return uv;
+        }
+        let name = &[name, "transform"].join("/");
         if let Some(scale) = self.parameter(transform, name, "scale", Type::Float2) {
             uv = uv * scale;
         }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::dag::{Expr, IntoExpr};
+use crate::diagnostic::Code;
 use crate::frontend::materialx::{Data, Input, Node, Surface};
 use crate::material::{BlendMode, Output};
 use crate::op::Op;
@@ -21,6 +22,15 @@ impl<'n, 'b> Outputs<'n, 'b> {
 
     pub fn write(&mut self, output: Output, value: impl IntoExpr<'b>) {
         self.written.push((output, self.node.expr(value)));
+    }
+
+    /// What has been written, or else the default.
+    pub fn get(&self, output: Output) -> Expr<'b> {
+        let written = self.written.iter().find(|&&(own, _)| own == output);
+        written.map_or_else(
+            || self.node.expr(output.default_value()),
+            |&(_, value)| value,
+        )
     }
 
     /// Hands on an input whose default is the output's.
@@ -81,7 +91,17 @@ impl<'n, 'b> Outputs<'n, 'b> {
 /// replaces the geometry's direction.
 fn tangent_space<'b>(input: Input<'_, 'b>) -> Option<Expr<'b>> {
     if let Data::Literal(..) = input.data() {
-        input.lost(0.0);
+        // Tools write these to say that there is none.
+        if [[0.0; 3], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]]
+            .iter()
+            .all(|&plain| input.differs(plain))
+        {
+            let message = format!(
+                "`{}` is not connected, so its value is ignored",
+                input.name()
+            );
+            input.warn(Code::Dropped, message);
+        }
         return None;
     }
     let direction = input.optional(Type::Float3)?;

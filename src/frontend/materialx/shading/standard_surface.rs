@@ -1,18 +1,19 @@
-//! Autodesk's Standard Surface.
+//! Autodesk's Standard Surface, and the node that translates its inputs for `gltf_pbr`.
 
 use std::f32::consts::TAU;
 
 use super::layered::{Layered, lost_scattering, lost_under};
-use super::outputs::{Outputs, weighted};
-use crate::frontend::materialx::definitions;
-use crate::material::Output;
+use super::outputs::{Outputs, blend_mode, weighted};
+use crate::dag::Expr;
+use crate::frontend::materialx::{Data, Geometry, Kind, definitions};
+use crate::material::{BlendMode, Output};
 use crate::value::Type;
 
 /// The default weights of MaterialX's `luminance` node, which turns the opacity into alpha.
 const LUMINANCE: [f32; 3] = [0.272_228_7, 0.674_081_8, 0.053_689_5];
 
 definitions! {
-    "standard_surface" (
+    "standard_surface" | "standard_surface_to_gltf_pbr" (
         node, base, base_color, metalness,
         specular, specular_color, specular_roughness, specular_ior "specular_IOR", specular_anisotropy, specular_rotation,
         transmission, transmission_color, transmission_depth, transmission_dispersion,
@@ -83,6 +84,49 @@ definitions! {
             1 => opacity.float(1.0),
             _ => opacity.float3(1.0).dot(LUMINANCE),
         });
-        surface.finish(alpha, opacity)
+        if node.kind() == Kind::SurfaceShader {
+            Data::from(surface.finish(alpha, opacity))
+        } else {
+            let is_blended = blend_mode(opacity) == BlendMode::Blend;
+            gltf_inputs(&surface, [
+                ("alpha_out", alpha.unwrap_or_else(|| node.expr(1.0))),
+                ("alpha_mode_out", node.expr(if is_blended { 2 } else { 0 })),
+                ("emissive_out", emission_color.float3(1.0)),
+                ("emissive_strength_out", emission.float(0.0)),
+                ("normal_out", normal.float3(Geometry::WorldNormal)),
+                ("tangent_out", tangent.float3(Geometry::WorldTangent)),
+            ])
+        }
     }
+}
+
+/// The outputs of the translation node: ours where `gltf_pbr` takes them as they are, and `others`.
+fn gltf_inputs<'b>(surface: &Layered<'_, 'b>, others: [(&'static str, Expr<'b>); 6]) -> Data<'b> {
+    const SAME: [(&str, Output); 18] = [
+        ("metallic_out", Output::Metallic),
+        ("roughness_out", Output::Roughness),
+        ("specular_out", Output::Specular),
+        ("specular_color_out", Output::SpecularColor),
+        ("ior_out", Output::Ior),
+        ("anisotropy_strength_out", Output::AnisotropyStrength),
+        ("anisotropy_rotation_out", Output::AnisotropyRotation),
+        ("transmission_out", Output::Transmission),
+        ("attenuation_color_out", Output::AttenuationColor),
+        ("attenuation_distance_out", Output::AttenuationDistance),
+        ("sheen_color_out", Output::SheenColor),
+        ("sheen_roughness_out", Output::SheenRoughness),
+        ("clearcoat_out", Output::Clearcoat),
+        ("clearcoat_roughness_out", Output::ClearcoatRoughness),
+        ("iridescence_out", Output::Iridescence),
+        ("iridescence_ior_out", Output::IridescenceIor),
+        ("iridescence_thickness_out", Output::IridescenceThickness),
+        ("dispersion_out", Output::Dispersion),
+    ];
+    let same = SAME.map(|(name, output)| (name, surface.outputs.get(output)));
+    let layered = [
+        ("base_color_out", surface.color),
+        ("thickness_out", 1.0 - surface.thin_walled.float(0.0)),
+    ];
+    let all = same.into_iter().chain(layered).chain(others);
+    Data::Outputs(all.map(|(name, value)| (name, value.into())).collect())
 }
