@@ -241,16 +241,9 @@ fn build(import: &mut Import<'_>, lineage: &Lineage, name: &str) -> Result<Dag, 
     // Images are named relative to the file that was imported.
     let folder = folder_of(import.source.path());
     let mut dag = parent.dag;
+    dag.rebase_images(folder_of(lineage.root.path()), folder);
     let (properties, parameters) = dag.describe_mut();
     properties.name = name.to_owned();
-
-    for parameter in &mut *parameters {
-        if let ParameterKind::Texture(texture) = &mut parameter.kind
-            && let Some(file) = &mut texture.file
-        {
-            *file = relative_to(&beside(&lineage.root, file), folder);
-        }
-    }
     for asset in &lineage.assets {
         for (index, assigned) in asset.assignments(parameters)? {
             match assigned {
