@@ -63,17 +63,17 @@ impl Mesh {
         })
     }
 
-    /// The white sphere of radius 1. The half that faces +z has UVs from 0 to 1.
+    /// The white sphere of radius 1. u runs once around it, and is 0.5 at +z.
     pub fn sphere(device: &wgpu::Device) -> Mesh {
-        Mesh::grid(device, [64, 32], |around, v| {
-            let (east, front) = ((2.0 * around - 1.0) * PI).sin_cos();
+        Mesh::grid(device, [64, 32], |u, v| {
+            let (east, front) = ((2.0 * u - 1.0) * PI).sin_cos();
             let (radius, up) = (v * PI).sin_cos();
             let normal = [radius * east, up, radius * front];
             Point {
                 position: normal,
                 normal,
                 tangent: [front, 0.0, -east, 1.0],
-                ..Point::at_uv([2.0 * around - 0.5, v])
+                ..Point::at_uv([u, v])
             }
         })
     }

@@ -105,11 +105,13 @@ impl Textures {
             return known.clone();
         }
         let image = match &key.0 {
-            Origin::File(path) => Image::load(
-                &Texture::new(None).with_file(path.to_string_lossy()),
-                Path::new(""),
-                &*self.resolver,
-            ),
+            Origin::File(path) => {
+                let replaced = Texture {
+                    embedded: None,
+                    ..texture.clone().with_file(path.to_string_lossy())
+                };
+                Image::load(&replaced, Path::new(""), &*self.resolver)
+            }
             Origin::Embedded(_) => Image::load(texture, Path::new(""), &*self.resolver),
         };
         let image = image

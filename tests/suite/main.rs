@@ -6,6 +6,7 @@ mod asset_errors;
 #[cfg(feature = "images")]
 mod bake;
 mod common;
+mod cook;
 mod cpu;
 mod dag;
 mod dump;
@@ -15,6 +16,7 @@ mod explain;
 #[cfg(feature = "inspector")]
 mod inspector;
 mod gltf;
+mod instance;
 mod ir;
 mod laws;
 mod materialx;
@@ -23,6 +25,8 @@ mod optimizer_properties;
 mod random_graph;
 #[cfg(feature = "images")]
 mod same_material;
+#[cfg(feature = "gpu")]
+mod runtime;
 mod shader;
 mod shading;
 mod surfaces;

@@ -1,0 +1,26 @@
+//! The wgpu runtime. Where a test needs an adapter, lavapipe will do.
+
+mod drawing;
+mod evaluation;
+
+use matdag::runtime::{Gpu, Runtime};
+use matdag::{Instance, Source};
+
+use crate::common::fixture;
+
+fn start() -> (Gpu, Runtime) {
+    let gpu = Gpu::headless().unwrap();
+    let runtime = Runtime::new(gpu.device(), gpu.queue());
+    (gpu, runtime)
+}
+
+fn open(name: &str) -> Instance {
+    Instance::open(fixture(name)).unwrap().0
+}
+
+/// An instance of a graph asset with these members, whose images are among the fixtures.
+fn asset(members: &str) -> Instance {
+    let source = Source::from_text("test.json", format!(r#"{{ "version": 1, {members} }}"#));
+    let dag = matdag::import(&source, &Default::default()).unwrap().dag;
+    Instance::new(matdag::compile(&dag, &Default::default()).unwrap()).with_image_folder(fixture(""))
+}
