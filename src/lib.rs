@@ -7,6 +7,7 @@ pub mod compile;
 pub mod cook;
 pub mod dag;
 mod diagnostic;
+pub mod experiment;
 mod files;
 mod frontend;
 mod images;

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use serde::de::IgnoredAny;
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::frontend::EXTENSIONS;
 use crate::source::{Source, has_extension};
 
@@ -18,6 +18,17 @@ pub(super) struct Input {
     pub named: bool,
     /// Why a folder cannot be listed.
     pub problem: Option<Diagnostic>,
+}
+
+/// The files among `paths`, and those in its folders that may hold materials, as
+/// [`cook`](super::cook) finds them.
+pub fn sources(paths: &[impl AsRef<Path>]) -> impl Iterator<Item = Result<Source, Error>> {
+    inputs(paths).into_iter().filter_map(|input| {
+        let source = input
+            .problem
+            .map_or_else(|| Source::open(&input.path), |problem| Err(problem.into()));
+        (input.named || !source.as_ref().is_ok_and(is_other_json)).then_some(source)
+    })
 }
 
 /// Each file once, sorted by path. Hidden files and folders are passed over.

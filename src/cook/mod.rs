@@ -38,6 +38,7 @@ use crate::frontend::ImportOptions;
 use crate::parallel::map;
 use crate::source::{FileSystem, Resolver, Source};
 use discover::Input;
+pub use discover::sources;
 
 /// Settings of a cook.
 #[derive(Clone, Debug, Default)]

@@ -21,6 +21,8 @@ mod ir;
 mod laws;
 mod materialx;
 mod noise;
+mod experiment;
+mod optimizer;
 mod optimizer_properties;
 mod random_graph;
 #[cfg(feature = "images")]

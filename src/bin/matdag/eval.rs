@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Device {
+pub enum Device {
     /// The batch evaluator
     #[default]
     Cpu,

@@ -7,6 +7,7 @@ mod cook;
 mod diff;
 mod dump;
 mod eval;
+mod experiment;
 mod explain;
 mod input;
 mod output;
@@ -14,6 +15,7 @@ mod preview;
 mod reflect;
 mod report;
 mod schema;
+mod rules;
 
 use std::process::ExitCode;
 
@@ -55,6 +57,8 @@ enum Command {
     Cook(cook::Args),
     Preview(preview::Args),
     Schema(schema::Args),
+    Rules(rules::Args),
+    Experiment(experiment::Args),
     /// Prints a completion script for a shell
     #[command(
         after_help = "Example:\n  matdag completions bash > ~/.local/share/bash-completion/completions/matdag"
@@ -78,6 +82,8 @@ fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
         Command::Preview(args) => preview::run(&args, reporter),
         Command::Eval(args) => eval::run(&args, reporter),
         Command::Schema(args) => schema::run(&args),
+        Command::Rules(args) => rules::run(&args),
+        Command::Experiment(args) => experiment::run(&args, reporter),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "matdag", &mut script);

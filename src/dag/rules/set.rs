@@ -38,6 +38,12 @@ impl RuleSet {
         self.custom.push((rule, true));
     }
 
+    /// Switches a rule off.
+    pub(crate) fn remove(&mut self, rule: &Rule) {
+        // A rule that the set does not have is off already.
+        drop(self.switch(rule.name, false));
+    }
+
     /// The rules that are on and hold in `math`.
     pub fn active(&self, math: Math) -> impl Iterator<Item = &Rule> {
         let built_in = (0..RULE_COUNT).filter_map(move |at| self.built_in(at, math));

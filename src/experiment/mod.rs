@@ -1,0 +1,165 @@
+//! Compiling materials under several configurations, to see what each gains and what it changes.
+//!
+//! ```
+//! use matdag::experiment::{Configuration, Experiment};
+//! use matdag::{Dag, Op, Properties};
+//!
+//! let mut experiment = Experiment::new(Configuration::standard());
+//! experiment.run("scaled", |options| {
+//!     Dag::build_with(Properties::default(), options, |b| b.input(Op::Time) * 2.0 * 3.0)
+//! })?;
+//! let fast = experiment.measurements().last().unwrap();
+//! assert_eq!((fast.instructions, fast.rules["merge-scales"]), (1, 1));
+//! # Ok::<(), matdag::Error>(())
+//! ```
+
+mod blame;
+mod chart;
+mod configuration;
+mod measurement;
+mod probe;
+mod report;
+
+use std::time::{Duration, Instant};
+
+pub use blame::Blame;
+pub use configuration::Configuration;
+pub use measurement::Measurement;
+pub use report::Format;
+
+use crate::compile::{CompileOptions, CompiledMaterial, compile_program, default_variant};
+use crate::dag::{BuildOptions, Dag};
+use crate::diagnostic::Error;
+use crate::ir;
+use crate::material::Parameter;
+use probe::Probe;
+
+/// A compile time is the shortest of so many.
+const COMPILE_RUNS: usize = 3;
+
+/// Configurations to compare, and what has been measured so far.
+#[derive(Clone, Debug)]
+pub struct Experiment {
+    /// Decides the points, parameter values and images that errors are measured on.
+    pub seed: u64,
+    /// The number of points. Each is evaluated with the default parameters and three random sets.
+    pub points: usize,
+    /// The largest error that is not blamed on a rule.
+    pub tolerance: f32,
+    /// How shaders are made.
+    pub compile: CompileOptions,
+    configurations: Vec<Configuration>,
+    /// For each material, one for each configuration.
+    measurements: Vec<Measurement>,
+}
+
+impl Experiment {
+    /// An experiment with 64 points and a tolerance of 0.001.
+    pub fn new(configurations: Vec<Configuration>) -> Experiment {
+        Experiment {
+            seed: 0,
+            points: 64,
+            tolerance: 1e-3,
+            compile: CompileOptions::default(),
+            configurations,
+            measurements: Vec::new(),
+        }
+    }
+
+    /// Measures one material or lambda under each configuration. `build` makes it with the given
+    /// options: by [`import`](crate::import), [`Dag::build_with`] or [`Dag::rebuild`].
+    pub fn run(
+        &mut self,
+        name: &str,
+        build: impl Fn(&BuildOptions) -> Result<Dag, Error>,
+    ) -> Result<(), Error> {
+        self.run_drawing(name, build, |_| Ok(None))
+    }
+
+    /// [`Experiment::run`], where `draw` may give the time that a GPU takes for each compiled form.
+    pub fn run_drawing(
+        &mut self,
+        name: &str,
+        build: impl Fn(&BuildOptions) -> Result<Dag, Error>,
+        mut draw: impl FnMut(CompiledMaterial) -> Result<Option<Duration>, Error>,
+    ) -> Result<(), Error> {
+        let traced = |options: &BuildOptions| {
+            let mut options = options.clone();
+            options.provenance = true;
+            build(&options)
+        };
+        let reference = traced(&BuildOptions::unoptimized())?;
+        let probe = Probe::new(&reference, self.seed, self.points);
+        let expected = probe.evaluate(&reference);
+        let mut measurements = Vec::new();
+        for configuration in &self.configurations {
+            let (compiled, compile_time) = self.timed_compile(configuration, &build)?;
+            let dag = traced(&configuration.options)?;
+            let mut measurement = Measurement::new(name, configuration, &dag, &compiled);
+            measurement.error = expected
+                .difference(&probe.evaluate(&dag), configuration.options.math)
+                .error;
+            if measurement.error > self.tolerance {
+                measurement.blame =
+                    Blame::find(&reference, &configuration.options, &probe, self.tolerance);
+            }
+            (measurement.compile_time, measurement.draw_time) = (compile_time, draw(compiled)?);
+            measurements.push(measurement);
+        }
+        self.measurements.append(&mut measurements);
+        Ok(())
+    }
+
+    /// The default variant, and the time from `build` to its WGSL.
+    fn timed_compile(
+        &self,
+        configuration: &Configuration,
+        build: impl Fn(&BuildOptions) -> Result<Dag, Error>,
+    ) -> Result<(CompiledMaterial, Duration), Error> {
+        let once = || -> Result<_, Error> {
+            let start = Instant::now();
+            let mut dag = build(&configuration.options)?;
+            if dag.parameters().iter().any(Parameter::is_static_switch) {
+                dag = default_variant(&dag)?;
+            }
+            let (program, _) =
+                ir::linearize_mapped(&dag, configuration.schedule.as_deref().map(|x| x as _));
+            Ok((compile_program(program, &self.compile)?, start.elapsed()))
+        };
+        let (compiled, time) = once()?;
+        let time =
+            (1..COMPILE_RUNS).try_fold(time, |best, _| once().map(|(_, time)| time.min(best)))?;
+        Ok((compiled, time))
+    }
+
+    /// For each material in turn, one measurement for each configuration.
+    pub fn measurements(&self) -> &[Measurement] {
+        &self.measurements
+    }
+
+    /// One measurement for each configuration, over all materials: the largest peak of live values
+    /// and error, and the sum of everything else.
+    pub fn totals(&self) -> Vec<Measurement> {
+        let mut materials = self.measurements.chunks(self.configurations.len().max(1));
+        let mut totals: Vec<Measurement> = materials
+            .next()
+            .into_iter()
+            .flatten()
+            .map(Measurement::as_total)
+            .collect();
+        for material in materials {
+            totals
+                .iter_mut()
+                .zip(material)
+                .for_each(|(total, one)| total.add(one));
+        }
+        totals
+    }
+
+    /// The measurements whose error is beyond the tolerance.
+    pub fn deviations(&self) -> impl Iterator<Item = &Measurement> {
+        self.measurements
+            .iter()
+            .filter(|measurement| measurement.error > self.tolerance)
+    }
+}

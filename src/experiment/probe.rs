@@ -1,0 +1,183 @@
+//! Comparing two DAGs on seeded random points, parameters and images.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use crate::backend::cpu::{Evaluator, Point, Values};
+use crate::dag::{Dag, Math};
+use crate::images::{Image, Texels};
+use crate::ir;
+use crate::material::{Layer, Output, Parameter, ParameterKind};
+use crate::op::vector::{cross, normalize};
+use crate::value::{Type, Value};
+
+const RANDOM_SETS: usize = 3;
+const IMAGE_SIDE: u32 = 4;
+
+/// The inputs on which all forms of one material are compared.
+pub(super) struct Probe {
+    points: Vec<Point>,
+    /// Values by parameter name. The first set is empty, which leaves the defaults.
+    settings: Vec<Vec<(String, Value)>>,
+    images: Vec<(String, Arc<Image>)>,
+}
+
+/// What a DAG gave for each set of parameters.
+pub(super) struct Results {
+    /// Empty for a lambda.
+    outputs: Vec<Output>,
+    values: Vec<Values>,
+    points: usize,
+}
+
+/// The two values that lie farthest apart.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Difference {
+    pub error: f32,
+    pub want: f32,
+    pub got: f32,
+}
+
+impl Probe {
+    pub fn new(reference: &Dag, seed: u64, points: usize) -> Probe {
+        let rng = &mut Rng::with_seed(seed);
+        let mut settings = vec![Vec::new(); 1 + RANDOM_SETS];
+        let mut images = Vec::new();
+        for parameter in reference.parameters() {
+            let name = || parameter.name.clone();
+            for set in &mut settings[1..] {
+                set.extend(random_value(parameter, rng).map(|value| (name(), value)));
+            }
+            if parameter.ty() == Type::Texture2d {
+                let texels = (0..IMAGE_SIDE * IMAGE_SIDE).map(|_| rng.u32(..).to_le_bytes());
+                let image = Image::new(IMAGE_SIDE, IMAGE_SIDE, Texels::U8(texels.collect()));
+                images.push((name(), Arc::new(image.expect("the texels fill it"))));
+            }
+        }
+        Probe {
+            points: (0..points).map(|_| random_point(rng)).collect(),
+            settings,
+            images,
+        }
+    }
+
+    pub fn evaluate(&self, dag: &Dag) -> Results {
+        let mut program = ir::linearize(dag);
+        // An importer may leave out a parameter that folding has made unnecessary.
+        let with_settings = |set: &Vec<(String, Value)>| {
+            let parameters = Arc::make_mut(&mut program.parameters);
+            for (name, value) in set {
+                if let Some(index) = Parameter::find(parameters, name) {
+                    drop(parameters[index.index()].set_default(*value));
+                }
+            }
+            let mut evaluator = Evaluator::new(&program);
+            self.images
+                .iter()
+                .for_each(|(name, image)| drop(evaluator.set_image(name, image.clone())));
+            evaluator.evaluate(&self.points)
+        };
+        Results {
+            outputs: dag.outputs().map(|(output, _)| output).collect(),
+            values: self.settings.iter().map(with_settings).collect(),
+            points: self.points.len(),
+        }
+    }
+}
+
+impl Results {
+    /// How far `other` is from these results. Fast math promises nothing where they are not finite.
+    pub fn difference(&self, other: &Results, math: Math) -> Difference {
+        let mut worst = Difference {
+            error: 0.0,
+            want: 0.0,
+            got: 0.0,
+        };
+        for (want, got) in self
+            .pairs(other)
+            .flat_map(|(want, got)| want.components().zip(got.components()))
+        {
+            let error = match (want.is_finite(), got.is_finite()) {
+                (true, true) => (got - want).abs() / want.abs().max(1.0),
+                (false, _)
+                    if math == Math::Fast || want == got || want.is_nan() && got.is_nan() =>
+                {
+                    0.0
+                }
+                _ => f32::INFINITY,
+            };
+            if error > worst.error {
+                worst = Difference { error, want, got };
+            }
+        }
+        worst
+    }
+
+    fn pairs<'a>(&'a self, other: &'a Results) -> impl Iterator<Item = (Value, Value)> {
+        let samples = self
+            .values
+            .iter()
+            .zip(&other.values)
+            .flat_map(|sets| (0..self.points).map(move |point| (sets, point)));
+        samples.flat_map(move |((own, theirs), point)| {
+            own.at(point).enumerate().filter_map(move |(result, want)| {
+                let Some(&output) = self.outputs.get(result) else {
+                    return Some((want, theirs.get(point, result)));
+                };
+                // Of a layer that has been found to be off, only the weight matters.
+                let matters = output
+                    .layer()
+                    .and_then(Layer::weight)
+                    .is_none_or(|weight| weight == output);
+                match other.outputs.iter().position(|&own| own == output) {
+                    Some(result) => Some((want, theirs.get(point, result))),
+                    None => matters.then(|| (want, output.default_value())),
+                }
+            })
+        })
+    }
+}
+
+/// A value in the parameter's range if it has one, and else near its default.
+fn random_value(parameter: &Parameter, rng: &mut Rng) -> Option<Value> {
+    Some(match (&parameter.kind, parameter.default_value()?) {
+        (ParameterKind::Enum { values, .. }, _) => Value::Int(rng.usize(..values.len()) as i32),
+        (_, Value::Bool(_)) => Value::Bool(rng.bool()),
+        (_, Value::Int(default)) => Value::Int(default.saturating_add(rng.i32(0..=1))),
+        (_, default) => {
+            let lanes = default
+                .lanes()
+                .map(|lane| match parameter.min.zip(parameter.max) {
+                    Some((low, high)) => low + (high - low) * rng.f32(),
+                    None => lane * (0.5 + rng.f32()) + 0.25 * rng.f32(),
+                });
+            Value::from_lanes(default.ty(), lanes)
+        }
+    })
+}
+
+fn random_point(rng: &mut Rng) -> Point {
+    let mut around_zero = || {
+        [
+            rng.f32() * 2.0 - 1.0,
+            rng.f32() * 2.0 - 1.0,
+            rng.f32() * 2.0 - 1.0,
+            0.0,
+        ]
+    };
+    let (position, normal) = (around_zero(), normalize(around_zero()));
+    let [x, y, z, _] = normalize(cross(normal, around_zero()));
+    let xyz = |[x, y, z, _]: [f32; 4]| [x, y, z];
+    Point {
+        position: xyz(position),
+        normal: xyz(normal),
+        view: xyz(normalize(around_zero())).map(|lane| 4.0 * lane),
+        tangent: [x, y, z, if rng.bool() { 1.0 } else { -1.0 }],
+        uv: [rng.f32(), rng.f32()],
+        uv1: [rng.f32(), rng.f32()],
+        color: [0; 4].map(|_| rng.f32()),
+        time: 10.0 * rng.f32(),
+        frame: rng.u8(..).into(),
+    }
+}
