@@ -10,7 +10,12 @@ use matdag::runtime::{Camera, Canvas, Gpu, GpuInstance, Mesh, Object, Runtime, S
 use matdag::{Error, Instance, Value};
 
 /// Each material, with the colour that its instances change.
-const MATERIALS: [(&str, &str); 4] = [("painted_metal", "tint"), ("procedural", "light"), ("normal_mapped", "glaze"), ("masked", "brass")];
+const MATERIALS: [(&str, &str); 4] = [
+    ("painted_metal", "tint"),
+    ("procedural", "light"),
+    ("normal_mapped", "glaze"),
+    ("masked", "brass"),
+];
 const COLUMNS: usize = 40;
 const COUNT: usize = 1000;
 
@@ -27,15 +32,28 @@ fn main() -> Result<(), Error> {
     let gpu = Gpu::headless()?;
     let mut runtime = Runtime::new(gpu.device(), gpu.queue());
     let canvas = Canvas::new(&gpu, 1280, 800, Canvas::SRGB)?;
-    let (sphere, mut scene) = (Mesh::sphere(gpu.device()), Scene::new(gpu.device(), gpu.queue()));
+    let (sphere, mut scene) = (
+        Mesh::sphere(gpu.device()),
+        Scene::new(gpu.device(), gpu.queue()),
+    );
     let lit = runtime.add_pass(canvas.pass(&scene).with_host(include_str!("lighting.wgsl")));
 
     let manifest = Manifest::open(&out)?;
-    let parents: Vec<Instance> = MATERIALS.iter().map(|(name, _)| manifest.load(name)).collect::<Result<_, _>>()?;
+    let parents: Vec<Instance> = MATERIALS
+        .iter()
+        .map(|(name, _)| manifest.load(name))
+        .collect::<Result<_, _>>()?;
     let kind = |at: usize| at * MATERIALS.len() / COUNT;
-    let mut instances: Vec<_> = (0..COUNT).map(|at| GpuInstance::new(parents[kind(at)].child())).collect();
-    let objects: Vec<_> = (0..COUNT).map(|at| Object::at([(at % COLUMNS) as f64, (at / COLUMNS) as f64, 0.0], 0.47)).collect();
-    scene.update(&Camera::looking_at([19.5, 12.0, 62.0], [19.5, 12.0, 0.0], 0.41, 1.6), &objects);
+    let mut instances: Vec<_> = (0..COUNT)
+        .map(|at| GpuInstance::new(parents[kind(at)].child()))
+        .collect();
+    let objects: Vec<_> = (0..COUNT)
+        .map(|at| Object::at([(at % COLUMNS) as f64, (at / COLUMNS) as f64, 0.0], 0.47))
+        .collect();
+    scene.update(
+        &Camera::looking_at([19.5, 12.0, 62.0], [19.5, 12.0, 0.0], 0.41, 1.6),
+        &objects,
+    );
 
     // In each frame.
     for frame in 0..2 {
@@ -54,14 +72,22 @@ fn main() -> Result<(), Error> {
         })?;
         let picture = out.join(format!("frame{frame}.png"));
         matdag::write_atomically(&picture, canvas.read()?.encode()?)?;
-        println!("{}: {COUNT} instances, {} pipelines so far", picture.display(), runtime.pipeline_count());
+        println!(
+            "{}: {COUNT} instances, {} pipelines so far",
+            picture.display(),
+            runtime.pipeline_count()
+        );
     }
-    runtime.take_warnings().iter().for_each(|warning| eprintln!("{warning}"));
+    runtime
+        .take_warnings()
+        .iter()
+        .for_each(|warning| eprintln!("{warning}"));
     Ok(())
 }
 
 fn recolor(instance: &mut Instance, parameter: &str, hue: f32) -> Result<(), Error> {
-    let [r, g, b] = [0.0, 1.0, 2.0].map(|third| 0.45 + 0.4 * ((hue + third / 3.0) * std::f32::consts::TAU).cos());
+    let [r, g, b] = [0.0, 1.0, 2.0]
+        .map(|third| 0.45 + 0.4 * ((hue + third / 3.0) * std::f32::consts::TAU).cos());
     match instance.value(parameter) {
         Some(Value::Float4(_)) => instance.set(parameter, [r, g, b, 1.0]),
         _ => instance.set(parameter, [r, g, b]),

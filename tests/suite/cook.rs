@@ -16,7 +16,12 @@ struct Project(TempDir);
 impl Project {
     fn new() -> Project {
         let project = Project(tempfile::tempdir().unwrap());
-        for name in ["painted_metal.json", "functions.json", "library/patterns.json", "paint.png"] {
+        for name in [
+            "painted_metal.json",
+            "functions.json",
+            "library/patterns.json",
+            "paint.png",
+        ] {
             project.write(name, fs::read(fixture(name)).unwrap());
         }
         project
@@ -46,23 +51,37 @@ impl Project {
 
     fn contents(&self, out: &str) -> BTreeMap<std::ffi::OsString, Vec<u8>> {
         let entries = fs::read_dir(self.path(out)).unwrap().map(Result::unwrap);
-        entries.map(|entry| (entry.file_name(), fs::read(entry.path()).unwrap())).collect()
+        entries
+            .map(|entry| (entry.file_name(), fs::read(entry.path()).unwrap()))
+            .collect()
     }
 }
 
 /// The stems of the sources that had to be compiled.
 fn compiled(report: &Report) -> Vec<&str> {
-    let fresh = report.files.iter().filter(|file| !file.cached && file.materials > 0);
-    fresh.map(|file| file.source.file_stem().unwrap().to_str().unwrap()).collect()
+    let fresh = report
+        .files
+        .iter()
+        .filter(|file| !file.cached && file.materials > 0);
+    fresh
+        .map(|file| file.source.file_stem().unwrap().to_str().unwrap())
+        .collect()
 }
 
 fn messages(report: &Report) -> Vec<String> {
-    report.files.iter().flat_map(|file| &file.diagnostics).map(ToString::to_string).collect()
+    report
+        .files
+        .iter()
+        .flat_map(|file| &file.diagnostics)
+        .map(ToString::to_string)
+        .collect()
 }
 
 fn flat(name: &str) -> String {
     let name = serde_json::to_string(name).unwrap();
-    format!(r#"{{ "version": 1, "name": {name}, "shading_model": "unlit", "outputs": {{ "surface_color": 1 }} }}"#)
+    format!(
+        r#"{{ "version": 1, "name": {name}, "shading_model": "unlit", "outputs": {{ "surface_color": 1 }} }}"#
+    )
 }
 
 fn compile(path: &Path) -> CompiledMaterial {
@@ -77,17 +96,29 @@ fn a_loaded_material_is_the_compiled_one() {
         let loaded = CompiledMaterial::from_cooked(&original.to_cooked()).unwrap();
         assert_eq!(loaded.variants().len(), original.variants().len());
         for (loaded, original) in loaded.variants().iter().zip(original.variants()) {
-            assert_eq!((loaded.ir(), loaded.keys(), loaded.reason()), (original.ir(), original.keys(), original.reason()));
+            assert_eq!(
+                (loaded.ir(), loaded.keys(), loaded.reason()),
+                (original.ir(), original.keys(), original.reason())
+            );
             let (a, b) = (loaded.shader(), original.shader());
-            assert_eq!((a.wgsl(), a.library(), a.hash()), (b.wgsl(), b.library(), b.hash()));
-            assert_eq!((a.layout(), a.opacity(), a.estimates()), (b.layout(), b.opacity(), b.estimates()));
+            assert_eq!(
+                (a.wgsl(), a.library(), a.hash()),
+                (b.wgsl(), b.library(), b.hash())
+            );
+            assert_eq!(
+                (a.layout(), a.opacity(), a.estimates()),
+                (b.layout(), b.opacity(), b.estimates())
+            );
             assert_eq!(a.uniforms().instructions(), b.uniforms().instructions());
         }
     }
 }
 
 fn refusal(bytes: &[u8]) -> Code {
-    CompiledMaterial::from_cooked(bytes).unwrap_err().diagnostics()[0].code()
+    CompiledMaterial::from_cooked(bytes)
+        .unwrap_err()
+        .diagnostics()[0]
+        .code()
 }
 
 #[test]
@@ -102,7 +133,14 @@ fn a_damaged_or_newer_file_is_refused() {
             _ => Code::Corrupt,
         };
         assert_eq!(refusal(&flipped), expected, "byte {at}");
-        assert_eq!(refusal(&sound[..at]), if at < 4 { Code::UnknownFormat } else { Code::Corrupt });
+        assert_eq!(
+            refusal(&sound[..at]),
+            if at < 4 {
+                Code::UnknownFormat
+            } else {
+                Code::Corrupt
+            }
+        );
     }
     assert_eq!(refusal(&[&sound[..], b"\n"].concat()), Code::Corrupt);
 }
@@ -112,12 +150,21 @@ fn a_right_checksum_does_not_excuse_wrong_contents() {
     let sound = fs::read(fixture("frozen/cooked-1.mdag")).unwrap();
     let sealed = |payload: &[u8]| {
         let checksum = twox_hash::XxHash3_128::oneshot(payload).to_le_bytes();
-        [&sound[..8], &(payload.len() as u64).to_le_bytes(), &checksum, payload].concat()
+        [
+            &sound[..8],
+            &(payload.len() as u64).to_le_bytes(),
+            &checksum,
+            payload,
+        ]
+        .concat()
     };
     let payload = &sound[32..];
     assert_eq!(sealed(payload), sound);
     // The first field is the length of the name, here 2^56 - 1.
-    assert_eq!(refusal(&sealed(&[&[0xff; 7], &[0x7f][..], &payload[1..]].concat())), Code::Corrupt);
+    assert_eq!(
+        refusal(&sealed(&[&[0xff; 7], &[0x7f][..], &payload[1..]].concat())),
+        Code::Corrupt
+    );
 
     // Lengths, indices and offsets are the bytes that are not text.
     let mut refused = 0;
@@ -138,20 +185,43 @@ fn a_right_checksum_does_not_excuse_wrong_contents() {
 #[test]
 fn a_cook_lists_and_loads_what_it_made() {
     let project = Project::new();
-    project.write("again/Paint.JSON", fs::read(fixture("painted_metal.json")).unwrap());
+    project.write(
+        "again/Paint.JSON",
+        fs::read(fixture("painted_metal.json")).unwrap(),
+    );
     project.write("points.json", "[{}]");
     project.write(".hidden/broken.json", "{");
     assert!(project.cook("out").succeeded());
 
     let manifest = Manifest::open(project.path("out")).unwrap();
-    let files: Vec<_> = manifest.materials().iter().map(|entry| entry.file.as_str()).collect();
-    assert_eq!(files, ["Paint-painted_metal.mdag", "functions.mdag", "painted_metal.mdag"]);
-    assert_eq!(Vec::from_iter(manifest.shaders().iter().map(|shader| shader.users)), [2, 2, 1]);
-    assert_eq!(manifest.load("painted_metal").unwrap_err().diagnostics()[0].code(), Code::Ambiguous);
+    let files: Vec<_> = manifest
+        .materials()
+        .iter()
+        .map(|entry| entry.file.as_str())
+        .collect();
+    assert_eq!(
+        files,
+        [
+            "Paint-painted_metal.mdag",
+            "functions.mdag",
+            "painted_metal.mdag"
+        ]
+    );
+    assert_eq!(
+        Vec::from_iter(manifest.shaders().iter().map(|shader| shader.users)),
+        [2, 2, 1]
+    );
+    assert_eq!(
+        manifest.load("painted_metal").unwrap_err().diagnostics()[0].code(),
+        Code::Ambiguous
+    );
 
     let (opened, _) = Instance::open(project.path("out/painted_metal.mdag")).unwrap();
     for instance in [opened, manifest.load("painted_metal.mdag").unwrap()] {
-        assert_eq!(instance.image("albedo"), Some(project.path("out/../src/paint.png")));
+        assert_eq!(
+            instance.image("albedo"),
+            Some(project.path("out/../src/paint.png"))
+        );
     }
 }
 
@@ -159,8 +229,14 @@ fn a_cook_lists_and_loads_what_it_made() {
 fn the_frozen_manifest_opens() {
     let manifest = Manifest::open(fixture("frozen")).unwrap();
     let instance = manifest.load("painted_metal").unwrap();
-    assert_eq!(manifest.materials()[0].shaders[0], instance.shader().hash().to_string());
-    assert_eq!(instance.image("albedo"), Some(fixture("frozen/../paint.png")));
+    assert_eq!(
+        manifest.materials()[0].shaders[0],
+        instance.shader().hash().to_string()
+    );
+    assert_eq!(
+        instance.image("albedo"),
+        Some(fixture("frozen/../paint.png"))
+    );
 }
 
 #[test]
@@ -180,7 +256,10 @@ fn an_edit_recompiles_only_its_users() {
     let project = Project::new();
     project.cook("out");
     let library = fs::read_to_string(fixture("library/patterns.json")).unwrap();
-    project.write("library/patterns.json", library.replace("\"fract\"", "\"sin\""));
+    project.write(
+        "library/patterns.json",
+        library.replace("\"fract\"", "\"sin\""),
+    );
     let before = project.contents("out");
     assert_eq!(compiled(&project.cook("out")), ["functions"]);
     assert_ne!(project.contents("out"), before);
@@ -212,7 +291,9 @@ fn each_option_is_part_of_the_key() {
 fn an_include_that_comes_to_hide_another_is_noticed() {
     let project = Project(tempfile::tempdir().unwrap());
     let shader = |emission: &str| {
-        format!(r#"<materialx version="1.39"><surface_unlit name="s" type="surfaceshader"><input name="emission" type="float" value="{emission}"/></surface_unlit></materialx>"#)
+        format!(
+            r#"<materialx version="1.39"><surface_unlit name="s" type="surfaceshader"><input name="emission" type="float" value="{emission}"/></surface_unlit></materialx>"#
+        )
     };
     project.write(
         "m.mtlx",
@@ -274,21 +355,46 @@ fn a_bad_file_stops_no_other_and_keeps_its_earlier_output() {
     let report = project.cook("out");
     assert!(!report.succeeded());
     assert_eq!(report.files.iter().filter(|file| file.failed()).count(), 2);
-    assert_eq!(Manifest::open(project.path("out")).unwrap().materials().len(), 1);
-    assert_eq!(fs::read(project.path("out/functions.mdag")).unwrap(), earlier);
+    assert_eq!(
+        Manifest::open(project.path("out"))
+            .unwrap()
+            .materials()
+            .len(),
+        1
+    );
+    assert_eq!(
+        fs::read(project.path("out/functions.mdag")).unwrap(),
+        earlier
+    );
 }
 
 #[test]
 fn no_name_escapes_the_folder_or_overwrites_another() {
     let project = Project(tempfile::tempdir().unwrap());
-    let names = ["../../x", "/x", "x", "X", "x", "", ".", "manifest.json", "石"];
+    let names = [
+        "../../x",
+        "/x",
+        "x",
+        "X",
+        "x",
+        "",
+        ".",
+        "manifest.json",
+        "石",
+    ];
     for (at, name) in names.iter().enumerate() {
         project.write(&format!("{at}/m.json"), flat(name));
     }
     assert!(project.cook("out").succeeded());
     assert_eq!(files_under(project.0.path(), "mdag").len(), names.len());
-    let lower_case = project.contents("out").into_keys().map(|file| file.to_ascii_lowercase());
-    assert_eq!(std::collections::HashSet::<_>::from_iter(lower_case).len(), names.len() + 1);
+    let lower_case = project
+        .contents("out")
+        .into_keys()
+        .map(|file| file.to_ascii_lowercase());
+    assert_eq!(
+        std::collections::HashSet::<_>::from_iter(lower_case).len(),
+        names.len() + 1
+    );
 }
 
 #[cfg(unix)]
@@ -303,10 +409,21 @@ fn links_in_a_circle_end_and_cook_each_file_once() {
 fn the_depfile_names_every_file_that_was_read() {
     let project = Project::new();
     project.write("a b#$.json", flat("odd"));
-    let sources = [project.path("src/functions.json"), project.path("src/a b#$.json")];
-    let report = cook::cook(&sources, project.path("out"), &CookOptions::default(), |_, _| {}).unwrap();
+    let sources = [
+        project.path("src/functions.json"),
+        project.path("src/a b#$.json"),
+    ];
+    let report = cook::cook(
+        &sources,
+        project.path("out"),
+        &CookOptions::default(),
+        |_, _| {},
+    )
+    .unwrap();
     assert_eq!(
-        report.depfile().replace(project.0.path().to_str().unwrap(), "."),
+        report
+            .depfile()
+            .replace(project.0.path().to_str().unwrap(), "."),
         "./out/manifest.json: \\\n  ./src/a\\ b\\#$$.json \\\n  ./src/functions.json \\\n  ./src/library/patterns.json\n"
     );
 }
@@ -322,8 +439,18 @@ mod command_line {
         (0..12).for_each(|at| project.write(&format!("{at}/m.json"), flat("m")));
         for jobs in ["1", "5"] {
             let (src, out) = (project.path("src"), project.path(jobs));
-            let run = matdag(["cook", src.to_str().unwrap(), "-o", out.to_str().unwrap(), "--jobs", jobs]);
-            assert_eq!(run.stdout, "14 materials, 15 variants, 4 distinct shaders; 14 compiled, 0 cached, 0 files failed\n");
+            let run = matdag([
+                "cook",
+                src.to_str().unwrap(),
+                "-o",
+                out.to_str().unwrap(),
+                "--jobs",
+                jobs,
+            ]);
+            assert_eq!(
+                run.stdout,
+                "14 materials, 15 variants, 4 distinct shaders; 14 compiled, 0 cached, 0 files failed\n"
+            );
             assert_eq!(run.code, Some(0));
         }
         assert_eq!(project.contents("1"), project.contents("5"));
@@ -333,25 +460,51 @@ mod command_line {
     fn a_cooked_file_answers_as_its_source_does() {
         let project = Project::new();
         project.cook("out");
-        project.write("points.json", r#"[{ "uv": [0.1, 0.7] }, { "uv": [0.6, 0.2] }]"#);
+        project.write(
+            "points.json",
+            r#"[{ "uv": [0.1, 0.7] }, { "uv": [0.6, 0.2] }]"#,
+        );
         let points = project.path("src/points.json");
-        let commands: [&[&str]; 3] = [&["eval", "--points", points.to_str().unwrap()], &["dump", "--stage", "ir"], &["reflect"]];
+        let commands: [&[&str]; 3] = [
+            &["eval", "--points", points.to_str().unwrap()],
+            &["dump", "--stage", "ir"],
+            &["reflect"],
+        ];
         for command in commands {
-            let [source, cooked] = ["src/painted_metal.json", "out/painted_metal.mdag"].map(|file| {
-                let run = matdag([command, &[project.path(file).to_str().unwrap(), "--set", "wear=1"]].concat());
-                assert_eq!(run.code, Some(0), "{}", run.stderr);
-                run.stdout.lines().filter(|line| !line.contains("compile_")).collect::<Vec<_>>().join("\n")
-            });
+            let [source, cooked] =
+                ["src/painted_metal.json", "out/painted_metal.mdag"].map(|file| {
+                    let run = matdag(
+                        [
+                            command,
+                            &[project.path(file).to_str().unwrap(), "--set", "wear=1"],
+                        ]
+                        .concat(),
+                    );
+                    assert_eq!(run.code, Some(0), "{}", run.stderr);
+                    run.stdout
+                        .lines()
+                        .filter(|line| !line.contains("compile_"))
+                        .collect::<Vec<_>>()
+                        .join("\n")
+                });
             assert_eq!(source, cooked);
         }
     }
 
     #[test]
     fn flags_that_need_the_source_are_refused() {
-        for flags in [&["reflect", "--mode", "instance"][..], &["reflect", "--share"], &["dump"]] {
+        for flags in [
+            &["reflect", "--mode", "instance"][..],
+            &["reflect", "--share"],
+            &["dump"],
+        ] {
             let run = matdag([flags, &["fixtures/frozen/cooked-1.mdag"]].concat());
             assert_eq!(run.code, Some(1));
-            assert!(run.stderr.contains("a cooked material cannot"), "{}", run.stderr);
+            assert!(
+                run.stderr.contains("a cooked material cannot"),
+                "{}",
+                run.stderr
+            );
         }
     }
 }

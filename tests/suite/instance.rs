@@ -42,15 +42,28 @@ fn lamp() -> Instance {
 /// The floats in the range that a flush gives.
 fn flushed(instance: &mut Instance) -> Vec<f32> {
     let range = instance.flush().unwrap_or_default();
-    instance.uniforms()[range].as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)).collect()
+    instance.uniforms()[range]
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&word| f32::from_le_bytes(word))
+        .collect()
 }
 
 fn codes<T>(result: Result<T, Error>) -> Vec<Code> {
-    result.err().unwrap().diagnostics().iter().map(|problem| problem.code()).collect()
+    result
+        .err()
+        .unwrap()
+        .diagnostics()
+        .iter()
+        .map(|problem| problem.code())
+        .collect()
 }
 
 fn asset(parent: &str, values: &str) -> String {
-    format!(r#"{{ "format": "matdag-instance", "version": 1, "parent": "{parent}", "values": {{ {values} }} }}"#)
+    format!(
+        r#"{{ "format": "matdag-instance", "version": 1, "parent": "{parent}", "values": {{ {values} }} }}"#
+    )
 }
 
 fn write(folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> std::path::PathBuf {
@@ -81,7 +94,10 @@ fn a_flush_gives_just_the_bytes_that_changed() {
 fn an_unused_parameter_can_be_set() {
     let mut lamp = lamp();
     lamp.set("spare", [1.0, 2.0]).unwrap();
-    assert_eq!((lamp.flush(), lamp.value("spare")), (None, Some(Value::Float2([1.0, 2.0]))));
+    assert_eq!(
+        (lamp.flush(), lamp.value("spare")),
+        (None, Some(Value::Float2([1.0, 2.0])))
+    );
 }
 
 #[test]
@@ -100,7 +116,9 @@ fn setting_and_flushing_allocate_nothing() {
 #[test]
 fn parameters_that_share_a_dirty_bit_are_told_apart() {
     let dag = matdag::Dag::build(Default::default(), |b| {
-        (1..200).fold(b.parameter("p0", 1.0), |sum, at| sum + b.parameter(&format!("p{at}"), 1.0))
+        (1..200).fold(b.parameter("p0", 1.0), |sum, at| {
+            sum + b.parameter(&format!("p{at}"), 1.0)
+        })
     });
     let mut sum = Instance::new(matdag::compile(&dag.unwrap(), &Default::default()).unwrap());
     assert_eq!(flushed(&mut sum)[0], 200.0);
@@ -113,12 +131,21 @@ fn parameters_that_share_a_dirty_bit_are_told_apart() {
 #[test]
 fn a_wrong_name_type_or_value_is_refused() {
     let mut lamp = lamp();
-    assert_eq!(lamp.set("powr", 1.0).unwrap_err().diagnostics()[0].suggestion(), Some("power"));
+    assert_eq!(
+        lamp.set("powr", 1.0).unwrap_err().diagnostics()[0].suggestion(),
+        Some("power")
+    );
     assert_eq!(codes(lamp.set("color", 1.0)), [Code::TypeMismatch]);
     assert_eq!(codes(lamp.set("decal", 1.0)), [Code::TypeMismatch]);
-    assert_eq!(codes(lamp.set_texture("power", "a.png")), [Code::TypeMismatch]);
+    assert_eq!(
+        codes(lamp.set_texture("power", "a.png")),
+        [Code::TypeMismatch]
+    );
     assert_eq!(codes(lamp.set_enum("power", "1")), [Code::TypeMismatch]);
-    assert_eq!(codes(lamp.set_enum("finish", "gloss")), [Code::InvalidValue]);
+    assert_eq!(
+        codes(lamp.set_enum("finish", "gloss")),
+        [Code::InvalidValue]
+    );
     assert_eq!(codes(lamp.set("finish", 2)), [Code::InvalidValue]);
     assert_eq!(codes(lamp.set("power", f32::NAN)), [Code::InvalidValue]);
     assert_eq!(lamp.flush(), None);
@@ -184,8 +211,19 @@ fn assets_chain_over_a_source_or_a_cooked_file() {
     write(folder, "base/lamp.json", LAMP);
     write(folder, "base/lamp.mdag", compile(LAMP).to_cooked());
     for root in ["base/lamp.json", "base\\\\lamp.mdag"] {
-        write(folder, "bright.json", asset(root, r#""power": 4, "color": [1, 1, 1], "count": 3.0"#));
-        let blue = write(folder, "sub/blue.json", asset("../bright.json", r#""color": [0, 0, 1e0], "decal": "b.png""#));
+        write(
+            folder,
+            "bright.json",
+            asset(root, r#""power": 4, "color": [1, 1, 1], "count": 3.0"#),
+        );
+        let blue = write(
+            folder,
+            "sub/blue.json",
+            asset(
+                "../bright.json",
+                r#""color": [0, 0, 1e0], "decal": "b.png""#,
+            ),
+        );
         let (mut blue, _) = Instance::open(blue).unwrap();
         assert_eq!(flushed(&mut blue)[..3], [0.0, 0.0, 4.0]);
         assert_eq!(blue.value("count"), Some(Value::Int(3)));
@@ -199,15 +237,26 @@ fn assets_chain_over_a_source_or_a_cooked_file() {
 fn importing_an_asset_gives_its_values_as_defaults() {
     let folder = tempfile::tempdir().unwrap();
     let parent = write(folder.path(), "base/lamp.json", LAMP);
-    let bright = write(folder.path(), "bright.json", asset("base/lamp.json", r#""power": 4"#));
+    let bright = write(
+        folder.path(),
+        "bright.json",
+        asset("base/lamp.json", r#""power": 4"#),
+    );
     let imported = matdag::import(&Source::open(bright).unwrap(), &Default::default()).unwrap();
     assert_eq!(imported.dependencies, [parent]);
     assert_eq!(imported.dag.properties().name, "bright");
 
     let baked = matdag::compile(&imported.dag.instantiate().unwrap(), &Default::default()).unwrap();
     assert_eq!(baked.shader().layout().uniform_size, 0);
-    assert!(baked.wgsl().contains("vec3f(4.0, 2.0, 0.0)"), "{}", baked.wgsl());
-    assert_eq!(Instance::new(baked).image("decal"), Some("base/decal.png".into()));
+    assert!(
+        baked.wgsl().contains("vec3f(4.0, 2.0, 0.0)"),
+        "{}",
+        baked.wgsl()
+    );
+    assert_eq!(
+        Instance::new(baked).image("decal"),
+        Some("base/decal.png".into())
+    );
 }
 
 #[test]
@@ -218,9 +267,13 @@ fn an_instance_survives_being_saved() {
     lamp.set("color", [0.1, 0.2, 1e-20]).unwrap();
     lamp.set("painted", true).unwrap();
     lamp.set_enum("finish", "metal").unwrap();
-    lamp.set_texture("decal", folder.path().join("saved/é \"x\".png")).unwrap();
+    lamp.set_texture("decal", folder.path().join("saved/é \"x\".png"))
+        .unwrap();
     let text = lamp.to_asset(parent, folder.path().join("saved"));
-    assert!(text.contains(r#""parent": "../lamp.json""#) && text.contains(r#""finish": "metal""#), "{text}");
+    assert!(
+        text.contains(r#""parent": "../lamp.json""#) && text.contains(r#""finish": "metal""#),
+        "{text}"
+    );
 
     let (loaded, _) = Instance::open(write(folder.path(), "saved/mine.json", text)).unwrap();
     for name in ["color", "painted", "finish", "power"] {
@@ -237,9 +290,26 @@ fn a_bad_asset_reports_every_problem_and_changes_nothing() {
     let error = apply(asset("lamp.json", values)).unwrap_err();
     assert_eq!(error.diagnostics()[0].location().unwrap().line(), 2);
     use Code::{Duplicate, TypeMismatch, UnknownName};
-    assert_eq!(codes::<()>(Err(error)), [UnknownName, TypeMismatch, Duplicate, TypeMismatch, TypeMismatch]);
-    assert_eq!(codes(apply(asset("lamp.json", "").replace(": 1,", ": 2,"))), [Code::Version]);
-    assert!(apply(asset("lamp.json", r#""rough": "0,5""#)).unwrap_err().to_string().contains("decimal comma"));
+    assert_eq!(
+        codes::<()>(Err(error)),
+        [
+            UnknownName,
+            TypeMismatch,
+            Duplicate,
+            TypeMismatch,
+            TypeMismatch
+        ]
+    );
+    assert_eq!(
+        codes(apply(asset("lamp.json", "").replace(": 1,", ": 2,"))),
+        [Code::Version]
+    );
+    assert!(
+        apply(asset("lamp.json", r#""rough": "0,5""#))
+            .unwrap_err()
+            .to_string()
+            .contains("decimal comma")
+    );
     assert_eq!(lamp.flush(), None);
 }
 
@@ -255,12 +325,20 @@ fn a_missing_or_circular_parent_is_refused() {
 #[test]
 fn the_frozen_asset_and_cooked_file_open() {
     let (instance, _) = Instance::open(fixture("frozen/instance-1.json")).unwrap();
-    assert_eq!(instance.value("tint"), Some(Value::Float4([0.1, 0.3, 0.9, 1.0])));
-    assert_eq!(instance.image("albedo"), Some(fixture("frozen/../bricks.png")));
+    assert_eq!(
+        instance.value("tint"),
+        Some(Value::Float4([0.1, 0.3, 0.9, 1.0]))
+    );
+    assert_eq!(
+        instance.image("albedo"),
+        Some(fixture("frozen/../bricks.png"))
+    );
     assert_eq!(instance.variant().keys()[0].len(), 1);
     assert!(instance.variant().keys()[0][0].1, "`worn` is on");
 
-    let mut cooked = Instance::new(CompiledMaterial::from_cooked(&fs::read(fixture("frozen/cooked-1.mdag")).unwrap()).unwrap());
+    let mut cooked = Instance::new(
+        CompiledMaterial::from_cooked(&fs::read(fixture("frozen/cooked-1.mdag")).unwrap()).unwrap(),
+    );
     assert_eq!(cooked.material().properties().name, "painted_metal");
     assert_eq!(cooked.material().variants().len(), 2);
     assert_eq!(flushed(&mut cooked), [0.8, 0.1, 0.1, 1.0]);

@@ -12,23 +12,23 @@ mod dag;
 mod dump;
 #[cfg(feature = "cli")]
 mod eval;
+mod experiment;
 mod explain;
+mod gltf;
 #[cfg(feature = "inspector")]
 mod inspector;
-mod gltf;
 mod instance;
 mod ir;
 mod laws;
 mod materialx;
 mod noise;
-mod experiment;
 mod optimizer;
 mod optimizer_properties;
 mod random_graph;
-#[cfg(feature = "images")]
-mod same_material;
 #[cfg(feature = "gpu")]
 mod runtime;
+#[cfg(feature = "images")]
+mod same_material;
 mod shader;
 mod shading;
 mod surfaces;

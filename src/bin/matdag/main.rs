@@ -14,8 +14,8 @@ mod output;
 mod preview;
 mod reflect;
 mod report;
-mod schema;
 mod rules;
+mod schema;
 
 use std::process::ExitCode;
 

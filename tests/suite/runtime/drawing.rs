@@ -1,7 +1,10 @@
 //! Pipelines, edits and previews, judged by their pixels.
 
 use matdag::cook::{self, CookOptions};
-use matdag::runtime::{Camera, Canvas, Draw, Gpu, GpuInstance, Mesh, Object, PreviewOptions, Previewer, Scene, Shape, wgpu};
+use matdag::runtime::{
+    Camera, Canvas, Draw, Gpu, GpuInstance, Mesh, Object, PreviewOptions, Previewer, Scene, Shape,
+    wgpu,
+};
 use matdag::{Code, Image, Instance, Texels, TextureEncoding};
 
 use super::{asset, open, start};
@@ -19,10 +22,18 @@ struct Stage {
 impl Stage {
     fn new(gpu: &Gpu, size: u32) -> Stage {
         let mut scene = Scene::new(gpu.device(), gpu.queue());
-        let camera = Camera::looking_at([0.0, 0.0, 1.0], [0.0; 3], std::f32::consts::FRAC_PI_2, 1.0);
-        scene.update(&camera, &[Object::default(), Object::at([0.0, 0.0, -1.0], 2.0)]);
+        let camera =
+            Camera::looking_at([0.0, 0.0, 1.0], [0.0; 3], std::f32::consts::FRAC_PI_2, 1.0);
+        scene.update(
+            &camera,
+            &[Object::default(), Object::at([0.0, 0.0, -1.0], 2.0)],
+        );
         let canvas = Canvas::new(gpu, size, size, Canvas::SRGB).unwrap();
-        Stage { canvas, scene, plane: Mesh::plane(gpu.device()) }
+        Stage {
+            canvas,
+            scene,
+            plane: Mesh::plane(gpu.device()),
+        }
     }
 
     /// Draws the first in front, and then the second behind it.
@@ -75,10 +86,16 @@ fn edits_change_the_pixels_and_create_no_pipeline() {
     let mut child = GpuInstance::new(instance.child());
     assert_eq!(colors(&mut child), [[0, 255, 255]; 4]);
     child.set_texture("map", fixture("quad.png")).unwrap();
-    assert_eq!(colors(&mut child), [[0, 0, 0], [0, 255, 0], [0, 0, 255], [0, 128, 128]]);
+    assert_eq!(
+        colors(&mut child),
+        [[0, 0, 0], [0, 255, 0], [0, 0, 255], [0, 128, 128]]
+    );
     assert_eq!(colors(&mut instance), [[0, 255, 255]; 4]);
     // Another material with the same shader.
-    assert_eq!(colors(&mut tinted("opaque", [0.0, 0.0, 1.0, 1.0])), [[0, 0, 255]; 4]);
+    assert_eq!(
+        colors(&mut tinted("opaque", [0.0, 0.0, 1.0, 1.0])),
+        [[0, 0, 255]; 4]
+    );
 }
 
 #[test]
@@ -87,7 +104,8 @@ fn a_pipeline_is_made_for_each_variant_and_pass() {
     let (gpu, mut runtime) = start();
     let stage = Stage::new(&gpu, 4);
     let flat = stage.canvas.pass(&stage.scene);
-    let passes = [flat.clone().with_host(LIGHTING), flat.clone(), flat].map(|pass| runtime.add_pass(pass));
+    let passes =
+        [flat.clone().with_host(LIGHTING), flat.clone(), flat].map(|pass| runtime.add_pass(pass));
     let mut paint = GpuInstance::new(open("painted_metal.json"));
     let mut counts = Vec::new();
     for worn in [false, true, false] {
@@ -107,12 +125,30 @@ fn each_blend_mode_treats_alpha_and_depth_in_its_way() {
     let mut stage = Stage::new(&gpu, 1);
     stage.canvas = stage.canvas.with_background(wgpu::Color::BLUE);
     let pass = runtime.add_pass(stage.canvas.pass(&stage.scene));
-    let behind = runtime.prepare(&mut tinted("opaque", [0.0, 1.0, 0.0, 1.0]), pass).unwrap();
+    let behind = runtime
+        .prepare(&mut tinted("opaque", [0.0, 1.0, 0.0, 1.0]), pass)
+        .unwrap();
     // A quarter of the light is 137 on the sRGB curve, and three quarters are 225.
-    for (mode, alone, hides) in [("opaque", [255, 0, 0], true), ("masked", [0, 0, 255], false), ("blend", [137, 0, 225], false), ("additive", [137, 0, 255], false)] {
-        let draws = [runtime.prepare(&mut tinted(mode, [1.0, 0.0, 0.0, 0.25]), pass).unwrap(), behind.clone()];
+    for (mode, alone, hides) in [
+        ("opaque", [255, 0, 0], true),
+        ("masked", [0, 0, 255], false),
+        ("blend", [137, 0, 225], false),
+        ("additive", [137, 0, 255], false),
+    ] {
+        let draws = [
+            runtime
+                .prepare(&mut tinted(mode, [1.0, 0.0, 0.0, 0.25]), pass)
+                .unwrap(),
+            behind.clone(),
+        ];
         let pixel = stage.pixels(&draws[..1])[0];
-        assert!(pixel.iter().zip(alone).all(|(got, wanted)| got.abs_diff(wanted) <= 1), "{mode}: {pixel:?}");
+        assert!(
+            pixel
+                .iter()
+                .zip(alone)
+                .all(|(got, wanted)| got.abs_diff(wanted) <= 1),
+            "{mode}: {pixel:?}"
+        );
         assert_eq!(stage.pixels(&draws)[0][1] == 0, hides, "{mode}");
     }
 }
@@ -123,13 +159,21 @@ fn a_far_texture_shows_its_mean_in_linear_light() {
     let (gpu, mut runtime) = start();
     let stage = Stage::new(&gpu, 3);
     let pass = runtime.add_pass(stage.canvas.pass(&stage.scene));
-    let one_in_four = (0..96 * 96).map(|at| [if at % 4 == 0 { 255 } else { 0 }; 4]).collect();
-    let view = runtime.upload(&Image::new(96, 96, Texels::U8(one_in_four)).unwrap(), TextureEncoding::Srgb);
+    let one_in_four = (0..96 * 96)
+        .map(|at| [if at % 4 == 0 { 255 } else { 0 }; 4])
+        .collect();
+    let view = runtime.upload(
+        &Image::new(96, 96, Texels::U8(one_in_four)).unwrap(),
+        TextureEncoding::Srgb,
+    );
     runtime.insert_texture("stripes", view.unwrap());
     let mut instance = tinted("opaque", [1.0; 4]);
     instance.set_texture("map", "stripes").unwrap();
     let pixels = stage.pixels(&[runtime.prepare(&mut instance, pass).unwrap()]);
-    assert!(pixels.iter().all(|pixel| pixel[0].abs_diff(137) <= 1), "{pixels:?}");
+    assert!(
+        pixels.iter().all(|pixel| pixel[0].abs_diff(137) <= 1),
+        "{pixels:?}"
+    );
 }
 
 #[test]
@@ -159,7 +203,11 @@ fn a_device_error_is_a_diagnostic() {
     let sound = stage.canvas.pass(&stage.scene);
     let mut no_vertices = sound.clone();
     no_vertices.vertex_buffers.clear();
-    for pass in [sound.clone().with_host("fn broken("), sound.with_group(1, stage.scene.layout()), no_vertices] {
+    for pass in [
+        sound.clone().with_host("fn broken("),
+        sound.with_group(1, stage.scene.layout()),
+        no_vertices,
+    ] {
         let pass = runtime.add_pass(pass);
         let error = runtime.pipeline(&open("unlit.json"), pass).unwrap_err();
         assert_eq!(error.diagnostics()[0].code(), Code::Device);
@@ -186,29 +234,76 @@ fn a_preview_is_lit_unless_it_is_flat() {
     let instances = [open("vertex_color.json"), renamed];
 
     // The tint, (0.5, 0.8, 1), on the sRGB curve.
-    let flat = texels(&previewer.render(&instances, &small(Shape::Plane, true)).unwrap());
-    assert!(flat.iter().all(|&[r, g, b, _]| r.abs_diff(188) <= 1 && g == 231 && b == 255), "{flat:?}");
-    let lit = texels(&previewer.render(&instances, &small(Shape::Sphere, false)).unwrap());
+    let flat = texels(
+        &previewer
+            .render(&instances, &small(Shape::Plane, true))
+            .unwrap(),
+    );
+    assert!(
+        flat.iter()
+            .all(|&[r, g, b, _]| r.abs_diff(188) <= 1 && g == 231 && b == 255),
+        "{flat:?}"
+    );
+    let lit = texels(
+        &previewer
+            .render(&instances, &small(Shape::Sphere, false))
+            .unwrap(),
+    );
     assert!(lit.chunks(18).all(|row| row[..9] == row[9..]));
     let blue = |x: usize, y: usize| lit[y * 18 + x][2];
-    assert!(blue(3, 2) > blue(5, 6) && blue(5, 6) > blue(0, 0), "{lit:?}");
-    assert!(previewer.draw_time(&instances[1], 16, 1).unwrap().as_nanos() > 0);
+    assert!(
+        blue(3, 2) > blue(5, 6) && blue(5, 6) > blue(0, 0),
+        "{lit:?}"
+    );
+    assert!(
+        previewer
+            .draw_time(&instances[1], 16, 1)
+            .unwrap()
+            .as_nanos()
+            > 0
+    );
 }
 
 #[test]
 #[ignore = "needs a GPU adapter and ../shared"]
 fn every_example_cooks_loads_and_previews() {
     let out = tempfile::tempdir().unwrap();
-    let report = cook::cook(&[shared("corpus/materialx-examples")], &out, &CookOptions::default(), |_, _| {}).unwrap();
+    let report = cook::cook(
+        &[shared("corpus/materialx-examples")],
+        &out,
+        &CookOptions::default(),
+        |_, _| {},
+    )
+    .unwrap();
     let failed: Vec<_> = report.files.iter().filter(|file| file.failed()).collect();
-    assert!(failed.iter().all(|file| file.source.to_string_lossy().contains("hair")), "{failed:?}");
-    assert!(report.files.iter().filter(|file| file.materials > 0).count() >= 48);
+    assert!(
+        failed
+            .iter()
+            .all(|file| file.source.to_string_lossy().contains("hair")),
+        "{failed:?}"
+    );
+    assert!(
+        report
+            .files
+            .iter()
+            .filter(|file| file.materials > 0)
+            .count()
+            >= 48
+    );
 
     let mut previewer = Previewer::new(&start().0);
     for entry in report.manifest.materials() {
         let instance = report.manifest.load(&entry.file).unwrap();
-        let pixels = texels(&previewer.render(&[instance], &small(Shape::Sphere, false)).unwrap());
-        assert!(pixels.iter().any(|pixel| *pixel != pixels[0]), "{} is invisible", entry.file);
+        let pixels = texels(
+            &previewer
+                .render(&[instance], &small(Shape::Sphere, false))
+                .unwrap(),
+        );
+        assert!(
+            pixels.iter().any(|pixel| *pixel != pixels[0]),
+            "{} is invisible",
+            entry.file
+        );
     }
 }
 
@@ -217,7 +312,12 @@ fn every_example_cooks_loads_and_previews() {
 fn with_no_adapter_the_message_says_what_to_install() {
     // OpenGL is not compiled in.
     let run = std::process::Command::new(env!("CARGO_BIN_EXE_matdag"))
-        .args(["preview".as_ref(), fixture("unlit.json").as_os_str(), "-o".as_ref(), "-".as_ref()])
+        .args([
+            "preview".as_ref(),
+            fixture("unlit.json").as_os_str(),
+            "-o".as_ref(),
+            "-".as_ref(),
+        ])
         .env("WGPU_BACKEND", "gl")
         .output()
         .unwrap();

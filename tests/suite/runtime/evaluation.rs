@@ -1,14 +1,23 @@
 //! The GPU and the CPU against values worked out by hand.
 
 use matdag::backend::cpu::{Evaluator, Point};
-use matdag::{Code, CompileOptions, Dag, FileSystem, Image, Instance, Op, Output, Texels, TextureEncoding, Value};
+use matdag::{
+    Code, CompileOptions, Dag, FileSystem, Image, Instance, Op, Output, Texels, TextureEncoding,
+    Value,
+};
 
 use super::{asset, open, start};
 use crate::common::fixture;
 
 fn assert_near(got: Value, wanted: &[f32], tolerance: f32, what: &str) {
-    let near = got.components().zip(wanted).all(|(got, wanted)| (got - wanted).abs() <= tolerance);
-    assert!(near && got.ty().width() == wanted.len(), "{what}: {got}, not {wanted:?}");
+    let near = got
+        .components()
+        .zip(wanted)
+        .all(|(got, wanted)| (got - wanted).abs() <= tolerance);
+    assert!(
+        near && got.ty().width() == wanted.len(),
+        "{what}: {got}, not {wanted:?}"
+    );
 }
 
 #[test]
@@ -26,30 +35,116 @@ fn the_fixtures_give_the_values_worked_out_by_hand() {
     let grey = 0.215_860_5;
     type Case<'a> = (&'a str, &'a [(&'a str, &'a str)], Point, Output, &'a [f32]);
     let cases: [Case<'_>; 12] = [
-        ("unlit", &[], at([0.0, 0.25]), SurfaceColor, &[0.325, 0.25, 0.7, 1.0]),
-        ("vertex_color", &[], colored, BaseColor, &[0.5, 0.4, 0.25, 1.0]),
-        ("textured", &[albedo], at([0.0625, 0.125]), BaseColor, &[1.0, 0.0, 0.0, 1.0]),
-        ("textured", &[albedo], at([0.1875, 0.375]), BaseColor, &[grey, grey, grey, 0.0]),
-        ("textured", &[albedo], at([0.125, 0.125]), BaseColor, &[0.5, 0.5, 0.0, 0.9]),
-        ("painted_metal", &worn, at([0.75, 0.25]), BaseColor, &[0.0, 0.1, 0.0, 0.8]),
+        (
+            "unlit",
+            &[],
+            at([0.0, 0.25]),
+            SurfaceColor,
+            &[0.325, 0.25, 0.7, 1.0],
+        ),
+        (
+            "vertex_color",
+            &[],
+            colored,
+            BaseColor,
+            &[0.5, 0.4, 0.25, 1.0],
+        ),
+        (
+            "textured",
+            &[albedo],
+            at([0.0625, 0.125]),
+            BaseColor,
+            &[1.0, 0.0, 0.0, 1.0],
+        ),
+        (
+            "textured",
+            &[albedo],
+            at([0.1875, 0.375]),
+            BaseColor,
+            &[grey, grey, grey, 0.0],
+        ),
+        (
+            "textured",
+            &[albedo],
+            at([0.125, 0.125]),
+            BaseColor,
+            &[0.5, 0.5, 0.0, 0.9],
+        ),
+        (
+            "painted_metal",
+            &worn,
+            at([0.75, 0.25]),
+            BaseColor,
+            &[0.0, 0.1, 0.0, 0.8],
+        ),
         ("painted_metal", &worn, at([0.75, 0.25]), Roughness, &[0.54]),
-        ("painted_metal", &[albedo], at([0.75, 0.25]), Roughness, &[0.3]),
-        ("normal_mapped", &[relief, ("strength", "2")], at([0.0625, 0.125]), Normal, &[2.0 / 3.0, -2.0 / 3.0, -1.0 / 3.0]),
-        ("masked", &[], at([0.8 / 24.0, 0.9 / 12.0]), BaseColor, &[0.9, 0.7, 0.3, 0.5]),
-        ("procedural", &[], raised, BaseColor, &[0.70625, 0.43125, 0.171875, 1.0]),
-        ("procedural", &[("finish", "raw")], raised, Roughness, &[0.646875]),
+        (
+            "painted_metal",
+            &[albedo],
+            at([0.75, 0.25]),
+            Roughness,
+            &[0.3],
+        ),
+        (
+            "normal_mapped",
+            &[relief, ("strength", "2")],
+            at([0.0625, 0.125]),
+            Normal,
+            &[2.0 / 3.0, -2.0 / 3.0, -1.0 / 3.0],
+        ),
+        (
+            "masked",
+            &[],
+            at([0.8 / 24.0, 0.9 / 12.0]),
+            BaseColor,
+            &[0.9, 0.7, 0.3, 0.5],
+        ),
+        (
+            "procedural",
+            &[],
+            raised,
+            BaseColor,
+            &[0.70625, 0.43125, 0.171875, 1.0],
+        ),
+        (
+            "procedural",
+            &[("finish", "raw")],
+            raised,
+            Roughness,
+            &[0.646875],
+        ),
     ];
     for (name, settings, point, output, wanted) in cases {
         let mut instance = open(&format!("{name}.json"));
-        settings.iter().for_each(|(name, value)| instance.set_from_text(*name, value).unwrap());
+        settings
+            .iter()
+            .for_each(|(name, value)| instance.set_from_text(*name, value).unwrap());
         let material = instance.to_material();
-        let position = material.ir().outputs().position(|(own, _)| own == output).unwrap();
+        let position = material
+            .ir()
+            .outputs()
+            .position(|(own, _)| own == output)
+            .unwrap();
         let mut evaluator = Evaluator::new(material.ir());
         assert!(evaluator.load_images(&fixture(""), &FileSystem).is_empty());
-        assert_near(evaluator.evaluate(&[point]).get(0, position), wanted, 1e-5, name);
+        assert_near(
+            evaluator.evaluate(&[point]).get(0, position),
+            wanted,
+            1e-5,
+            name,
+        );
         // Vulkan lets a device decode and filter 8-bit texels with about that precision.
-        let tolerance = if material.shader().layout().textures.is_empty() { 1e-5 } else { 1.0 / 255.0 };
-        assert_near(runtime.evaluate(&instance, &[point]).unwrap()[0][position], wanted, tolerance, name);
+        let tolerance = if material.shader().layout().textures.is_empty() {
+            1e-5
+        } else {
+            1.0 / 255.0
+        };
+        assert_near(
+            runtime.evaluate(&instance, &[point]).unwrap()[0][position],
+            wanted,
+            tolerance,
+            name,
+        );
     }
     assert!(runtime.take_warnings().is_empty());
 }
@@ -67,7 +162,9 @@ fn every_point_of_a_long_list_gets_its_own_value_and_derivative() {
     let uv = |at: usize| [(at % 200) as f32, (at / 200) as f32];
     let points: Vec<_> = (0..20_001).map(|at| Point::at_uv(uv(at))).collect();
     let (_, mut runtime) = start();
-    let wanted: Vec<_> = (0..points.len()).map(|at| [Value::Float2([uv(at)[0] + 1.0, uv(at)[1] + 2.0])]).collect();
+    let wanted: Vec<_> = (0..points.len())
+        .map(|at| [Value::Float2([uv(at)[0] + 1.0, uv(at)[1] + 2.0])])
+        .collect();
     assert!(runtime.evaluate(&instance, &points).unwrap() == wanted);
     assert!(runtime.evaluate(&instance, &[]).unwrap().is_empty());
 }
@@ -89,8 +186,15 @@ fn a_missing_image_warns_once_and_gives_the_fallback_texel() {
         assert_eq!(values, [[Value::Float4([0.5, 0.5, 1.0, 1.0])]]);
     }
     let warnings = runtime.take_warnings();
-    assert_eq!(Vec::from_iter(warnings.iter().map(|warning| warning.code())), [Code::Image]);
-    assert!(warnings[0].to_string().contains("[0.5, 0.5, 1.0, 1.0]"), "{}", warnings[0]);
+    assert_eq!(
+        Vec::from_iter(warnings.iter().map(|warning| warning.code())),
+        [Code::Image]
+    );
+    assert!(
+        warnings[0].to_string().contains("[0.5, 0.5, 1.0, 1.0]"),
+        "{}",
+        warnings[0]
+    );
 }
 
 #[test]
@@ -100,14 +204,36 @@ fn deep_and_oversized_images_keep_their_values() {
     let instance = sampling(r#""file": "own""#);
     let stripes = (0..10_000).map(|at| [at as u8 % 2 * 204; 4]).collect();
     let cases = [
-        (1, Texels::U16(vec![[32768; 4]]), TextureEncoding::Srgb, [0.21405, 0.21405, 0.21405, 0.5]),
-        (1, Texels::F32(vec![[100.0, -2.0, 0.5, 1.0]]), TextureEncoding::Srgb, [100.0, -2.0, 0.5, 1.0]),
-        (10_000, Texels::U8(stripes), TextureEncoding::Linear, [0.4; 4]),
+        (
+            1,
+            Texels::U16(vec![[32768; 4]]),
+            TextureEncoding::Srgb,
+            [0.21405, 0.21405, 0.21405, 0.5],
+        ),
+        (
+            1,
+            Texels::F32(vec![[100.0, -2.0, 0.5, 1.0]]),
+            TextureEncoding::Srgb,
+            [100.0, -2.0, 0.5, 1.0],
+        ),
+        (
+            10_000,
+            Texels::U8(stripes),
+            TextureEncoding::Linear,
+            [0.4; 4],
+        ),
     ];
     for (width, texels, encoding, wanted) in cases {
-        let view = runtime.upload(&Image::new(width, 1, texels).unwrap(), encoding).unwrap();
+        let view = runtime
+            .upload(&Image::new(width, 1, texels).unwrap(), encoding)
+            .unwrap();
         runtime.insert_texture(fixture("own"), view);
-        assert_near(runtime.evaluate(&instance, &[Point::default()]).unwrap()[0][0], &wanted, 2e-4, "texel");
+        assert_near(
+            runtime.evaluate(&instance, &[Point::default()]).unwrap()[0][0],
+            &wanted,
+            2e-4,
+            "texel",
+        );
     }
     assert!(runtime.take_warnings()[0].message().contains("scaled down"));
 }

@@ -22,5 +22,6 @@ fn open(name: &str) -> Instance {
 fn asset(members: &str) -> Instance {
     let source = Source::from_text("test.json", format!(r#"{{ "version": 1, {members} }}"#));
     let dag = matdag::import(&source, &Default::default()).unwrap().dag;
-    Instance::new(matdag::compile(&dag, &Default::default()).unwrap()).with_image_folder(fixture(""))
+    Instance::new(matdag::compile(&dag, &Default::default()).unwrap())
+        .with_image_folder(fixture(""))
 }
