@@ -154,7 +154,8 @@ fn the_fixtures_give_the_values_worked_out_by_hand() {
 fn every_point_of_a_long_list_gets_its_own_value_and_derivative() {
     let dag = Dag::build(Default::default(), |b| {
         let uv = b.input(Op::TexCoord0);
-        uv + b.call(Op::Ddx, [uv]) * b.parameter("pixels", 1024.0) + b.call(Op::Ddy, [uv]) * 2048.0
+        uv + b.apply(Op::Ddx, &[uv]) * b.parameter("pixels", 1024.0)
+            + b.apply(Op::Ddy, &[uv]) * 2048.0
     });
     let mut options = CompileOptions::default();
     (options.prefix, options.view_group, options.material_group) = ("my_".into(), 2, 0);
