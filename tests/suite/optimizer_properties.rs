@@ -79,7 +79,7 @@ fn disturbed(x: Expr<'_>, salt: f32) -> Expr<'_> {
 
 /// Whether a result stays within tolerance while every argument is disturbed, and all that leads to
 /// it is of moderate size.
-fn is_well_conditioned(graph: &Graph, result: usize, point: Point, want: Value) -> bool {
+pub fn is_well_conditioned(graph: &Graph, result: usize, point: Point, want: Value) -> bool {
     let builder = Builder::new(&BuildOptions::unoptimized());
     let mut salts = (1u16..).map(f32::from);
     let nodes = graph.make(&builder, 0..graph.node_count(), |x| {
