@@ -10,11 +10,13 @@ const TEXTURES: usize = 16;
 const SAMPLERS: usize = 16;
 const UNIFORM_BYTES: u32 = 65_536;
 const BIND_GROUPS: u32 = 4;
+/// What every WGSL compiler must support.
+const STRUCT_MEMBERS: usize = 1023;
 
 /// Adds each kind of warning once, however many variants earn it.
 pub(super) fn check(variants: &[Variant], warnings: &mut Vec<Diagnostic>) {
     warnings.extend(variants.iter().find_map(|variant| non_finite(&variant.ir)));
-    for limit in [textures, samplers, uniforms, groups] {
+    for limit in [textures, samplers, uniforms, members, groups] {
         let excess = variants.iter().find_map(limit);
         warnings.extend(excess.map(|message| Diagnostic::warning(Code::ResourceLimit, message)));
     }
@@ -86,6 +88,14 @@ fn uniforms(Variant { shader, .. }: &Variant) -> Option<String> {
         format!(
             "the uniforms take {size} bytes, and WebGPU grants {UNIFORM_BYTES} by default: {names}"
         )
+    })
+}
+
+fn members(Variant { shader, .. }: &Variant) -> Option<String> {
+    let count = shader.layout.slots.len();
+    (count > STRUCT_MEMBERS).then(|| {
+        let names = names(&shader.uniforms, |_| true);
+        format!("the shader has {count} uniforms, and WGSL promises {STRUCT_MEMBERS} in a struct: {names}")
     })
 }
 

@@ -5,7 +5,7 @@ use twox_hash::XxHash3_128;
 
 use crate::diagnostic::{Code, Diagnostic};
 
-pub(super) struct Envelope {
+pub(crate) struct Envelope {
     pub magic: [u8; 4],
     pub version: u32,
 }

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::Cooked;
+use crate::backend::wgsl::ShaderHash;
 use crate::compile::CompiledMaterial;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::files::{folder_of, write_atomically};
@@ -23,7 +25,7 @@ pub(super) struct Summary {
     pub name: String,
     blend_mode: BlendMode,
     double_sided: bool,
-    shaders: Vec<String>,
+    shaders: Vec<ShaderHash>,
 }
 
 impl Summary {
@@ -36,7 +38,7 @@ impl Summary {
             shaders: material
                 .variants()
                 .iter()
-                .map(|variant| variant.shader().hash().to_string())
+                .map(|variant| variant.shader().hash())
                 .collect(),
         }
     }
@@ -57,7 +59,7 @@ pub struct ManifestEntry {
     /// Whether its back faces are drawn.
     pub double_sided: bool,
     /// The shader hash of each variant.
-    pub shaders: Vec<String>,
+    pub shaders: Vec<ShaderHash>,
 }
 
 impl ManifestEntry {
@@ -84,7 +86,7 @@ impl ManifestEntry {
 #[non_exhaustive]
 pub struct ManifestShader {
     /// The shader hash.
-    pub hash: String,
+    pub hash: ShaderHash,
     /// The first cooked file that holds it.
     pub file: String,
     /// The position of its variant in that file.
@@ -114,7 +116,7 @@ impl Manifest {
         for material in &materials {
             for (variant, hash) in material.shaders.iter().enumerate() {
                 let first = || ManifestShader {
-                    hash: hash.clone(),
+                    hash: *hash,
                     file: material.file.clone(),
                     variant,
                     users: 0,
@@ -207,4 +209,20 @@ pub(crate) fn image_folder(cooked: &Path) -> PathBuf {
         Some(manifest.image_folder(entry))
     });
     listed.unwrap_or_else(|| folder_of(cooked).to_owned())
+}
+
+/// The path of `folder`'s manifest, unless another program's JSON has that common name.
+pub(super) fn claim(folder: &Path) -> Result<PathBuf, Diagnostic> {
+    let path = folder.join(FILE_NAME);
+    let is_foreign = |source: Source| {
+        !source.text().contains(FORMAT) && serde_json::from_str::<IgnoredAny>(source.text()).is_ok()
+    };
+    if !Source::open(&path).is_ok_and(is_foreign) {
+        return Ok(path);
+    }
+    let error = Diagnostic::error(
+        Code::Io,
+        "the manifest would overwrite this file, which no cook wrote",
+    );
+    Err(error.with_help("cook into another folder").in_file(path))
 }

@@ -21,10 +21,13 @@ mod report;
 mod source;
 mod wire;
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
+#[cfg(feature = "gpu")]
+pub(crate) use envelope::Envelope;
 pub(crate) use manifest::image_folder;
 pub use manifest::{Manifest, ManifestEntry, ManifestShader};
 pub use report::{FileReport, Report};
@@ -37,8 +40,8 @@ use crate::files::{relative_to, write_atomically};
 use crate::frontend::ImportOptions;
 use crate::parallel::map;
 use crate::source::{FileSystem, Resolver, Source};
-use discover::Input;
 pub use discover::sources;
+use discover::{Found, Input};
 
 /// Settings of a cook.
 #[derive(Clone, Debug, Default)]
@@ -70,7 +73,10 @@ pub fn cook(
     std::fs::create_dir_all(out).map_err(|cause| {
         Diagnostic::error(Code::Io, format!("cannot create the folder: {cause}")).in_file(out)
     })?;
-    let inputs = discover::inputs(paths);
+    let manifest_path = manifest::claim(out)?;
+    let mut products = vec![out, &manifest_path];
+    products.extend(options.cache.as_deref());
+    let Found { inputs, folders } = discover::search(paths, &products);
     let done = AtomicUsize::new(0);
     let results = map(&inputs, |input| {
         let start = Instant::now();
@@ -97,18 +103,24 @@ pub fn cook(
     let written = map(&jobs, |((at, cooked, source), file)| {
         let entry = write_if_changed(&out.join(file), cooked.bytes())
             .map(|()| ManifestEntry::new(cooked, file, source));
-        (*at, entry)
+        (*at, entry.map_err(|error| (error, file.clone())))
     });
 
     let reports = inputs.into_iter().zip(results);
     let mut files: Vec<_> = reports
         .map(|(input, (result, time, _))| FileReport::new(input.path, result, time))
         .collect();
+    let earlier = LazyCell::new(|| Manifest::open(out));
     let mut listed = Vec::new();
     for (at, entry) in written {
         match entry {
             Ok(entry) => listed.push(entry),
-            Err(error) => files[at].diagnostics.extend(error.into_diagnostics()),
+            Err((error, file)) => {
+                files[at].diagnostics.extend(error.into_diagnostics());
+                // The file of an earlier cook is still whole, so it stays on the list.
+                let mut entries = earlier.iter().flat_map(Manifest::materials);
+                listed.extend(entries.find(|entry| entry.file == file).cloned());
+            }
         }
     }
     let manifest = Manifest::new(out, listed);
@@ -119,6 +131,7 @@ pub fn cook(
     Ok(Report {
         manifest,
         files,
+        folders,
         time: start.elapsed(),
     })
 }

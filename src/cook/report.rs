@@ -61,6 +61,7 @@ pub struct Report {
     pub files: Vec<FileReport>,
     /// The time from start to end.
     pub time: Duration,
+    pub(super) folders: Vec<PathBuf>,
 }
 
 impl Report {
@@ -69,12 +70,14 @@ impl Report {
         !self.manifest.materials().is_empty() && !self.files.iter().any(FileReport::failed)
     }
 
-    /// A Makefile rule by which the manifest depends on every file that was read.
+    /// A Makefile rule by which the manifest depends on every file that was read, and on every
+    /// folder that was searched, since a new file changes its folder.
     pub fn depfile(&self) -> String {
         let read: BTreeSet<_> = self
             .files
             .iter()
             .flat_map(|file| file.dependencies.iter().chain([&file.source]))
+            .chain(&self.folders)
             .collect();
         let prerequisites = read
             .into_iter()

@@ -12,7 +12,7 @@ use crate::files::{folder_of, relative_to};
 use crate::frontend::instance::{Assigned, FORMAT, InstanceAsset, Lineage, VERSION};
 use crate::frontend::{ImportOptions, import};
 use crate::material::{ParameterIndex, ParameterKind};
-use crate::source::{FileSystem, Resolver, Source};
+use crate::source::{FileSystem, Resolver, Source, has_extension};
 use crate::value::Value;
 
 #[derive(Serialize)]
@@ -20,6 +20,8 @@ struct Stored<'a> {
     format: &'a str,
     version: u32,
     parent: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    material: Option<&'a str>,
     values: BTreeMap<&'a str, StoredValue<'a>>,
 }
 
@@ -105,7 +107,7 @@ impl Instance {
     /// The instance's own values as an asset that is to be saved in `folder`. `parent` is the
     /// path of a material, a cooked material or another instance asset.
     pub fn to_asset(&self, parent: impl AsRef<Path>, folder: impl AsRef<Path>) -> String {
-        let folder = folder.as_ref();
+        let (parent, folder) = (parent.as_ref(), folder.as_ref());
         let own = self
             .parameters()
             .iter()
@@ -126,10 +128,12 @@ impl Instance {
                 };
                 Some((parameter.name.as_str(), value))
             });
+        let holds_one = has_extension(parent, "json") || has_extension(parent, "mdag");
         let stored = Stored {
             format: FORMAT,
             version: VERSION,
-            parent: relative_to(parent.as_ref(), folder),
+            parent: relative_to(parent, folder),
+            material: (!holds_one).then_some(&self.material.properties().name),
             values: own.collect(),
         };
         serde_json::to_string_pretty(&stored).expect("all keys are strings") + "\n"

@@ -49,15 +49,16 @@ pub struct Instance {
     entries: Vec<Entry>,
     variant: usize,
     uniforms: Uniforms,
+    /// Instances with one revision have the same variant and the same images.
     revision: Revision,
 }
 
-/// Instances with one revision have the same variant and the same images.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A stamp that is given out once in a process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Revision(u64);
 
 impl Revision {
-    fn next() -> Revision {
+    pub fn next() -> Revision {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Revision(NEXT.fetch_add(1, Ordering::Relaxed))
     }

@@ -57,8 +57,8 @@ pub struct GpuInstance {
 
 #[derive(Debug)]
 struct Resources {
-    /// The instance's revision and the runtime's count of inserted textures, when this was made.
-    made_for: (Revision, u64),
+    /// The revisions of the instance and of the runtime's textures when this was made.
+    made_for: (Revision, Revision),
     buffer: wgpu::Buffer,
     /// What the buffer holds. The range that a flush gives would miss what the host has flushed.
     uploaded: Vec<u8>,
@@ -78,7 +78,7 @@ impl GpuInstance {
         &mut self,
         runtime: &mut Runtime,
     ) -> Result<wgpu::BindGroup, Diagnostic> {
-        let wanted = (self.instance.revision(), runtime.textures.insertions());
+        let wanted = (self.instance.revision(), runtime.textures.revision());
         let resources = match &mut self.resources {
             Some(resources) if resources.made_for == wanted => resources,
             stale => {

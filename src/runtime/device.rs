@@ -27,8 +27,9 @@ impl Gpu {
                  libvulkan1 mesa-vulkan-drivers`, or `dnf install vulkan-loader mesa-vulkan-drivers`",
             )
         })?;
+        let welcome = wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::PIPELINE_CACHE;
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::FLOAT32_FILTERABLE,
+            required_features: adapter.features() & welcome,
             required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
             ..Default::default()
         };

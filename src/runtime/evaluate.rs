@@ -44,7 +44,7 @@ impl Runtime {
                 .with_host(host)
                 .with_group(free_group, &layout),
         );
-        let pipeline = self.pipeline(instance, pass)?;
+        let pipeline = self.pipeline(instance.variant(), pass)?;
 
         let (uniforms, material) = bindings::create(self, instance, Levels::First)?;
         let mut flushed = instance.clone();

@@ -31,6 +31,7 @@
 mod bindings;
 mod canvas;
 mod device;
+mod driver_cache;
 mod evaluate;
 mod mesh;
 mod mipmaps;
@@ -39,7 +40,7 @@ mod preview;
 mod scene;
 mod textures;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use bindings::{GpuInstance, bind_group_layout};
@@ -51,11 +52,12 @@ pub use preview::{PreviewOptions, Previewer, Shape};
 pub use scene::{Camera, Object, Scene};
 pub use wgpu;
 
+use crate::compile::Variant;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::images::Image;
-use crate::instance::Instance;
 use crate::material::TextureEncoding;
 use crate::source::Resolver;
+use driver_cache::DriverCache;
 use pipelines::Pipelines;
 use textures::Textures;
 
@@ -95,15 +97,41 @@ impl Runtime {
         Runtime {
             device: device.clone(),
             queue: queue.clone(),
-            pipelines: Pipelines::default(),
+            pipelines: Pipelines::new(),
             textures: Textures::new(device, queue),
         }
     }
 
-    /// Creates pipelines through the driver's cache, which the host can save between runs.
-    pub fn with_pipeline_cache(mut self, cache: wgpu::PipelineCache) -> Runtime {
-        self.pipelines.driver_cache = Some(cache);
+    /// Creates pipelines through the driver's cache, starting from what
+    /// [`Runtime::save_pipeline_cache`] has left in `folder` for this adapter. It does nothing
+    /// unless the device has the feature `PIPELINE_CACHE`, which Vulkan offers.
+    ///
+    /// The driver trusts that data, so wgpu's call is `unsafe`, and is left to the host in `create`.
+    /// Damage is caught by a checksum; the host vouches that no stranger writes to `folder`.
+    ///
+    /// ```no_run
+    /// # use matdag::runtime::{Gpu, Runtime};
+    /// # let gpu = Gpu::headless()?;
+    /// let runtime = Runtime::new(gpu.device(), gpu.queue())
+    ///     // SAFETY: only `save_pipeline_cache` writes to this folder.
+    ///     .with_pipeline_cache("pipelines", |device, saved| unsafe { device.create_pipeline_cache(saved) });
+    /// // Draw, and before the program ends:
+    /// runtime.save_pipeline_cache()?;
+    /// # Ok::<(), matdag::Error>(())
+    /// ```
+    pub fn with_pipeline_cache(
+        mut self,
+        folder: impl AsRef<Path>,
+        create: impl FnOnce(&wgpu::Device, &wgpu::PipelineCacheDescriptor<'_>) -> wgpu::PipelineCache,
+    ) -> Runtime {
+        self.pipelines.driver_cache = DriverCache::open(&self.device, folder.as_ref(), create);
         self
+    }
+
+    /// Writes the driver's cache to its folder, if there is one.
+    pub fn save_pipeline_cache(&self) -> Result<(), Error> {
+        let cache = self.pipelines.driver_cache.as_ref();
+        cache.map_or(Ok(()), DriverCache::save)
     }
 
     /// Reads images through `resolver`, and not from the file system.
@@ -119,22 +147,24 @@ impl Runtime {
 
     /// Uploads what has changed in `instance`, and gives what to draw it with. An edit of a value
     /// costs a buffer write, and one of a texture a bind group. Neither creates a pipeline.
+    ///
+    /// An instance has one buffer, so all its draws in one submission show its last values.
     pub fn prepare(&mut self, instance: &mut GpuInstance, pass: PassId) -> Result<Draw, Error> {
         Ok(Draw {
-            pipeline: self.pipeline(instance, pass)?,
+            pipeline: self.pipeline(instance.variant(), pass)?,
             group: instance.shader().layout().material_group,
             bind_group: instance.synchronize(self)?,
         })
     }
 
-    /// The pipeline for an instance's present variant, created on first use. Call it ahead of
-    /// time to prewarm; it loads no image.
+    /// The pipeline for a variant, created on first use. Call it ahead of time to prewarm; it
+    /// loads no image.
     pub fn pipeline(
         &mut self,
-        instance: &Instance,
+        variant: &Variant,
         pass: PassId,
     ) -> Result<wgpu::RenderPipeline, Error> {
-        Ok(self.pipelines.get(&self.device, instance, pass)?)
+        Ok(self.pipelines.get(&self.device, variant, pass)?)
     }
 
     /// The number of pipelines created so far.
@@ -154,9 +184,16 @@ impl Runtime {
     }
 
     /// Makes `path` stand for the host's own texture, in instances old and new. Its format has to
-    /// decode as the texture parameter's `encoding` says.
+    /// decode as the texture parameter's `encoding` says. The path is the one that
+    /// [`Instance::image`](crate::Instance::image) gives.
     pub fn insert_texture(&mut self, path: impl Into<PathBuf>, view: wgpu::TextureView) {
         self.textures.insert(path.into(), view);
+    }
+
+    /// Drops the texture of `path`, whether inserted or loaded. An instance that still uses it has
+    /// the file read again, which is how an edited image is reloaded.
+    pub fn forget_texture(&mut self, path: impl AsRef<Path>) {
+        self.textures.forget(path.as_ref());
     }
 
     /// The warnings since the last call: images that are missing, unreadable or too large.

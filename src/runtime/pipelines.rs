@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::{bind_group_layout, device};
+use super::{DriverCache, bind_group_layout, device};
 use crate::backend::wgsl::{Shader, ShaderHash};
+use crate::compile::Variant;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::instance::Instance;
+use crate::instance::Revision;
 use crate::material::BlendMode;
 
 /// All of a pipeline that does not come from the material: the host's code, bindings, vertices
@@ -27,7 +28,8 @@ pub struct Pass {
     pub depth: Option<wgpu::DepthStencilState>,
     /// The multisampling.
     pub multisample: wgpu::MultisampleState,
-    /// The primitives. Double-sided materials switch culling off.
+    /// The primitives. Double-sided materials switch culling off. Mirrored objects need a pass
+    /// with the other `front_face`.
     pub primitive: wgpu::PrimitiveState,
 }
 
@@ -80,7 +82,10 @@ impl Pass {
 
 /// A pass that a [`Runtime`](super::Runtime) knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PassId(usize);
+pub struct PassId {
+    runtime: Revision,
+    index: usize,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Key {
@@ -90,25 +95,36 @@ struct Key {
     double_sided: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Pipelines {
-    pub driver_cache: Option<wgpu::PipelineCache>,
+    pub driver_cache: Option<DriverCache>,
+    /// Tells this runtime's passes from another's.
+    runtime: Revision,
     passes: Vec<Pass>,
     /// A failure is kept too, or it would be compiled again in every frame.
     made: HashMap<Key, Result<wgpu::RenderPipeline, Diagnostic>>,
 }
 
 impl Pipelines {
+    pub fn new() -> Pipelines {
+        Pipelines {
+            driver_cache: None,
+            runtime: Revision::next(),
+            passes: Vec::new(),
+            made: HashMap::new(),
+        }
+    }
+
     pub fn add_pass(&mut self, pass: Pass) -> PassId {
-        PassId(
-            self.passes
-                .iter()
-                .position(|known| *known == pass)
-                .unwrap_or_else(|| {
-                    self.passes.push(pass);
-                    self.passes.len() - 1
-                }),
-        )
+        let known = self.passes.iter().position(|known| *known == pass);
+        let index = known.unwrap_or_else(|| {
+            self.passes.push(pass);
+            self.passes.len() - 1
+        });
+        PassId {
+            runtime: self.runtime,
+            index,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -118,23 +134,24 @@ impl Pipelines {
     pub fn get(
         &mut self,
         device: &wgpu::Device,
-        instance: &Instance,
+        variant: &Variant,
         pass: PassId,
     ) -> Result<wgpu::RenderPipeline, Diagnostic> {
-        let (shader, properties) = (instance.shader(), instance.material().properties());
+        let (shader, properties) = (variant.shader(), variant.ir().properties());
         let key = Key {
             pass,
             shader: shader.hash(),
             blend_mode: properties.blend_mode,
             double_sided: properties.double_sided,
         };
-        let Some(pass) = self.passes.get(pass.0) else {
+        if pass.runtime != self.runtime {
             return Err(Diagnostic::error(
                 Code::Device,
                 "the pass belongs to another runtime",
             ));
-        };
-        let create = || create(device, pass, shader, key, self.driver_cache.as_ref());
+        }
+        let cache = self.driver_cache.as_ref().map(|driver| &driver.cache);
+        let create = || create(device, &self.passes[pass.index], shader, key, cache);
         self.made.entry(key).or_insert_with(create).clone()
     }
 }

@@ -12,7 +12,7 @@ use super::device;
 use super::mipmaps::{Level, Levels};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::images::{Image, Texels};
-use crate::instance::Instance;
+use crate::instance::{Instance, Revision};
 use crate::material::{
     AddressMode, Filter, ParameterIndex, ParameterKind, Sampler, Texture, TextureEncoding,
 };
@@ -32,7 +32,8 @@ pub(super) struct Textures {
     /// `None` for an image that could not be read, so that it is warned about once.
     loaded: HashMap<(Origin, TextureEncoding, Levels), Option<wgpu::TextureView>>,
     inserted: HashMap<PathBuf, wgpu::TextureView>,
-    insertions: u64,
+    /// Changes whenever a path comes to stand for another texture.
+    revision: Revision,
     fallbacks: HashMap<[u32; 4], wgpu::TextureView>,
     samplers: HashMap<(Sampler, Levels), wgpu::Sampler>,
 }
@@ -55,7 +56,7 @@ impl Textures {
             warnings: Vec::new(),
             loaded: HashMap::new(),
             inserted: HashMap::new(),
-            insertions: 0,
+            revision: Revision::next(),
             fallbacks: HashMap::new(),
             samplers: HashMap::new(),
         }
@@ -63,11 +64,18 @@ impl Textures {
 
     pub fn insert(&mut self, path: PathBuf, view: wgpu::TextureView) {
         self.inserted.insert(path, view);
-        self.insertions += 1;
+        self.revision = Revision::next();
     }
 
-    pub fn insertions(&self) -> u64 {
-        self.insertions
+    pub fn forget(&mut self, path: &Path) {
+        let forgotten = Origin::File(path.to_owned());
+        self.loaded.retain(|(origin, ..), _| *origin != forgotten);
+        self.inserted.remove(path);
+        self.revision = Revision::next();
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.revision
     }
 
     /// The texture for a parameter: the host's, the image, or else the fallback texel.

@@ -229,10 +229,7 @@ fn a_cook_lists_and_loads_what_it_made() {
 fn the_frozen_manifest_opens() {
     let manifest = Manifest::open(fixture("frozen")).unwrap();
     let instance = manifest.load("painted_metal").unwrap();
-    assert_eq!(
-        manifest.materials()[0].shaders[0],
-        instance.shader().hash().to_string()
-    );
+    assert_eq!(manifest.materials()[0].shaders[0], instance.shader().hash());
     assert_eq!(
         instance.image("albedo"),
         Some(fixture("frozen/../paint.png"))
@@ -428,6 +425,47 @@ fn the_depfile_names_every_file_that_was_read() {
     );
 }
 
+#[test]
+fn the_depfile_names_searched_folders_and_nothing_that_the_cook_writes() {
+    let project = Project::new();
+    let mut options = project.options();
+    options.cache = Some(project.path("src/cache"));
+    for (out, folders) in [("src/out", &["", "/library"][..]), ("src", &["/library"])] {
+        project.cook_with(out, &options);
+        let depfile = project.cook_with(out, &options).depfile();
+        let listed = depfile.lines().skip(1).map(|line| {
+            let path = line.trim().trim_end_matches(" \\");
+            path.strip_prefix(project.path("src").to_str().unwrap())
+                .unwrap()
+                .to_owned()
+        });
+        let (files, searched): (Vec<_>, Vec<_>) = listed.partition(|path| path.ends_with(".json"));
+        assert_eq!(searched, folders);
+        assert_eq!(
+            files,
+            [
+                "/functions.json",
+                "/library/patterns.json",
+                "/painted_metal.json"
+            ]
+        );
+        _ = fs::remove_dir_all(project.path("src/out"));
+    }
+}
+
+#[test]
+fn another_programs_manifest_is_not_overwritten() {
+    let project = Project::new();
+    project.write("manifest.json", flat("manifest"));
+    let src = project.path("src");
+    let error = cook::cook(&[&src], &src, &project.options(), |_, _| {}).unwrap_err();
+    assert!(error.to_string().contains("would overwrite"), "{error}");
+    assert_eq!(
+        fs::read_to_string(src.join("manifest.json")).unwrap(),
+        flat("manifest")
+    );
+}
+
 #[cfg(feature = "cli")]
 mod command_line {
     use super::*;
@@ -454,6 +492,32 @@ mod command_line {
             assert_eq!(run.code, Some(0));
         }
         assert_eq!(project.contents("1"), project.contents("5"));
+    }
+
+    /// Past the shell's limit on file size a process is killed in mid-write or, if it ignores the
+    /// signal, gets an error as from a full disk.
+    #[cfg(unix)]
+    #[test]
+    fn a_cook_that_is_killed_or_runs_out_of_room_leaves_earlier_outputs_whole() {
+        for (prelude, code) in [("ulimit -c 0", None), ("trap '' XFSZ", Some(1))] {
+            let project = Project::new();
+            project.cook("out");
+            let earlier = project.contents("out");
+            // The manifest fits in three blocks, and no cooked file does.
+            let script =
+                format!("{prelude}; ulimit -f 3; exec \"$0\" cook src -o out --prefix new_");
+            let run = std::process::Command::new("sh")
+                .args(["-c", &script, env!("CARGO_BIN_EXE_matdag")])
+                .current_dir(project.0.path())
+                .output()
+                .unwrap();
+            assert_eq!(run.status.code(), code);
+            let mut now = project.contents("out");
+            if code.is_none() {
+                now.retain(|name, _| !name.as_encoded_bytes().starts_with(b".tmp"));
+            }
+            assert!(now == earlier, "{:?}", now.keys());
+        }
     }
 
     #[test]

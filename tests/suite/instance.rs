@@ -283,6 +283,32 @@ fn an_instance_survives_being_saved() {
 }
 
 #[test]
+fn a_saved_instance_remembers_which_material_of_a_file_it_has() {
+    let folder = tempfile::tempdir().unwrap();
+    let materials =
+        r#"{ "asset": { "version": "2.0" }, "materials": [{ "name": "a" }, { "name": "b" }] }"#;
+    let parent = write(folder.path(), "two.gltf", materials);
+    let mut options = matdag::ImportOptions::default();
+    options.material = Some("b".into());
+    let imported = matdag::import(&Source::open(&parent).unwrap(), &options).unwrap();
+    let second = Instance::new(matdag::compile(&imported.dag, &Default::default()).unwrap());
+    let saved = write(
+        folder.path(),
+        "mine.json",
+        second.to_asset(parent, folder.path()),
+    );
+    assert_eq!(
+        Instance::open(saved)
+            .unwrap()
+            .0
+            .material()
+            .properties()
+            .name,
+        "b"
+    );
+}
+
+#[test]
 fn a_bad_asset_reports_every_problem_and_changes_nothing() {
     let mut lamp = lamp();
     let mut apply = |text: String| lamp.apply_asset(&Source::from_text("bad.json", text));

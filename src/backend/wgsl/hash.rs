@@ -106,3 +106,11 @@ impl serde::Serialize for ShaderHash {
         serializer.collect_str(self)
     }
 }
+
+impl<'de> serde::Deserialize<'de> for ShaderHash {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        u128::from_str_radix(&String::deserialize(deserializer)?, 16)
+            .map(ShaderHash)
+            .map_err(|_| serde::de::Error::custom("a shader hash is 32 hexadecimal digits"))
+    }
+}

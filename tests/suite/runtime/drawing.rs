@@ -2,8 +2,8 @@
 
 use matdag::cook::{self, CookOptions};
 use matdag::runtime::{
-    Camera, Canvas, Draw, Gpu, GpuInstance, Mesh, Object, PreviewOptions, Previewer, Scene, Shape,
-    wgpu,
+    Camera, Canvas, Draw, Gpu, GpuInstance, Mesh, Object, PreviewOptions, Previewer, Runtime,
+    Scene, Shape, wgpu,
 };
 use matdag::{Code, Image, Instance, Texels, TextureEncoding};
 
@@ -190,7 +190,7 @@ fn one_depth_pass_serves_opaque_and_masked_materials() {
     depth.colors.clear();
     let depth = runtime.add_pass(depth);
     for name in ["masked.json", "textured.json"] {
-        runtime.pipeline(&open(name), depth).unwrap();
+        runtime.pipeline(open(name).variant(), depth).unwrap();
     }
     assert_eq!(runtime.pipeline_count(), 2);
 }
@@ -209,12 +209,104 @@ fn a_device_error_is_a_diagnostic() {
         no_vertices,
     ] {
         let pass = runtime.add_pass(pass);
-        let error = runtime.pipeline(&open("unlit.json"), pass).unwrap_err();
+        let error = runtime
+            .pipeline(open("unlit.json").variant(), pass)
+            .unwrap_err();
         assert_eq!(error.diagnostics()[0].code(), Code::Device);
     }
     assert!(Canvas::new(&gpu, 1 << 20, 1, Canvas::SRGB).is_err());
     assert!(stage.canvas.draw(|pass| pass.draw(0..3, 0..1)).is_err());
+    let foreign = Runtime::new(gpu.device(), gpu.queue()).add_pass(stage.canvas.pass(&stage.scene));
+    let error = runtime
+        .pipeline(open("unlit.json").variant(), foreign)
+        .unwrap_err();
+    assert!(error.to_string().contains("another runtime"), "{error}");
     assert_eq!(runtime.pipeline_count(), 0);
+
+    gpu.device().destroy();
+    assert!(stage.canvas.read().is_err());
+    assert!(
+        runtime
+            .evaluate(&open("unlit.json"), &[Default::default()])
+            .is_err()
+    );
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn a_forgotten_texture_is_read_again() {
+    let (gpu, mut runtime) = start();
+    let stage = Stage::new(&gpu, 1);
+    let pass = runtime.add_pass(stage.canvas.pass(&stage.scene));
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("edited.png");
+    let mut instance = tinted("opaque", [1.0; 4]);
+    instance.set_texture("map", &path).unwrap();
+    for texel in [[255, 0, 0, 255], [0, 255, 0, 255]] {
+        let image = Image::new(1, 1, Texels::U8(vec![texel])).unwrap();
+        std::fs::write(&path, image.encode().unwrap()).unwrap();
+        runtime.forget_texture(&path);
+        assert_eq!(
+            stage.pixels(&[runtime.prepare(&mut instance, pass).unwrap()]),
+            [texel]
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn the_manifest_prewarms_every_variant() {
+    let out = tempfile::tempdir().unwrap();
+    let sources = ["painted_metal.json", "unlit.json"].map(fixture);
+    cook::cook(&sources, &out, &CookOptions::default(), |_, _| {}).unwrap();
+    let (gpu, mut runtime) = start();
+    let stage = Stage::new(&gpu, 1);
+    let pass = runtime.add_pass(stage.canvas.pass(&stage.scene).with_host(LIGHTING));
+    let manifest = cook::Manifest::open(&out).unwrap();
+    for shader in manifest.shaders() {
+        let instance = manifest.load(&shader.file).unwrap();
+        runtime
+            .pipeline(&instance.material().variants()[shader.variant], pass)
+            .unwrap();
+    }
+    assert_eq!(runtime.pipeline_count(), 3);
+    let mut paint = GpuInstance::new(manifest.load("painted_metal").unwrap());
+    paint.set("worn", true).unwrap();
+    runtime.prepare(&mut paint, pass).unwrap();
+    assert_eq!(runtime.pipeline_count(), 3);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter"]
+#[expect(unsafe_code, reason = "wgpu has no safe way to make a pipeline cache")]
+fn the_drivers_cache_returns_from_its_file_unless_that_is_damaged() {
+    let (gpu, _) = start();
+    let (stage, folder) = (Stage::new(&gpu, 1), tempfile::tempdir().unwrap());
+    let run_finds_data = || {
+        let mut found = None;
+        let runtime = Runtime::new(gpu.device(), gpu.queue());
+        let mut runtime = runtime.with_pipeline_cache(&folder, |device, saved| {
+            found = Some(saved.data.is_some());
+            // SAFETY: the data has passed its checksum, so it is what `get_data` gave.
+            unsafe { device.create_pipeline_cache(saved) }
+        });
+        let pass = runtime.add_pass(stage.canvas.pass(&stage.scene));
+        let draw = runtime.prepare(&mut tinted("opaque", [0.0, 1.0, 0.0, 1.0]), pass);
+        assert_eq!(stage.pixels(&[draw.unwrap()]), [[0, 255, 0, 255]]);
+        runtime.save_pipeline_cache().unwrap();
+        found.expect("the adapter has no pipeline cache")
+    };
+    assert_eq!([run_finds_data(), run_finds_data()], [false, true]);
+    let file = std::fs::read_dir(&folder)
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    let mut bytes = std::fs::read(&file).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    std::fs::write(file, bytes).unwrap();
+    assert_eq!([run_finds_data(), run_finds_data()], [false, true]);
 }
 
 fn small(shape: Shape, flat: bool) -> PreviewOptions {

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod evaluation;
+mod stages;
 
 use matdag::runtime::{Gpu, Runtime};
 use matdag::{Instance, Source};

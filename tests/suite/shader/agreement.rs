@@ -3,8 +3,8 @@
 //! `MATDAG_GRAPHS` and `MATDAG_FIRST_SEED` choose the seeds.
 
 use matdag::backend::cpu::{Evaluator, Point};
-use matdag::runtime::{Gpu, Runtime};
-use matdag::{BuildOptions, Dag, Hoisting, Instance, ParameterKind, Value, ir};
+use matdag::runtime::{Camera, Canvas, Gpu, GpuInstance, Mesh, Object, Runtime, Scene};
+use matdag::{BlendMode, BuildOptions, Dag, Hoisting, Instance, ParameterKind, Texels, Value, ir};
 
 use super::tools::Batch;
 use super::traps::trap_material;
@@ -22,6 +22,16 @@ fn modes() -> [(BuildOptions, Hoisting); 2] {
         (BuildOptions::default(), Hoisting::Uniforms),
         (BuildOptions::unoptimized(), Hoisting::Off),
     ]
+}
+
+/// Every fourth has its values baked in, which turns the traps' operands into literals.
+fn trap(seed: u64, build: &BuildOptions) -> Dag {
+    let dag = trap_material(seed, build, true);
+    if seed % 4 == 3 {
+        dag.instantiate().unwrap()
+    } else {
+        dag
+    }
 }
 
 fn instance(dag: &Dag, hoisting: Hoisting) -> Instance {
@@ -62,7 +72,7 @@ fn misses(want: &[Vec<Value>], got: &[Vec<Value>]) -> Vec<(usize, usize, Value, 
 fn generated_shaders_pass_naga() {
     for seed in seeds(GRAPHS / 4) {
         for (build, hoisting) in modes() {
-            compile(&trap_material(seed, &build, true), &options(hoisting));
+            compile(&trap(seed, &build), &options(hoisting));
             compile(&Graph::awkward(seed).material(&build), &options(hoisting));
         }
     }
@@ -75,12 +85,17 @@ fn generated_shaders_pass_tint() {
     for seed in seeds(GRAPHS) {
         for (build, hoisting) in modes() {
             let dags = [
-                ("trap", trap_material(seed, &build, true)),
+                ("trap", trap(seed, &build)),
                 ("awkward", Graph::awkward(seed).lambda(&build)),
             ];
             for (kind, dag) in dags {
                 let material = matdag::compile(&dag, &options(hoisting)).unwrap();
-                batch.add(&format!("{kind} {seed} {hoisting}.wgsl"), material.wgsl());
+                for variant in material.variants() {
+                    batch.add(
+                        &format!("{kind} {seed} {hoisting}.wgsl"),
+                        variant.shader().wgsl(),
+                    );
+                }
             }
         }
     }
@@ -111,7 +126,7 @@ fn traps_agree_with_the_cpu() {
     for seed in seeds(GRAPHS) {
         let points = Graph::plain(seed).points(POINTS);
         for (build, hoisting) in modes() {
-            let dag = trap_material(seed, &build, true);
+            let dag = trap(seed, &build);
             let (want, instance) = (on_cpu(&dag, &points), instance(&dag, hoisting));
             assert!(
                 want.iter()
@@ -157,6 +172,57 @@ fn random_graphs_agree_with_the_cpu_where_well_conditioned() {
     }
     println!("{excused} of {samples} samples differ where the graph is ill conditioned");
     assert!(excused * 25 < samples.max(1000));
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn the_opacity_function_gives_the_alpha_of_the_surface() {
+    const HOST: &str = "
+        @group(0) @binding(0) var<uniform> view: MaterialView;
+        @group(0) @binding(1) var<uniform> object: MaterialObject;
+        @vertex fn place(vertex: MaterialVertex) -> MaterialVaryings {
+            return material_varyings(vertex, view, object);
+        }
+        @fragment fn compare(varyings: MaterialVaryings) -> @location(0) vec4f {
+            let in = material_input(varyings, true, view, object);
+            return vec4f(evaluate_opacity(in), evaluate_material(in).base_color.a, 1.0, 1.0);
+        }";
+    let gpu = Gpu::headless().unwrap();
+    let canvas = Canvas::new(&gpu, 4, 4, Canvas::FLOAT).unwrap();
+    let (plane, mut scene) = (
+        Mesh::plane(gpu.device()),
+        Scene::new(gpu.device(), gpu.queue()),
+    );
+    let camera = Camera::looking_at([0.0, 0.0, 1.0], [0.0; 3], 1.5, 1.0);
+    scene.update(&camera, &[Object::default()]);
+    for seed in seeds(GRAPHS) {
+        let (build, hoisting) = &modes()[seed as usize % 2];
+        let dag = trap(seed, build);
+        // A float canvas cannot blend.
+        if dag.properties().blend_mode != BlendMode::Masked {
+            continue;
+        }
+        let mut runtime = Runtime::new(gpu.device(), gpu.queue());
+        let pass = runtime.add_pass(canvas.pass(&scene).with_host(HOST));
+        let mut instance = GpuInstance::new(instance(&dag, *hoisting));
+        let draw = runtime.prepare(&mut instance, pass).unwrap();
+        let drawn = canvas.draw(|pass| {
+            draw.bind(pass);
+            scene.bind(pass, 0, 0);
+            plane.draw(pass);
+        });
+        let image = drawn.and_then(|()| canvas.read()).unwrap();
+        let Texels::F32(pixels) = image.texels() else {
+            panic!("not a float image");
+        };
+        for &[alone, whole, covered, _] in pixels {
+            let is_close = (alone - whole).abs() <= TOLERANCE * whole.abs().max(1.0);
+            assert!(
+                covered == 1.0 && is_close,
+                "seed {seed}: {alone}, not {whole}"
+            );
+        }
+    }
 }
 
 /// Gives every boolean, switch and enum a random value in all instances, and every float too if it

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use matdag::backend::wgsl::{Shader, Stage, Target};
-use matdag::{ImportOptions, Source};
+use matdag::{ImportOptions, Op, Source};
 
 use super::tools::Batch;
 use crate::common::{files_under, fixture, shared};
@@ -74,6 +74,16 @@ fn fixtures_compile_to_every_target() {
             assert!(!shader.translate(target).unwrap().is_empty(), "{name}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_brick_converts_its_colour_on_the_cpu() {
+    let brick = "corpus/materialx-examples/StandardSurface/standard_surface_brick_procedural.mtlx";
+    let (_, shader) = &shaders([shared(brick)])[0];
+    let mut hoisted = shader.uniforms().instructions().iter();
+    assert!(hoisted.any(|instruction| instruction.op() == Some(Op::RgbToHsv)));
+    assert!(!shader.wgsl().contains("rgb_to_hsv"));
 }
 
 #[test]

@@ -161,6 +161,17 @@ fn too_many_uniforms_are_named() {
 }
 
 #[test]
+fn more_uniforms_than_a_struct_may_hold_get_a_warning() {
+    assert!(with_slots(&[1; 1023]).warnings().is_empty());
+    let material = with_slots(&[1; 1024]);
+    assert!(
+        material.warnings()[0]
+            .message()
+            .contains("WGSL promises 1023")
+    );
+}
+
+#[test]
 fn the_reflection_describes_parameters_and_resources() {
     let material = compile_unlit(|b| {
         sample(b, "map") * b.parameter("tint", [0.1, 0.2, 0.3, 1.0])
