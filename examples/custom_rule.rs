@@ -3,7 +3,7 @@
 //! `cargo run --example custom_rule`
 
 use matdag::dag::{Assume, Rule};
-use matdag::experiment::{Configuration, Experiment, Format};
+use matdag::experiment::{Configuration, Experiment, ReportFormat};
 use matdag::{BuildOptions, Dag, Error, Op, Output, Properties};
 
 const JOIN_EXPONENTIALS: Rule = Rule::new(
@@ -45,6 +45,6 @@ fn main() -> Result<(), Error> {
     }
     let mut experiment = Experiment::new(configurations);
     experiment.run("fog", fog)?;
-    print!("{}", experiment.report(Format::Table));
+    print!("{}", experiment.report(ReportFormat::Table));
     Ok(())
 }

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::material::named_enum;
-use crate::op::TypeError;
+use crate::named_enum::named_enum;
 use crate::source::Location;
 
 named_enum! {
@@ -259,6 +258,8 @@ impl fmt::Display for Diagnostic {
     }
 }
 
+impl std::error::Error for Diagnostic {}
+
 /// A failure: every problem that was found, at least one of them an error.
 #[derive(Clone, thiserror::Error)]
 pub struct Error(Vec<Diagnostic>);
@@ -291,25 +292,6 @@ impl Error {
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Error {
         Error(vec![diagnostic])
-    }
-}
-
-impl From<TypeError> for Diagnostic {
-    fn from(error: TypeError) -> Diagnostic {
-        let diagnostic = Diagnostic::error(Code::TypeMismatch, error.to_string());
-        match error
-            .argument()
-            .and_then(|index| error.op().argument_name(index))
-        {
-            Some(input) => diagnostic.on_input(input),
-            None => diagnostic,
-        }
-    }
-}
-
-impl From<TypeError> for Error {
-    fn from(error: TypeError) -> Error {
-        Diagnostic::from(error).into()
     }
 }
 

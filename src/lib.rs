@@ -3,7 +3,7 @@
 pub mod backend;
 #[cfg(feature = "images")]
 pub mod bake;
-pub mod compile;
+mod compile;
 pub mod cook;
 pub mod dag;
 mod diagnostic;
@@ -16,14 +16,18 @@ mod instance;
 pub mod ir;
 pub mod limits;
 mod material;
+mod named_enum;
 mod op;
 mod parallel;
+mod points;
 #[cfg(feature = "gpu")]
 pub mod runtime;
 mod source;
 mod value;
 
-pub use compile::{CompileOptions, CompiledMaterial, Hoisting, compile, compile_program};
+pub use compile::{
+    CompileOptions, CompiledMaterial, Hoisting, Variant, VariantKey, compile, compile_program,
+};
 pub use dag::{BuildOptions, Builder, Dag, Expr, Math};
 pub use diagnostic::{Code, Diagnostic, Error, Severity};
 pub use files::write_atomically;
@@ -31,7 +35,7 @@ pub use files::write_atomically;
 pub use frontend::asset_schema;
 pub use frontend::{ImportOptions, Imported, import, material_names};
 pub use images::{Image, Texels};
-pub use instance::{Handle, Instance, Key};
+pub use instance::{Instance, ParameterHandle, ParameterKey};
 pub use material::{
     AddressMode, BlendMode, Domain, Filter, Layer, Layers, Output, Parameter, ParameterIndex,
     ParameterKind, Properties, Sampler, ShadingModel, Texture, TextureEncoding, TextureSemantic,
@@ -39,5 +43,6 @@ pub use material::{
 };
 pub use op::{Op, Swizzle, TypeError};
 pub use petgraph;
+pub use points::read_points;
 pub use source::{FileSystem, Location, Resolver, Source};
 pub use value::{Rate, Type, Value};

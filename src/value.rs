@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::material::named_enum;
+use crate::named_enum::named_enum;
 
 /// Any value as four floats: a boolean is 0 or 1, and unused lanes are zero.
 pub(crate) type Lanes = [f32; 4];

@@ -1,18 +1,4 @@
 //! From a DAG to a [`CompiledMaterial`]: permutations, shaders and reflection.
-//!
-//! ```
-//! use matdag::{CompileOptions, Dag, Op, Output, Properties};
-//!
-//! let dag = Dag::build(Properties::new("glow"), |b| {
-//!     let brightness = b.parameter("stops", 1.0).exp2();
-//!     b.surface([(Output::SurfaceColor, b.input(Op::VertexColor) * brightness)])
-//! })?;
-//! let material = matdag::compile(&dag, &CompileOptions::default())?;
-//! assert!(material.wgsl().contains("fn evaluate_material"));
-//! // `exp2` runs on the CPU, which leaves one multiplication.
-//! assert_eq!(material.shader().estimates().instructions, 1);
-//! # Ok::<(), matdag::Error>(())
-//! ```
 
 pub(crate) mod permute;
 mod reflection;
@@ -22,7 +8,6 @@ use std::time::{Duration, Instant};
 
 pub use crate::backend::wgsl::CompileOptions;
 pub use crate::ir::split::Hoisting;
-pub use permute::default_variant;
 
 use crate::backend::Backend;
 use crate::backend::wgsl::{Shader, ShaderHash};
@@ -152,6 +137,20 @@ impl CompiledMaterial {
 
 /// Compiles each variant of a material, or a lambda, whose static switches stay dynamic. The WGSL
 /// is not run through naga; `Shader::validate` does that.
+///
+/// ```
+/// use matdag::{CompileOptions, Dag, Op, Output, Properties};
+///
+/// let dag = Dag::build(Properties::new("glow"), |b| {
+///     let brightness = b.parameter("stops", 1.0).exp2();
+///     b.surface([(Output::SurfaceColor, b.input(Op::VertexColor) * brightness)])
+/// })?;
+/// let material = matdag::compile(&dag, &CompileOptions::default())?;
+/// assert!(material.wgsl().contains("fn evaluate_material"));
+/// // `exp2` runs on the CPU, which leaves one multiplication.
+/// assert_eq!(material.shader().estimates().instructions, 1);
+/// # Ok::<(), matdag::Error>(())
+/// ```
 pub fn compile(dag: &Dag, options: &CompileOptions) -> Result<CompiledMaterial, Error> {
     if dag.domain() == Domain::Surface && dag.parameters().iter().any(Parameter::is_static_switch) {
         let (variants, warnings) = permute::variants(dag, options)?;

@@ -64,15 +64,17 @@ pub(super) fn variants(
     Ok((variants?, warnings))
 }
 
-/// The DAG of the variant that the defaults of the static switches pick. The switches are folded
-/// in, and are parameters no more.
-pub fn default_variant(dag: &Dag) -> Result<Dag, Error> {
-    let mut dag = dag.clone();
-    while let Some(switch) = first_switch(&dag) {
-        dag = bind(&dag, switch, default_of(&dag, switch))?;
+impl Dag {
+    /// The DAG of the variant that the defaults of the static switches pick. The switches are folded
+    /// in, and are parameters no more.
+    pub fn default_variant(&self) -> Result<Dag, Error> {
+        let mut dag = self.clone();
+        while let Some(switch) = first_switch(&dag) {
+            dag = bind(&dag, switch, default_of(&dag, switch))?;
+        }
+        dag.retain_parameters(|parameter| !parameter.is_static_switch());
+        Ok(dag)
     }
-    dag.retain_parameters(|parameter| !parameter.is_static_switch());
-    Ok(dag)
 }
 
 fn outcomes(dag: &Dag, hoisting: Hoisting) -> Result<Vec<Outcome>, Error> {

@@ -30,7 +30,7 @@ use std::time::Instant;
 pub(crate) use envelope::Envelope;
 pub(crate) use manifest::image_folder;
 pub use manifest::{Manifest, ManifestEntry, ManifestShader};
-pub use report::{FileReport, Report};
+pub use report::{CookReport, FileReport};
 pub use source::{Cooked, CookedSource, cook_source};
 pub use wire::COOKED_VERSION;
 
@@ -68,7 +68,7 @@ pub fn cook(
     out: impl AsRef<Path>,
     options: &CookOptions,
     progress: impl Fn(usize, usize) + Sync,
-) -> Result<Report, Error> {
+) -> Result<CookReport, Error> {
     let (out, start) = (out.as_ref(), Instant::now());
     std::fs::create_dir_all(out).map_err(|cause| {
         Diagnostic::error(Code::Io, format!("cannot create the folder: {cause}")).in_file(out)
@@ -128,7 +128,7 @@ pub fn cook(
     if !manifest.materials().is_empty() {
         manifest.save()?;
     }
-    Ok(Report {
+    Ok(CookReport {
         manifest,
         files,
         folders,

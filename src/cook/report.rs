@@ -54,7 +54,7 @@ impl FileReport {
 /// How a cook went.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Report {
+pub struct CookReport {
     /// What was written.
     pub manifest: Manifest,
     /// Each source, in the order of the paths.
@@ -64,7 +64,7 @@ pub struct Report {
     pub(super) folders: Vec<PathBuf>,
 }
 
-impl Report {
+impl CookReport {
     /// Whether something was cooked, and no file had an error.
     pub fn succeeded(&self) -> bool {
         !self.manifest.materials().is_empty() && !self.files.iter().any(FileReport::failed)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{CostModel, RuleSet};
 use crate::diagnostic::Diagnostic;
-use crate::material::named_enum;
+use crate::named_enum::named_enum;
 
 named_enum! {
     /// What rewrite rules may assume about floats.

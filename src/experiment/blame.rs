@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::probe::{Difference, Probe};
 use crate::dag::{BuildOptions, Dag, NodeId};
-use crate::inspect::{self, Format, Stage};
+use crate::inspect::{self, DumpFormat, Stage};
 
 /// So many of the smallest subexpressions are tried, each of which takes a pass over the graph.
 const CANDIDATES: usize = 4096;
@@ -66,7 +66,7 @@ impl Blame {
         let smallest = suspect(part.as_ref().unwrap_or(reference));
         let options = smallest.fewest_rules(options)?;
         let (rewritten, difference) = smallest.changed_by(&options)?;
-        let tree = |dag| inspect::dump(dag, Stage::Dag, Format::Tree);
+        let tree = |dag| inspect::dump(dag, Stage::Dag, DumpFormat::Tree);
         Some(Blame {
             rules: options
                 .rules

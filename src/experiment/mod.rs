@@ -25,9 +25,9 @@ use std::time::{Duration, Instant};
 pub use blame::Blame;
 pub use configuration::Configuration;
 pub use measurement::Measurement;
-pub use report::Format;
+pub use report::ReportFormat;
 
-use crate::compile::{CompileOptions, CompiledMaterial, compile_program, default_variant};
+use crate::compile::{CompileOptions, CompiledMaterial, compile_program};
 use crate::dag::{BuildOptions, Dag};
 use crate::diagnostic::Error;
 use crate::ir;
@@ -120,7 +120,7 @@ impl Experiment {
             let start = Instant::now();
             let mut dag = build(&configuration.options)?;
             if dag.parameters().iter().any(Parameter::is_static_switch) {
-                dag = default_variant(&dag)?;
+                dag = dag.default_variant()?;
             }
             let (program, _) =
                 ir::linearize_mapped(&dag, configuration.schedule.as_deref().map(|x| x as _));

@@ -5,12 +5,12 @@ use std::fmt::{self, Display, Formatter};
 
 use super::measurement::{COLUMNS, Column};
 use super::{Experiment, Measurement, chart};
-use crate::material::named_enum;
+use crate::named_enum::named_enum;
 
 named_enum! {
     /// How an experiment is written out.
     #[derive(Default)]
-    pub enum Format {
+    pub enum ReportFormat {
         /// The totals of each configuration, the rules that fired, and any blame.
         #[default]
         Table = "table",
@@ -28,12 +28,12 @@ const RULE_COLUMNS: usize = 8;
 
 impl Experiment {
     /// Writes out what has been measured.
-    pub fn report(&self, format: Format) -> String {
+    pub fn report(&self, format: ReportFormat) -> String {
         match format {
-            Format::Table => fmt::from_fn(|f| self.table(f)).to_string(),
-            Format::Csv => fmt::from_fn(|f| self.csv(f)).to_string(),
-            Format::Json => self.json(),
-            Format::Svg => {
+            ReportFormat::Table => fmt::from_fn(|f| self.table(f)).to_string(),
+            ReportFormat::Csv => fmt::from_fn(|f| self.csv(f)).to_string(),
+            ReportFormat::Json => self.json(),
+            ReportFormat::Svg => {
                 chart::write(&self.totals(), &self.columns(), &self.subject()).to_string()
             }
         }

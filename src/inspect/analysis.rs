@@ -3,9 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::listing::Listing;
-use crate::compile::{
-    CompileOptions, CompiledMaterial, Hoisting, compile_program, default_variant,
-};
+use crate::compile::{CompileOptions, CompiledMaterial, Hoisting, compile_program};
 use crate::dag::provenance::{Fate, Outcome, Provenance, Step};
 use crate::dag::{Dag, Node, NodeId};
 use crate::diagnostic::{Code, Diagnostic, Error};
@@ -24,7 +22,7 @@ pub(super) struct Analysis {
 impl Analysis {
     /// Compiles the variant that the defaults of `dag` pick.
     pub fn new(dag: &Dag, options: &CompileOptions) -> Result<Analysis, Error> {
-        let dag = default_variant(dag)?;
+        let dag = dag.default_variant()?;
         let (program, values) = linearize_mapped(&dag, None);
         let mut options = options.clone();
         options.line_map = true;

@@ -7,7 +7,7 @@ use twox_hash::XxHash3_128;
 
 use super::analysis::results;
 use super::listing::Listing;
-use crate::compile::{CompileOptions, compile, default_variant};
+use crate::compile::{CompileOptions, compile};
 use crate::dag::{Dag, Node, NodeId, NodeKind};
 use crate::diagnostic::Error;
 use crate::material::Parameter;
@@ -115,7 +115,7 @@ struct Side {
 
 impl Side {
     fn new(dag: &Dag) -> Result<Side, Error> {
-        let dag = default_variant(dag)?;
+        let dag = dag.default_variant()?;
         Ok(Side {
             listing: Listing::of_dag(&dag),
             results: results(&dag),

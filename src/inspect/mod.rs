@@ -1,11 +1,11 @@
 //! Seeing what the compiler made of a material, and why.
 //!
 //! ```
-//! use matdag::inspect::{self, Format, Stage};
+//! use matdag::inspect::{self, DumpFormat, Stage};
 //! use matdag::{Dag, Op, Properties};
 //!
 //! let dag = Dag::build(Properties::new("wave"), |b| b.input(Op::Time) * 2.0)?;
-//! let text = inspect::dump(&dag, Stage::Dag, Format::Text);
+//! let text = inspect::dump(&dag, Stage::Dag, DumpFormat::Text);
 //! assert!(text.contains("n2: float = multiply(a: n0, b: n1)"));
 //! # Ok::<(), matdag::Error>(())
 //! ```
@@ -27,12 +27,12 @@ pub use html::inspector;
 
 use crate::dag::{BuildOptions, Dag};
 use crate::ir::{self, Program};
-use crate::material::named_enum;
+use crate::named_enum::named_enum;
 use listing::Listing;
 
 named_enum! {
     /// How a DAG or an instruction list is written out.
-    pub enum Format {
+    pub enum DumpFormat {
         /// One line a node.
         Text = "text",
         /// Expression trees, split where a value is shared.
@@ -56,14 +56,14 @@ named_enum! {
 
 /// Writes out a DAG, or the instruction list made from it. If the DAG has
 /// [provenance](crate::BuildOptions::provenance), its authored nodes are named too.
-pub fn dump(dag: &Dag, stage: Stage, format: Format) -> String {
+pub fn dump(dag: &Dag, stage: Stage, format: DumpFormat) -> String {
     match (stage, format) {
-        (Stage::Dag, Format::Text) => text::of_dag(dag).to_string(),
-        (Stage::Dag, Format::Tree) => {
+        (Stage::Dag, DumpFormat::Text) => text::of_dag(dag).to_string(),
+        (Stage::Dag, DumpFormat::Tree) => {
             tree::write(&Listing::of_dag(&dag.clone().with_temporaries())).to_string()
         }
-        (Stage::Dag, Format::Dot) => dot::write(&Listing::of_dag(dag)).to_string(),
-        (Stage::Dag, Format::Json) => dag.to_json(),
+        (Stage::Dag, DumpFormat::Dot) => dot::write(&Listing::of_dag(dag)).to_string(),
+        (Stage::Dag, DumpFormat::Json) => dag.to_json(),
         (Stage::Ir, _) => {
             let (program, values) = ir::linearize_mapped(dag, None);
             let listing = || Listing::of_program(&program).with_origins(dag, &values);
@@ -73,7 +73,7 @@ pub fn dump(dag: &Dag, stage: Stage, format: Format) -> String {
 }
 
 /// Writes out an instruction list that has no DAG, such as that of a cooked material.
-pub fn dump_program(program: &Program, format: Format) -> String {
+pub fn dump_program(program: &Program, format: DumpFormat) -> String {
     write_program(program, || Listing::of_program(program), None, format)
 }
 
@@ -81,12 +81,12 @@ fn write_program(
     program: &Program,
     listing: impl FnOnce() -> Listing,
     options: Option<&BuildOptions>,
-    format: Format,
+    format: DumpFormat,
 ) -> String {
     match format {
-        Format::Text => text::of_program(program, &listing()).to_string(),
-        Format::Tree => tree::write(&listing()).to_string(),
-        Format::Dot => dot::write(&listing()).to_string(),
-        Format::Json => program.to_json_with(options.map(Into::into)),
+        DumpFormat::Text => text::of_program(program, &listing()).to_string(),
+        DumpFormat::Tree => tree::write(&listing()).to_string(),
+        DumpFormat::Dot => dot::write(&listing()).to_string(),
+        DumpFormat::Json => program.to_json_with(options.map(Into::into)),
     }
 }

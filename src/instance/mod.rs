@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use setting::{Entry, Setting};
-pub use setting::{Handle, Key};
+pub use setting::{ParameterHandle, ParameterKey};
 use uniforms::Uniforms;
 
 use crate::backend::wgsl::Shader;
@@ -128,15 +128,15 @@ impl Instance {
     }
 
     /// Looks a parameter up once, for many edits.
-    pub fn handle(&self, name: &str) -> Result<Handle, Error> {
-        Ok(Handle::new(self.find(name.into())?, name))
+    pub fn handle(&self, name: &str) -> Result<ParameterHandle, Error> {
+        Ok(ParameterHandle::new(self.find(name.into())?, name))
     }
 
     /// Sets a scalar, vector, boolean or static switch, or an enum by its index. The type must be
     /// the parameter's. A parameter that the shader does not use can be set like any other.
     pub fn set<'k>(
         &mut self,
-        key: impl Into<Key<'k>>,
+        key: impl Into<ParameterKey<'k>>,
         value: impl Into<Value>,
     ) -> Result<(), Error> {
         self.assign(key.into(), |parameter| {
@@ -145,14 +145,18 @@ impl Instance {
     }
 
     /// Sets an enum by the name of a value.
-    pub fn set_enum<'k>(&mut self, key: impl Into<Key<'k>>, value: &str) -> Result<(), Error> {
+    pub fn set_enum<'k>(
+        &mut self,
+        key: impl Into<ParameterKey<'k>>,
+        value: &str,
+    ) -> Result<(), Error> {
         self.assign(key.into(), |parameter| Setting::choice(parameter, value))
     }
 
     /// Sets a texture to the image at `path`.
     pub fn set_texture<'k>(
         &mut self,
-        key: impl Into<Key<'k>>,
+        key: impl Into<ParameterKey<'k>>,
         path: impl AsRef<Path>,
     ) -> Result<(), Error> {
         self.assign(key.into(), |parameter| {
@@ -161,7 +165,11 @@ impl Instance {
     }
 
     /// Sets any parameter from text as a person types it, like [`Dag::set_default_from_text`](crate::Dag::set_default_from_text).
-    pub fn set_from_text<'k>(&mut self, key: impl Into<Key<'k>>, text: &str) -> Result<(), Error> {
+    pub fn set_from_text<'k>(
+        &mut self,
+        key: impl Into<ParameterKey<'k>>,
+        text: &str,
+    ) -> Result<(), Error> {
         let path = self.image_folder.join(text);
         self.assign(key.into(), |parameter| match parameter.kind {
             ParameterKind::Texture(_) => Setting::image(parameter, &path),
@@ -170,18 +178,18 @@ impl Instance {
     }
 
     /// Forgets the instance's own value, so that the parent's or the default applies again.
-    pub fn reset<'k>(&mut self, key: impl Into<Key<'k>>) -> Result<(), Error> {
+    pub fn reset<'k>(&mut self, key: impl Into<ParameterKey<'k>>) -> Result<(), Error> {
         self.assign(key.into(), |_| Ok(Setting::Unset))
     }
 
     /// The present value; `None` for a texture, a sampler or an unknown key.
-    pub fn value<'k>(&self, key: impl Into<Key<'k>>) -> Option<Value> {
+    pub fn value<'k>(&self, key: impl Into<ParameterKey<'k>>) -> Option<Value> {
         let index = self.find(key.into()).ok()?.index();
         self.entries[index].value(&self.parameters()[index])
     }
 
     /// The path of a texture's present image; `None` if it is embedded or there is none.
-    pub fn image<'k>(&self, key: impl Into<Key<'k>>) -> Option<PathBuf> {
+    pub fn image<'k>(&self, key: impl Into<ParameterKey<'k>>) -> Option<PathBuf> {
         let index = self.find(key.into()).ok()?.index();
         match (
             self.entries[index].current(),
@@ -270,13 +278,13 @@ impl Instance {
         self.material.parameters()
     }
 
-    fn find(&self, key: Key<'_>) -> Result<ParameterIndex, Diagnostic> {
+    fn find(&self, key: ParameterKey<'_>) -> Result<ParameterIndex, Diagnostic> {
         key.find(self.parameters(), &self.entries)
     }
 
     fn assign(
         &mut self,
-        key: Key<'_>,
+        key: ParameterKey<'_>,
         setting: impl FnOnce(&Parameter) -> Result<Setting, Diagnostic>,
     ) -> Result<(), Error> {
         let index = self.find(key)?;

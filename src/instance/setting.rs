@@ -12,14 +12,14 @@ use crate::value::{Type, Value};
 /// A parameter that has been looked up. It serves every instance of the material; with another
 /// material it either names the same parameter or is refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Handle {
+pub struct ParameterHandle {
     index: ParameterIndex,
     name_hash: u64,
 }
 
-impl Handle {
-    pub(super) fn new(index: ParameterIndex, name: &str) -> Handle {
-        Handle {
+impl ParameterHandle {
+    pub(super) fn new(index: ParameterIndex, name: &str) -> ParameterHandle {
+        ParameterHandle {
             index,
             name_hash: name_hash(name),
         }
@@ -30,44 +30,46 @@ fn name_hash(name: &str) -> u64 {
     XxHash3_128::oneshot(name.as_bytes()) as u64
 }
 
-/// What a setter takes to name a parameter: a `&str` or a [`Handle`].
+/// What a setter takes to name a parameter: a `&str` or a [`ParameterHandle`].
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub enum Key<'a> {
+pub enum ParameterKey<'a> {
     /// The parameter's name.
     Name(&'a str),
     /// The result of an earlier look-up.
-    Handle(Handle),
+    Handle(ParameterHandle),
 }
 
-impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Key<'a> {
-    fn from(name: &'a T) -> Key<'a> {
-        Key::Name(name.as_ref())
+impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for ParameterKey<'a> {
+    fn from(name: &'a T) -> ParameterKey<'a> {
+        ParameterKey::Name(name.as_ref())
     }
 }
 
-impl From<Handle> for Key<'_> {
-    fn from(handle: Handle) -> Self {
-        Key::Handle(handle)
+impl From<ParameterHandle> for ParameterKey<'_> {
+    fn from(handle: ParameterHandle) -> Self {
+        ParameterKey::Handle(handle)
     }
 }
 
-impl Key<'_> {
+impl ParameterKey<'_> {
     pub(super) fn find(
         self,
         parameters: &[Parameter],
         entries: &[Entry],
     ) -> Result<ParameterIndex, Diagnostic> {
         match self {
-            Key::Name(name) => Parameter::require(parameters, name),
-            Key::Handle(Handle { index, name_hash }) => match entries.get(index.index()) {
-                Some(entry) if entry.name_hash == name_hash => Ok(index),
-                _ => Err(Diagnostic::error(
-                    Code::UnknownName,
-                    "the handle belongs to another material",
-                )
-                .with_help("look the parameter up again")),
-            },
+            ParameterKey::Name(name) => Parameter::require(parameters, name),
+            ParameterKey::Handle(ParameterHandle { index, name_hash }) => {
+                match entries.get(index.index()) {
+                    Some(entry) if entry.name_hash == name_hash => Ok(index),
+                    _ => Err(Diagnostic::error(
+                        Code::UnknownName,
+                        "the handle belongs to another material",
+                    )
+                    .with_help("look the parameter up again")),
+                }
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The one surface that every shading model maps onto.
 
-use super::named_enum;
+use crate::named_enum::named_enum;
 use crate::value::{Type, Value};
 
 /// The reflectance at normal incidence for the default index of refraction. An importer whose

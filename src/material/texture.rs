@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::named_enum;
+use crate::named_enum::named_enum;
 
 named_enum! {
     /// What a texture holds.

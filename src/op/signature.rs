@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Op;
+use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::value::Type;
 
 /// What an argument or a result may be. `Wide`, `Either` and `Same` share one type in a call.
@@ -191,5 +192,24 @@ impl Op {
             }
             _ => Err(Fault::Count(arguments.len())),
         }
+    }
+}
+
+impl From<TypeError> for Diagnostic {
+    fn from(error: TypeError) -> Diagnostic {
+        let diagnostic = Diagnostic::error(Code::TypeMismatch, error.to_string());
+        match error
+            .argument()
+            .and_then(|index| error.op().argument_name(index))
+        {
+            Some(input) => diagnostic.on_input(input),
+            None => diagnostic,
+        }
+    }
+}
+
+impl From<TypeError> for Error {
+    fn from(error: TypeError) -> Error {
+        Diagnostic::from(error).into()
     }
 }

@@ -7,7 +7,8 @@ use super::{Camera, Canvas, Gpu, GpuInstance, Mesh, Object, Runtime, Scene};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::images::{Image, Texels, check_size};
 use crate::instance::Instance;
-use crate::material::{Domain, named_enum};
+use crate::material::Domain;
+use crate::named_enum::named_enum;
 
 named_enum! {
     /// What a preview shows the material on.

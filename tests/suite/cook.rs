@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use matdag::cook::{self, CookOptions, Manifest, Report};
+use matdag::cook::{self, CookOptions, CookReport, Manifest};
 use matdag::{Code, CompiledMaterial, Instance, Source};
 use tempfile::TempDir;
 
@@ -41,11 +41,11 @@ impl Project {
         options
     }
 
-    fn cook_with(&self, out: &str, options: &CookOptions) -> Report {
+    fn cook_with(&self, out: &str, options: &CookOptions) -> CookReport {
         cook::cook(&[self.path("src")], self.path(out), options, |_, _| {}).unwrap()
     }
 
-    fn cook(&self, out: &str) -> Report {
+    fn cook(&self, out: &str) -> CookReport {
         self.cook_with(out, &self.options())
     }
 
@@ -58,7 +58,7 @@ impl Project {
 }
 
 /// The stems of the sources that had to be compiled.
-fn compiled(report: &Report) -> Vec<&str> {
+fn compiled(report: &CookReport) -> Vec<&str> {
     let fresh = report
         .files
         .iter()
@@ -68,7 +68,7 @@ fn compiled(report: &Report) -> Vec<&str> {
         .collect()
 }
 
-fn messages(report: &Report) -> Vec<String> {
+fn messages(report: &CookReport) -> Vec<String> {
     report
         .files
         .iter()

@@ -141,7 +141,7 @@ fn every_op_gives_the_bits_of_the_folder() {
 fn inputs_read_the_point() {
     let text = r#"[{"uv": [1, 2], "uv1": [3, 4], "position": [1, 5, 1], "normal": [2, 0, 0], "tangent": [1, 0, 3, -1],
         "color": [0.1, 0.2, 0.3], "view": [1, 2, 5], "time": 7.5, "frame": 9}]"#;
-    let point = Point::read_list(&Source::from_text("p.json", text)).unwrap()[0];
+    let point = matdag::read_points(&Source::from_text("p.json", text)).unwrap()[0];
     for (op, want) in [
         (Op::TexCoord0, &[1.0, 2.0][..]),
         (Op::TexCoord1, &[3.0, 4.0]),
@@ -173,7 +173,7 @@ fn a_bad_point_is_named_with_its_line() {
         (r#"{"tangent": [0, 0, 1]}"#, "`tangent` has no direction"),
         ("7", "expected a point"),
     ] {
-        let error = Point::read_list(&Source::from_text("p.json", format!("[{{}},\n{point}]")))
+        let error = matdag::read_points(&Source::from_text("p.json", format!("[{{}},\n{point}]")))
             .unwrap_err()
             .to_string();
         assert!(

@@ -1,7 +1,6 @@
 //! Dumps: their formats, and JSON as input.
 
-use matdag::compile::default_variant;
-use matdag::inspect::{Format, Stage, dump};
+use matdag::inspect::{DumpFormat, Stage, dump};
 use matdag::{
     BuildOptions, Code, CompileOptions, Dag, Error, ImportOptions, Math, Op, Properties, Source,
 };
@@ -13,7 +12,11 @@ fn load(text: &str, options: &ImportOptions) -> Result<Dag, Error> {
 }
 
 fn reload(dag: &Dag, stage: Stage) -> Dag {
-    load(&dump(dag, stage, Format::Json), &ImportOptions::default()).unwrap()
+    load(
+        &dump(dag, stage, DumpFormat::Json),
+        &ImportOptions::default(),
+    )
+    .unwrap()
 }
 
 /// The hash of each variant's shader.
@@ -31,8 +34,8 @@ fn assert_round_trip(dag: &Dag) {
         let loaded = reload(dag, stage);
         assert_eq!(hashes(&loaded), hashes(dag), "{name}, {stage}");
         assert_eq!(
-            dump(&loaded, stage, Format::Json),
-            dump(dag, stage, Format::Json)
+            dump(&loaded, stage, DumpFormat::Json),
+            dump(dag, stage, DumpFormat::Json)
         );
         let instance = |dag: &Dag| hashes(&dag.instantiate().unwrap());
         assert_eq!(instance(&loaded), instance(dag), "{name}, {stage}");
@@ -62,7 +65,7 @@ temporary t0 = n1
 root n5
 "#;
     assert_eq!(
-        dump(&wave().with_temporaries(), Stage::Dag, Format::Text),
+        dump(&wave().with_temporaries(), Stage::Dag, DumpFormat::Text),
         expected
     );
 }
@@ -77,7 +80,7 @@ divide : float
    ├─ a: t0
    └─ b: "gain" : float
 "#;
-    assert_eq!(dump(&wave(), Stage::Dag, Format::Tree), expected);
+    assert_eq!(dump(&wave(), Stage::Dag, DumpFormat::Tree), expected);
     let expected = r#"%1 = Sin : float
 └─ x: LoadTime : float
 WriteResult.0 : float
@@ -87,7 +90,7 @@ WriteResult.0 : float
       ├─ a: %1
       └─ b: "gain" : float
 "#;
-    assert_eq!(dump(&wave(), Stage::Ir, Format::Tree), expected);
+    assert_eq!(dump(&wave(), Stage::Ir, DumpFormat::Tree), expected);
 }
 
 #[test]
@@ -97,7 +100,7 @@ fn trees_of_doubling_graphs_and_long_chains_stay_linear() {
             (0..levels).fold(b.input(Op::Time), |x, _| b.apply(op, &[x, x][..uses]))
         });
         for &stage in Stage::ALL {
-            let tree = dump(dag.as_ref().unwrap(), stage, Format::Tree);
+            let tree = dump(dag.as_ref().unwrap(), stage, DumpFormat::Tree);
             assert!(tree.len() < 100 * levels, "{} bytes for {op}", tree.len());
         }
     }
@@ -105,7 +108,7 @@ fn trees_of_doubling_graphs_and_long_chains_stay_linear() {
 
 #[test]
 fn dot_tells_kinds_apart_and_points_from_user_to_definition() {
-    let dot = dump(&wave().with_temporaries(), Stage::Dag, Format::Dot);
+    let dot = dump(&wave().with_temporaries(), Stage::Dag, DumpFormat::Dot);
     for line in [
         r##"n1 [shape=box, fillcolor="#fde3bf", label="sin\nn1: float"];"##,
         r##"n2 [shape=hexagon, fillcolor="#fde3bf", label="t0\nn2: float"];"##,
@@ -120,7 +123,9 @@ fn dot_tells_kinds_apart_and_points_from_user_to_definition() {
 #[test]
 fn the_text_of_the_painted_metal_names_its_authored_nodes() {
     let source = Source::open(fixture("painted_metal.json")).unwrap();
-    let dag = default_variant(&traced(&source, BuildOptions::default())).unwrap();
+    let dag = traced(&source, BuildOptions::default())
+        .default_variant()
+        .unwrap();
     let expected = r#"dag "painted_metal" surface opaque
 parameter "albedo": texture2d srgb base_color = "paint.png"
 parameter "linear": sampler repeat repeat linear
@@ -140,8 +145,8 @@ n10: float3 = constant [0.0, 0.0, 0.0]  ; constant
 n11: surface = surface(base_color: n5, metallic: n6, roughness: n7, normal: n8, ambient_occlusion: n9, emissive: n10)  ; varying
 root n11
 "#;
-    assert_eq!(dump(&dag, Stage::Dag, Format::Text), expected);
-    let instructions = dump(&dag, Stage::Ir, Format::Text);
+    assert_eq!(dump(&dag, Stage::Dag, DumpFormat::Text), expected);
+    let instructions = dump(&dag, Stage::Ir, DumpFormat::Text);
     let product = instructions.lines().find(|line| line.contains("Multiply"));
     assert!(
         product.unwrap().ends_with(r#"; from "paint""#),
@@ -154,11 +159,11 @@ fn hostile_names_stay_text() {
     let dag = traced(&hostile_asset(), BuildOptions::default());
     let quoted = r#""</script><!--\"q\" \\N &lt; {木目}\n<b>""#;
     for &stage in Stage::ALL {
-        for format in [Format::Text, Format::Tree] {
+        for format in [DumpFormat::Text, DumpFormat::Tree] {
             let text = dump(&dag, stage, format);
             assert!(text.contains(quoted) && !text.contains("\n<b>"), "{text}");
         }
-        let dot = dump(&dag, stage, Format::Dot);
+        let dot = dump(&dag, stage, DumpFormat::Dot);
         let label = r#"label="</script><!--\"q\" \\N &amp;lt; {木目}\\n<b>""#;
         assert!(dot.contains(label) && !dot.contains("\n<b>"), "{dot}");
         assert_eq!(reload(&dag, stage).parameters()[0].name, HOSTILE);
@@ -244,7 +249,7 @@ fn the_frozen_dump_opens() {
 
 #[test]
 fn a_damaged_dump_is_refused_with_its_cause() {
-    let json = dump(&wave().with_temporaries(), Stage::Dag, Format::Json);
+    let json = dump(&wave().with_temporaries(), Stage::Dag, DumpFormat::Json);
     for (from, to, code, cause) in [
         (
             r#""version": 1"#,
@@ -324,7 +329,7 @@ fn a_damaged_dump_is_refused_with_its_cause() {
 
 #[test]
 fn what_a_dump_ignores_gets_a_warning() {
-    let json = dump(&wave(), Stage::Dag, Format::Json).replace(r#""root": 4"#, r#""root": 3"#);
+    let json = dump(&wave(), Stage::Dag, DumpFormat::Json).replace(r#""root": 4"#, r#""root": 3"#);
     let mut options = ImportOptions::default();
     options.build.math = Math::Strict;
     let imported = matdag::import(&Source::from_text("dump.json", json), &options).unwrap();
@@ -364,7 +369,7 @@ fn graphviz_shows_a_hostile_name_as_it_is() {
     let expected =
         r"&lt;/script&gt;&lt;!&#45;&#45;&quot;q&quot; \N &amp;lt; {木目}\n&lt;b&gt;</text>";
     for &stage in Stage::ALL {
-        let svg = graphviz(&dump(&dag, stage, Format::Dot));
+        let svg = graphviz(&dump(&dag, stage, DumpFormat::Dot));
         assert!(svg.contains(expected), "{svg}");
     }
 }
@@ -385,12 +390,12 @@ fn every_example_is_laid_out_and_survives_the_round_trip() {
                 continue;
             };
             assert_round_trip(&imported.dag);
-            let svg = graphviz(&dump(&imported.dag, Stage::Dag, Format::Dot));
+            let svg = graphviz(&dump(&imported.dag, Stage::Dag, DumpFormat::Dot));
             assert_eq!(
                 svg.matches(r#"class="node""#).count(),
                 imported.dag.nodes().len()
             );
-            graphviz(&dump(&imported.dag, Stage::Ir, Format::Dot));
+            graphviz(&dump(&imported.dag, Stage::Ir, DumpFormat::Dot));
         }
     }
     refused.retain(|file| !file.to_string_lossy().contains("hair"));

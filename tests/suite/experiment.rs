@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use matdag::dag::{Assume, Node, Rule};
-use matdag::experiment::{Configuration, Experiment, Format};
+use matdag::experiment::{Configuration, Experiment, ReportFormat};
 use matdag::ir::Schedule;
 use matdag::{BuildOptions, Builder, Dag, Expr, Op, Output, Properties};
 
@@ -94,7 +94,7 @@ fn a_wrong_rule_is_caught_and_named() {
     assert!((blame.found.sin() - blame.expected).abs() < 1e-6);
     assert!(
         experiment
-            .report(Format::Table)
+            .report(ReportFormat::Table)
             .contains("`small-angle` turns")
     );
 }
@@ -183,10 +183,10 @@ fn names_stay_text_in_csv_and_svg() {
     );
     assert!(
         experiment
-            .report(Format::Csv)
+            .report(ReportFormat::Csv)
             .contains("\n\"'=a,\"\"b\"\" <c>\",x&y,11,6,0,")
     );
-    let svg = experiment.report(Format::Svg);
+    let svg = experiment.report(ReportFormat::Svg);
     assert!(svg.contains(">=a,&quot;b&quot; &lt;c&gt;<") && svg.contains(">x&amp;y<"));
 }
 

@@ -20,7 +20,7 @@ pub use layout::{Layout, SamplerBinding, Slot, TextureBinding};
 pub(crate) use layout::{Resource, ResourceKind};
 pub use shader::{Estimates, Shader};
 #[cfg(feature = "naga")]
-pub use targets::{Stage, Target};
+pub use targets::{EntryPoint, Target};
 
 use super::Backend;
 use crate::diagnostic::{Code, Diagnostic, Error};

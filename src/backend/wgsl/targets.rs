@@ -11,7 +11,7 @@ use crate::diagnostic::{Code, Diagnostic, Error};
 /// One of the two entry points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Stage {
+pub enum EntryPoint {
     /// `material_vertex`.
     Vertex,
     /// `material_fragment`.
@@ -29,7 +29,7 @@ pub enum Target {
     /// Metal Shading Language 1.2.
     Msl,
     /// GLSL ES 3.10, which holds one entry point.
-    Glsl(Stage),
+    Glsl(EntryPoint),
 }
 
 type Translation = Result<Vec<u8>, Box<dyn std::error::Error>>;
@@ -142,14 +142,14 @@ fn msl(module: &Module, info: &ModuleInfo, layout: &Layout) -> Translation {
     )
 }
 
-fn glsl(module: &Module, info: &ModuleInfo, layout: &Layout, stage: Stage) -> Translation {
+fn glsl(module: &Module, info: &ModuleInfo, layout: &Layout, stage: EntryPoint) -> Translation {
     let options = glsl::Options {
         binding_map: binding_map(layout, |resource| resource.index.try_into().ok())?,
         ..Default::default()
     };
     let shader_stage = match stage {
-        Stage::Vertex => naga::ShaderStage::Vertex,
-        Stage::Fragment => naga::ShaderStage::Fragment,
+        EntryPoint::Vertex => naga::ShaderStage::Vertex,
+        EntryPoint::Fragment => naga::ShaderStage::Fragment,
     };
     let entry = module
         .entry_points

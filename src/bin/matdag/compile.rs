@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use matdag::backend::wgsl::{Stage, Target};
+use matdag::backend::wgsl::{EntryPoint, Target};
 use matdag::{
     CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting, Instance, Source,
 };
@@ -132,8 +132,8 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         (Language::Spirv, _) => Some(Target::SpirV),
         (Language::Hlsl, _) => Some(Target::Hlsl),
         (Language::Msl, _) => Some(Target::Msl),
-        (Language::Glsl, Some(Entry::Vertex)) => Some(Target::Glsl(Stage::Vertex)),
-        (Language::Glsl, _) => Some(Target::Glsl(Stage::Fragment)),
+        (Language::Glsl, Some(Entry::Vertex)) => Some(Target::Glsl(EntryPoint::Vertex)),
+        (Language::Glsl, _) => Some(Target::Glsl(EntryPoint::Fragment)),
     };
     let instance = args.shader.load(&args.file, &args.input, reporter)?;
     let shader = instance.shader();

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use indicatif::ProgressBar;
-use matdag::cook::{CookOptions, FileReport, Report, cook};
+use matdag::cook::{CookOptions, CookReport, FileReport, cook};
 use matdag::{Code, Diagnostic};
 use serde_json::json;
 
@@ -81,7 +81,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     }
 }
 
-fn count_materials(report: &Report, cached: bool) -> usize {
+fn count_materials(report: &CookReport, cached: bool) -> usize {
     report
         .files
         .iter()
@@ -90,7 +90,7 @@ fn count_materials(report: &Report, cached: bool) -> usize {
         .sum()
 }
 
-fn summary(report: &Report) -> String {
+fn summary(report: &CookReport) -> String {
     let counted =
         |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let materials = report.manifest.materials();
@@ -114,7 +114,7 @@ fn summary(report: &Report) -> String {
     )
 }
 
-fn timings(report: &Report) -> serde_json::Value {
+fn timings(report: &CookReport) -> serde_json::Value {
     let file = |file: &FileReport| {
         json!({
             "source": file.source.to_string_lossy(),

@@ -1,7 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use matdag::compile::default_variant;
-use matdag::inspect::{self, Format, Stage};
+use matdag::inspect::{self, DumpFormat, Stage};
 use matdag::{
     BuildOptions, Dag, Diagnostic, Error, FileSystem, ImportOptions, Output, Parameter, Source,
 };
@@ -66,10 +65,10 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
 fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
     let source = Source::open(&args.file)?;
     let format = match args.format {
-        Form::Text => Some(Format::Text),
-        Form::Tree => Some(Format::Tree),
-        Form::Dot => Some(Format::Dot),
-        Form::Json => Some(Format::Json),
+        Form::Text => Some(DumpFormat::Text),
+        Form::Tree => Some(DumpFormat::Tree),
+        Form::Dot => Some(DumpFormat::Dot),
+        Form::Json => Some(DumpFormat::Json),
         Form::Html => None,
     };
     if let Some(cooked) = args.input.cooked(&source)? {
@@ -90,10 +89,10 @@ fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
     // JSON is input to other commands, so it keeps its switches unless a variant is asked for.
     let is_set = |switch: &Parameter| args.input.set.iter().any(|(name, _)| *name == switch.name);
     let mut switches = dag.parameters().iter().filter(|x| x.is_static_switch());
-    if format != Format::Json || switches.any(is_set) {
-        dag = default_variant(&dag)?;
+    if format != DumpFormat::Json || switches.any(is_set) {
+        dag = dag.default_variant()?;
     }
-    if let (Format::Json, Some(out)) = (format, &args.out)
+    if let (DumpFormat::Json, Some(out)) = (format, &args.out)
         && out != Path::new("-")
     {
         dag.rebase_images(folder_of(&args.file), folder_of(out));

@@ -1,7 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use matdag::backend::cpu::{Evaluator, Point};
-use matdag::compile::default_variant;
+use matdag::backend::cpu::Evaluator;
 use matdag::ir::{self, Program};
 use matdag::runtime::{Gpu, Runtime};
 use matdag::{FileSystem, Instance, Source, Value};
@@ -47,7 +46,7 @@ pub enum Device {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
-    let points = Point::read_list(&Source::open(&args.points)?)?;
+    let points = matdag::read_points(&Source::open(&args.points)?)?;
     let source = Source::open(&args.file)?;
     let (program, folder, instance) = match args.input.cooked(&source)? {
         Some(_) if args.output.is_some() => {
@@ -63,7 +62,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
             options.output = args.output.clone();
             let dag = args.input.load_source(&source, &options, reporter)?;
             (
-                ir::linearize(&default_variant(&dag)?),
+                ir::linearize(&dag.default_variant()?),
                 folder_of(&args.file).to_owned(),
                 None,
             )

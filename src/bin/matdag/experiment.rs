@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use matdag::experiment::{Configuration, Experiment, Format};
+use matdag::experiment::{Configuration, Experiment, ReportFormat};
 use matdag::runtime::{Gpu, Previewer};
 use matdag::{BuildOptions, Code, CompiledMaterial, Diagnostic, Error, Instance, Math, Source};
 
@@ -27,8 +27,8 @@ pub struct Args {
     #[arg(long)]
     leave_one_out: bool,
     /// How the results are written
-    #[arg(long, default_value_t, value_parser = named(Format::ALL, Format::name))]
-    format: Format,
+    #[arg(long, default_value_t, value_parser = named(ReportFormat::ALL, ReportFormat::name))]
+    format: ReportFormat,
     /// The file to write, in place of stdout
     #[arg(short, long, value_name = "OUT")]
     out: Option<PathBuf>,
@@ -88,7 +88,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     }
     output::write(args.out.as_deref(), experiment.report(args.format))?;
     if let Some(chart) = &args.chart {
-        output::write(Some(chart), experiment.report(Format::Svg))?;
+        output::write(Some(chart), experiment.report(ReportFormat::Svg))?;
     }
     passed.then_some(()).ok_or(Failure::Reported)
 }

@@ -23,7 +23,7 @@ pub(super) use reassociation::{Affine, finite, product};
 pub use set::RuleSet;
 
 use super::{Expr, Math, finish};
-use crate::material::named_enum;
+use crate::named_enum::named_enum;
 use crate::op::Op;
 
 named_enum! {

@@ -8,7 +8,8 @@ use smallvec::{SmallVec, smallvec};
 pub(crate) use lane::lane_program;
 
 use super::{Instruction, InstructionKind, Program, ValueId, VertexSemantics};
-use crate::material::{BlendMode, Output, ParameterIndex, ParameterKind, Sampler, named_enum};
+use crate::material::{BlendMode, Output, ParameterIndex, ParameterKind, Sampler};
+use crate::named_enum::named_enum;
 use crate::value::{Rate, Type, Value};
 use order::Order;
 

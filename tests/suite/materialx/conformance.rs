@@ -40,7 +40,7 @@ impl Case {
 
 /// Runs each case of a set as a class and as an instance.
 fn check(root: &Path, set: &str, build: BuildOptions) {
-    let points = Point::read_list(&Source::open(root.join("points.json")).unwrap()).unwrap();
+    let points = matdag::read_points(&Source::open(root.join("points.json")).unwrap()).unwrap();
     let cases = std::fs::read_to_string(root.join(set).join("expected.jsonl")).unwrap();
     assert!(!cases.is_empty());
     let mut options = ImportOptions::default();

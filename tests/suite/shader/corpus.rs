@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use matdag::backend::wgsl::{Shader, Stage, Target};
+use matdag::backend::wgsl::{Shader, EntryPoint, Target};
 use matdag::{ImportOptions, Op, Source};
 
 use super::tools::Batch;
@@ -14,8 +14,8 @@ const TARGETS: [Target; 5] = [
     Target::SpirV,
     Target::Hlsl,
     Target::Msl,
-    Target::Glsl(Stage::Vertex),
-    Target::Glsl(Stage::Fragment),
+    Target::Glsl(EntryPoint::Vertex),
+    Target::Glsl(EntryPoint::Fragment),
 ];
 
 /// The different shaders of all materials in these files that import, with their files' names.
@@ -119,9 +119,9 @@ fn the_other_targets_pass_their_validators() {
     };
     translations(&shaders, Target::SpirV, "spv")
         .passes(tool("spirv-val --target-env vulkan1.0"), 1);
-    translations(&shaders, Target::Glsl(Stage::Vertex), "vert")
+    translations(&shaders, Target::Glsl(EntryPoint::Vertex), "vert")
         .passes(tool("glslangValidator"), 100);
-    translations(&shaders, Target::Glsl(Stage::Fragment), "frag")
+    translations(&shaders, Target::Glsl(EntryPoint::Fragment), "frag")
         .passes(tool("glslangValidator"), 100);
     let hlsl = translations(&shaders, Target::Hlsl, "hlsl");
     hlsl.passes(
