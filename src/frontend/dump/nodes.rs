@@ -38,18 +38,31 @@ pub(super) fn read(
         Some(location) => diagnostic.at(location.clone()).on_node(format!("n{at}")),
         None => diagnostic,
     };
+    let has_origins = document.nodes.iter().any(|x| !x.origins.is_empty());
     for (at, node) in document.nodes.iter().enumerate() {
-        builder.enter(|| Origin {
-            name: format!("n{at}"),
+        let origin = |name| Origin {
+            name,
             location: locations.get(at).cloned(),
-        });
+        };
+        let maker = node.origins.first().cloned();
+        // Without the authored names, a node goes by its number.
+        let is_named = maker.is_some() || !has_origins;
+        if is_named {
+            builder.enter(|| origin(maker.unwrap_or_else(|| format!("n{at}"))));
+        }
         let expr = loader.load(node).map_err(|fault| {
             locate(
                 Diagnostic::error(Code::Corrupt, format!("node {at}: {fault}")),
                 at,
             )
         })?;
-        builder.leave([expr]);
+        if is_named {
+            builder.leave([expr]);
+        }
+        for name in node.origins.iter().skip(1) {
+            builder.enter(|| origin(name.clone()));
+            builder.leave([expr]);
+        }
         loader.nodes.push(expr);
     }
     let root = loader.nodes.get(document.root).map(|root| root.id());
