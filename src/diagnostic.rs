@@ -83,6 +83,8 @@ named_enum! {
         Image = "image",
         /// There is no GPU adapter, or the device reports an error.
         Device = "device",
+        /// The arguments of a command are wrong.
+        Usage = "usage",
     }
 }
 

@@ -8,6 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Error};
 
 /// Replaces the file at `path` in one step, creating its folder if need be. A failed or killed
 /// write leaves the earlier file whole.
+#[doc(hidden)] // For the binary.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
     let path = path.as_ref();
     replace(path, bytes.as_ref()).map_err(|cause| {
@@ -22,6 +23,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
         return fs::write(path, bytes);
     }
+    // A link stays, and the file behind it is replaced.
+    let behind = path.is_symlink().then(|| fs::canonicalize(path).ok());
+    let path = behind.as_ref().and_then(Option::as_deref).unwrap_or(path);
     let folder = path
         .parent()
         .filter(|folder| *folder != Path::new(""))

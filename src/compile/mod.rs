@@ -4,6 +4,7 @@ pub(crate) mod permute;
 mod reflection;
 mod warnings;
 
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 pub use crate::backend::wgsl::CompileOptions;
@@ -135,6 +136,18 @@ impl CompiledMaterial {
     }
 }
 
+impl CompileOptions {
+    /// Hoisting is folding that waits for the parameters, so it is off where folding is. A dump
+    /// records that, and so keeps its hash.
+    pub(crate) fn for_dag(&self, dag: &Dag) -> Cow<'_, CompileOptions> {
+        let mut options = Cow::Borrowed(self);
+        if !dag.options().fold && self.hoisting == Hoisting::Uniforms {
+            options.to_mut().hoisting = Hoisting::Off;
+        }
+        options
+    }
+}
+
 /// Compiles each variant of a material, or a lambda, whose static switches stay dynamic. The WGSL
 /// is not run through naga; `Shader::validate` does that.
 ///
@@ -152,6 +165,7 @@ impl CompiledMaterial {
 /// # Ok::<(), matdag::Error>(())
 /// ```
 pub fn compile(dag: &Dag, options: &CompileOptions) -> Result<CompiledMaterial, Error> {
+    let options = &*options.for_dag(dag);
     if dag.domain() == Domain::Surface && dag.parameters().iter().any(Parameter::is_static_switch) {
         let (variants, warnings) = permute::variants(dag, options)?;
         return Ok(CompiledMaterial::new(variants, options, warnings));

@@ -24,7 +24,7 @@ impl Analysis {
     pub fn new(dag: &Dag, options: &CompileOptions) -> Result<Analysis, Error> {
         let dag = dag.default_variant()?;
         let (program, values) = linearize_mapped(&dag, None);
-        let mut options = options.clone();
+        let mut options = options.for_dag(&dag).into_owned();
         options.line_map = true;
         Ok(Analysis {
             listing: Listing::of_dag(&dag),

@@ -41,19 +41,27 @@ pub struct Run {
     pub stderr: String,
 }
 
+#[cfg(feature = "cli")]
+impl Run {
+    pub fn of(command: &mut std::process::Command) -> Run {
+        let output = command.output().unwrap();
+        Run {
+            code: output.status.code(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
+    }
+}
+
 /// Runs the binary in the crate's folder.
 #[cfg(feature = "cli")]
 pub fn matdag(arguments: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) -> Run {
-    let output = std::process::Command::new(env!("CARGO_BIN_EXE_matdag"))
-        .args(arguments)
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .output()
-        .unwrap();
-    Run {
-        code: output.status.code(),
-        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
-        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
-    }
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_matdag"));
+    Run::of(
+        command
+            .args(arguments)
+            .current_dir(env!("CARGO_MANIFEST_DIR")),
+    )
 }
 
 /// Imports a source with provenance.

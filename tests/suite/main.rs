@@ -5,6 +5,8 @@ mod asset;
 mod asset_errors;
 #[cfg(feature = "images")]
 mod bake;
+#[cfg(feature = "cli")]
+mod cli;
 mod common;
 mod cook;
 mod cpu;

@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use indicatif::ProgressBar;
 use matdag::bake::{BakeFormat, BakeOptions, bake};
 use matdag::{ir, limits};
 
@@ -10,9 +9,11 @@ use crate::{eval, output};
 
 /// Bakes a material's outputs over UV space into images, with a graph asset that uses them
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  matdag bake marble.mtlx -o baked --size 2048 --format png16")]
+#[command(
+    after_help = "Example:\n  matdag bake fixtures/procedural.json -o baked --size 256 --format png16"
+)]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF or a JSON dump
+    /// A graph asset, MaterialX, glTF, a JSON dump or an instance asset
     file: PathBuf,
     /// The folder to write into
     #[arg(short, long, value_name = "DIR")]
@@ -40,7 +41,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     );
     let mut options = BakeOptions::default();
     (options.size, options.format) = (args.size, args.format);
-    let bar = ProgressBar::no_length();
+    let bar = reporter.progress();
     let baked = bake(&evaluator, &options, |done, total| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);

@@ -8,9 +8,11 @@ use crate::report::{Failure, Reporter};
 
 /// Reports the problems of every material in each file
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  matdag check paint.json marble.mtlx")]
+#[command(
+    after_help = "Example:\n  matdag check fixtures/painted_metal.json fixtures/materialx/stained_wood.mtlx"
+)]
 pub struct Args {
-    /// Graph assets, MaterialX, glTF or JSON dumps
+    /// Graph assets, MaterialX, glTF, JSON dumps or instance assets
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -55,9 +57,7 @@ fn check_file(
     for material in materials {
         options.material = material;
         let dag = input.load_source(&source, &options, reporter);
-        if let Err(error) =
-            dag.and_then(|dag| compile(&dag, file, &shader.options(input), reporter))
-        {
+        if let Err(error) = dag.and_then(|dag| compile(&dag, file, &shader.options(), reporter)) {
             fail(error);
         }
     }

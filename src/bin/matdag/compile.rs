@@ -2,25 +2,24 @@ use std::path::{Path, PathBuf};
 
 use matdag::backend::wgsl::{EntryPoint, Target};
 use matdag::{
-    CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting, Instance, Source,
+    Code, CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting, Instance, Source,
 };
 
 use crate::input::{InputArgs, already_cooked, folder_of};
-use crate::output;
+use crate::output::OutputArgs;
 use crate::report::{Failure, Reporter};
 
 /// Writes a material's shader
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  matdag compile paint.json -o paint.wgsl\n  \
-    matdag compile paint.json --set worn=true --target spirv -o worn.spv"
+    after_help = "Examples:\n  matdag compile fixtures/painted_metal.json -o painted_metal.wgsl\n  \
+    matdag compile fixtures/painted_metal.json --set worn=true --target spirv -o worn.spv"
 )]
 pub struct Args {
     /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
     file: PathBuf,
-    /// Where to write, in place of stdout
-    #[arg(short, long, value_name = "OUT")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    out: OutputArgs,
     /// The shading language
     #[arg(long, value_enum, default_value_t)]
     target: Language,
@@ -74,11 +73,11 @@ pub struct CompileArgs {
 }
 
 impl CompileArgs {
-    pub fn options(&self, input: &InputArgs) -> CompileOptions {
+    pub fn options(&self) -> CompileOptions {
         let mut options = CompileOptions::default();
         if self.share {
             options.hoisting = Hoisting::Share;
-        } else if self.no_hoist || input.no_optimize {
+        } else if self.no_hoist {
             options.hoisting = Hoisting::Off;
         }
         options.prefix = self.prefix.clone().unwrap_or_default();
@@ -94,7 +93,7 @@ impl CompileArgs {
         input: &InputArgs,
         reporter: &Reporter,
     ) -> Result<Instance, Error> {
-        let (source, options) = (Source::open(file)?, self.options(input));
+        let (source, options) = (Source::open(file)?, self.options());
         match input.cooked(&source)? {
             Some(_) if options != CompileOptions::default() => {
                 Err(already_cooked(file, "compiled in another way"))
@@ -135,6 +134,10 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         (Language::Glsl, Some(Entry::Vertex)) => Some(Target::Glsl(EntryPoint::Vertex)),
         (Language::Glsl, _) => Some(Target::Glsl(EntryPoint::Fragment)),
     };
+    if args.entry.is_some() && !matches!(args.target, Language::Glsl) {
+        let message = "`--entry` has no effect: only GLSL holds a single entry point";
+        reporter.show(&[Diagnostic::warning(Code::Usage, message)]);
+    }
     let instance = args.shader.load(&args.file, &args.input, reporter)?;
     let shader = instance.shader();
     let wgsl = if args.library {
@@ -146,8 +149,6 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         Some(target) => shader.translate(target),
         None => shader.validate().map(|()| wgsl.into()),
     };
-    output::write(
-        args.out.as_deref(),
-        bytes.map_err(|error| error.in_file(&args.file))?,
-    )
+    args.out
+        .write(bytes.map_err(|error| error.in_file(&args.file))?)
 }

@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use indicatif::ProgressBar;
 use matdag::cook::{CookOptions, CookReport, FileReport, cook};
 use matdag::{Code, Diagnostic};
 use serde_json::json;
@@ -12,7 +11,9 @@ use crate::report::{Failure, Reporter};
 
 /// Cooks files and folders into one .mdag file for each material, and a manifest.json
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  matdag cook materials -o cooked --cache .shader-cache")]
+#[command(
+    after_help = "Example:\n  matdag cook fixtures/painted_metal.json fixtures/materialx -o cooked --cache .shader-cache"
+)]
 pub struct Args {
     /// Material files, and folders to search for them
     #[arg(required = true, value_name = "PATH")]
@@ -41,7 +42,7 @@ pub struct Args {
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let mut options = CookOptions::default();
     options.import = args.input.import_options();
-    options.compile = args.shader.options(&args.input);
+    options.compile = args.shader.options();
     options.defaults = args.input.set.clone();
     options.instantiate = args.input.mode == Mode::Instance;
     options.cache = args.cache.clone();
@@ -51,7 +52,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         .build();
     let threads = threads
         .map_err(|cause| Diagnostic::error(Code::Io, format!("cannot start threads: {cause}")))?;
-    let bar = ProgressBar::no_length();
+    let bar = reporter.progress();
     let report = threads.install(|| {
         cook(&args.paths, &args.out, &options, |_, total| {
             bar.set_length(total as u64);
@@ -66,10 +67,10 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         .iter()
         .for_each(|file| reporter.show(&file.diagnostics));
     if let Some(path) = &args.depfile {
-        output::write(Some(path), report.depfile())?;
+        output::write(path, report.depfile())?;
     }
     if let Some(path) = &args.report {
-        output::write(Some(path), format!("{:#}\n", timings(&report)))?;
+        output::write(path, format!("{:#}\n", timings(&report)))?;
     }
     output::print(summary(&report))?;
     if report.files.iter().any(FileReport::failed) {

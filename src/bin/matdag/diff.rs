@@ -4,23 +4,24 @@ use matdag::inspect;
 
 use crate::compile::CompileArgs;
 use crate::input::InputArgs;
-use crate::output;
+use crate::output::OutputArgs;
 use crate::report::{Failure, Reporter};
 
 /// Compares two materials by structure, ignoring names and order
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  matdag diff paint.json rust.json")]
+#[command(
+    after_help = "Example:\n  matdag diff fixtures/painted_metal.json fixtures/textured.json"
+)]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF or a JSON dump
+    /// A graph asset, MaterialX, glTF, a JSON dump or an instance asset
     a: PathBuf,
     /// The file to compare it with
     b: PathBuf,
     /// The material to take from B, if not the one that `--material` names
     #[arg(long, value_name = "NAME")]
     material_b: Option<String>,
-    /// The file to write, in place of stdout
-    #[arg(short, long, value_name = "OUT")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    out: OutputArgs,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
@@ -33,6 +34,6 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let a = args.input.load(&args.a, &options, reporter)?;
     options.material = args.material_b.clone().or(options.material);
     let b = args.input.load(&args.b, &options, reporter)?;
-    let diff = inspect::diff(&a, &b, &args.compile.options(&args.input))?;
-    output::write(args.out.as_deref(), diff.to_string())
+    let diff = inspect::diff(&a, &b, &args.compile.options())?;
+    args.out.write(diff.to_string())
 }

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use matdag::inspect::{self, DumpFormat, Stage};
 use matdag::{
@@ -7,7 +7,7 @@ use matdag::{
 
 use crate::compile::CompileArgs;
 use crate::input::{InputArgs, already_cooked, folder_of, named};
-use crate::output;
+use crate::output::OutputArgs;
 use crate::report::{Failure, Reporter};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -28,7 +28,8 @@ enum Form {
 /// Shows a material's DAG or instruction list
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  matdag dump paint.json --stage ir\n  matdag dump paint.json --format html -o paint.html"
+    after_help = "Examples:\n  matdag dump fixtures/painted_metal.json --stage ir\n  \
+    matdag dump fixtures/inspect/tiles.json --format html -o tiles.html"
 )]
 pub struct Args {
     /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
@@ -48,9 +49,8 @@ pub struct Args {
     /// Cuts out the lambda of one output of the surface, or of a value that `eval` can name
     #[arg(long, value_name = "NAME")]
     output: Option<String>,
-    /// The file to write, in place of stdout
-    #[arg(short, long, value_name = "OUT")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    out: OutputArgs,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
@@ -59,7 +59,7 @@ pub struct Args {
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let text = dump(args, reporter).map_err(|error| error.in_file(&args.file))?;
-    output::write(args.out.as_deref(), text)
+    args.out.write(text)
 }
 
 fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
@@ -92,9 +92,7 @@ fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
     if format != DumpFormat::Json || switches.any(is_set) {
         dag = dag.default_variant()?;
     }
-    if let (DumpFormat::Json, Some(out)) = (format, &args.out)
-        && out != Path::new("-")
-    {
+    if let (DumpFormat::Json, Some(out)) = (format, args.out.file()) {
         dag.rebase_images(folder_of(&args.file), folder_of(out));
     }
     Ok(inspect::dump(&dag, args.stage, format))
@@ -135,14 +133,9 @@ fn inspector(
     let folder = folder_of(&args.file);
     // The first graph samples every image that the second does.
     let mut warnings = None;
-    let page = inspect::inspector(
-        dag,
-        &authored,
-        &args.compile.options(&args.input),
-        |evaluator| {
-            warnings.get_or_insert(evaluator.load_images(folder, &FileSystem));
-        },
-    )?;
+    let page = inspect::inspector(dag, &authored, &args.compile.options(), |evaluator| {
+        warnings.get_or_insert(evaluator.load_images(folder, &FileSystem));
+    })?;
     let warnings = warnings
         .into_iter()
         .flatten()

@@ -3,17 +3,17 @@ use std::path::{Path, PathBuf};
 use matdag::backend::cpu::Evaluator;
 use matdag::ir::{self, Program};
 use matdag::runtime::{Gpu, Runtime};
-use matdag::{FileSystem, Instance, Source, Value};
+use matdag::{Dag, FileSystem, Instance, Source, Value};
 
 use crate::compile::CompileArgs;
 use crate::input::{InputArgs, already_cooked, folder_of};
-use crate::output;
+use crate::output::OutputArgs;
 use crate::report::{Failure, Reporter};
 
 /// Prints a material's outputs, or one of its values, at a list of points
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  matdag eval marble.mtlx --points points.json --output NG_marble/out"
+    after_help = "Example:\n  matdag eval fixtures/painted_metal.json --points fixtures/conformance/points.json --output paint"
 )]
 pub struct Args {
     /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
@@ -27,9 +27,8 @@ pub struct Args {
     /// What evaluates
     #[arg(long, value_enum, default_value_t)]
     device: Device,
-    /// The file to write, in place of stdout
-    #[arg(short, long, value_name = "OUT")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    out: OutputArgs,
     #[command(flatten)]
     shader: CompileArgs,
     #[command(flatten)]
@@ -45,26 +44,32 @@ pub enum Device {
     Gpu,
 }
 
+enum Material {
+    Cooked(Instance),
+    Authored(Dag),
+}
+
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let points = matdag::read_points(&Source::open(&args.points)?)?;
     let source = Source::open(&args.file)?;
-    let (program, folder, instance) = match args.input.cooked(&source)? {
+    let (program, folder, material) = match args.input.cooked(&source)? {
         Some(_) if args.output.is_some() => {
             return Err(already_cooked(&args.file, "cut with `--output`").into());
         }
         Some(cooked) => (
             cooked.to_material().ir().clone(),
             cooked.image_folder().to_owned(),
-            Some(cooked),
+            Material::Cooked(cooked),
         ),
         None => {
             let mut options = args.input.import_options();
             options.output = args.output.clone();
             let dag = args.input.load_source(&source, &options, reporter)?;
+            let dag = dag.default_variant()?;
             (
-                ir::linearize(&dag.default_variant()?),
+                ir::linearize(&dag),
                 folder_of(&args.file).to_owned(),
-                None,
+                Material::Authored(dag),
             )
         }
     };
@@ -76,11 +81,12 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
                 .collect()
         }
         Device::Gpu => {
-            let compile =
-                || matdag::compile_program(program.clone(), &args.shader.options(&args.input));
-            let instance = match instance {
-                Some(cooked) => cooked,
-                None => Instance::new(compile()?).with_image_folder(folder),
+            let instance = match material {
+                Material::Cooked(cooked) => cooked,
+                Material::Authored(dag) => {
+                    let compiled = matdag::compile(&dag, &args.shader.options())?;
+                    Instance::new(compiled).with_image_folder(folder)
+                }
             };
             let gpu = Gpu::headless()?;
             let mut runtime = Runtime::new(gpu.device(), gpu.queue());
@@ -89,7 +95,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
             results.map_err(|error| error.in_file(&args.file))?
         }
     };
-    output::write(args.out.as_deref(), to_json(&program, &results))
+    args.out.write(to_json(&program, &results))
 }
 
 /// An evaluator with the images of `file`, which are relative to `folder`.

@@ -7,14 +7,14 @@ use matdag::{BuildOptions, Code, CompiledMaterial, Diagnostic, Error, Instance, 
 use crate::compile::CompileArgs;
 use crate::eval::Device;
 use crate::input::{InputArgs, folder_of, named};
-use crate::output;
+use crate::output::{self, OutputArgs};
 use crate::report::{Failure, Reporter};
 
 /// Compares optimiser configurations, and names any rule that changes a result
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  matdag experiment materials/ --chart gains.svg\n  \
-    matdag experiment paint.json --config fast --config plain=fast,-finish,-ranges"
+    after_help = "Examples:\n  matdag experiment fixtures/materialx --chart gains.svg\n  \
+    matdag experiment fixtures/painted_metal.json --config fast --config plain=fast,-finish,-ranges"
 )]
 pub struct Args {
     /// Material files, or folders of them
@@ -29,9 +29,8 @@ pub struct Args {
     /// How the results are written
     #[arg(long, default_value_t, value_parser = named(ReportFormat::ALL, ReportFormat::name))]
     format: ReportFormat,
-    /// The file to write, in place of stdout
-    #[arg(short, long, value_name = "OUT")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    out: OutputArgs,
     /// Writes the chart as well
     #[arg(long, value_name = "OUT.svg")]
     chart: Option<PathBuf>,
@@ -86,9 +85,9 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
             Failure::Reported
         });
     }
-    output::write(args.out.as_deref(), experiment.report(args.format))?;
+    args.out.write(experiment.report(args.format))?;
     if let Some(chart) = &args.chart {
-        output::write(Some(chart), experiment.report(ReportFormat::Svg))?;
+        output::write(chart, experiment.report(ReportFormat::Svg))?;
     }
     passed.then_some(()).ok_or(Failure::Reported)
 }
@@ -117,7 +116,7 @@ impl Args {
         experiment.seed = self.seed.unwrap_or(experiment.seed);
         experiment.points = self.points.map_or(experiment.points, usize::from);
         experiment.tolerance = self.tolerance.unwrap_or(experiment.tolerance);
-        experiment.compile = self.shader.options(input);
+        experiment.compile = self.shader.options();
         experiment
     }
 }

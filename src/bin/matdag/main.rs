@@ -3,6 +3,7 @@
 mod bake;
 mod check;
 mod compile;
+mod completions;
 mod cook;
 mod diff;
 mod dump;
@@ -28,7 +29,7 @@ use report::{Failure, MessageFormat, Reporter};
 #[command(
     name = "matdag",
     version,
-    after_help = "Example:\n  matdag compile paint.json -o paint.wgsl"
+    after_help = "Example:\n  matdag compile fixtures/painted_metal.json -o painted_metal.wgsl"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -59,14 +60,7 @@ enum Command {
     Schema(schema::Args),
     Rules(rules::Args),
     Experiment(experiment::Args),
-    /// Prints a completion script for a shell
-    #[command(
-        after_help = "Example:\n  matdag completions bash > ~/.local/share/bash-completion/completions/matdag"
-    )]
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
+    Completions(completions::Args),
 }
 
 fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
@@ -84,16 +78,33 @@ fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
         Command::Schema(args) => schema::run(&args),
         Command::Rules(args) => rules::run(&args),
         Command::Experiment(args) => experiment::run(&args, reporter),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "matdag", &mut script);
-            output::print(script)
-        }
+        Command::Completions(args) => completions::run(&args, Cli::command()),
     }
 }
 
+/// For arguments that do not parse: clap stops at the first fault, perhaps before this flag.
+fn asks_for_json() -> bool {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    arguments.iter().any(|x| x == "--message-format=json")
+        || arguments
+            .windows(2)
+            .any(|x| x == ["--message-format", "json"])
+}
+
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && asks_for_json() => {
+            let text = error.to_string();
+            let cause = text.split("\n\n").next().unwrap_or_default();
+            let words: Vec<_> = cause
+                .trim_start_matches("error:")
+                .split_whitespace()
+                .collect();
+            return Reporter::new(MessageFormat::Json).conclude(Failure::Usage(words.join(" ")));
+        }
+        Err(error) => error.exit(),
+    };
     let reporter = Reporter::new(cli.message_format);
     match run(cli.command, &reporter) {
         Ok(()) => ExitCode::SUCCESS,

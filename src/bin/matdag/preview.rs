@@ -9,7 +9,9 @@ use crate::report::{Failure, Reporter};
 
 /// Renders a material to a PNG
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  matdag preview paint.json --set wear=0.9 -o paint.png")]
+#[command(
+    after_help = "Example:\n  matdag preview fixtures/painted_metal.json --set worn=true -o worn.png"
+)]
 pub struct Args {
     /// A material, an instance asset or a cooked file; several make a contact sheet
     #[arg(required = true, value_name = "FILE")]
@@ -44,5 +46,5 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let mut previewer = Previewer::new(&Gpu::headless()?);
     let picture = previewer.render(&instances, &options);
     reporter.show(&previewer.runtime().take_warnings());
-    output::write(Some(&args.out), picture?.encode()?)
+    output::write(&args.out, picture?.encode()?)
 }

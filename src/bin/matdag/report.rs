@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use codespan_reporting::diagnostic as span;
 use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term::{self, termcolor};
-use matdag::{Diagnostic, Error, Location, Severity};
+use indicatif::ProgressBar;
+use matdag::{Code, Diagnostic, Error, Location, Severity};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum MessageFormat {
@@ -23,7 +24,7 @@ pub enum Failure {
     Input(Error),
     /// Bad input that has been shown.
     Reported,
-    /// Flags that do not go together.
+    /// Arguments that do not parse, or do not go together.
     Usage(String),
 }
 
@@ -60,12 +61,20 @@ impl Reporter {
         }
     }
 
+    /// A bar that shows on a terminal, unless stderr is for JSON alone.
+    pub fn progress(&self) -> ProgressBar {
+        match self.format {
+            MessageFormat::Human => ProgressBar::no_length(),
+            MessageFormat::Json => ProgressBar::hidden(),
+        }
+    }
+
     pub fn conclude(&self, failure: Failure) -> ExitCode {
         match failure {
             Failure::Input(error) => self.show(error.diagnostics()),
             Failure::Reported => {}
             Failure::Usage(message) => {
-                let _ = writeln!(io::stderr(), "error: {message}");
+                self.show(&[Diagnostic::error(Code::Usage, message)]);
                 return ExitCode::from(2);
             }
         }

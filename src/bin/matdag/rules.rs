@@ -2,7 +2,7 @@ use std::fmt::{self, Display};
 
 use matdag::dag::Rule;
 
-use crate::output;
+use crate::output::OutputArgs;
 use crate::report::Failure;
 
 /// Lists the rewrite rules, with their laws and what they assume of floats
@@ -12,6 +12,8 @@ pub struct Args {
     /// How the list is written
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    out: OutputArgs,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -28,7 +30,7 @@ x, y, z vary; a, b, c, d are uniform; A, B are constant; s, t, u are varying sca
 i, j are uniform scalars; p, q are booleans. `--math strict` keeps the rules that assume nothing.";
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    output::print(match args.format {
+    let list = match args.format {
         Format::Text => text().to_string(),
         Format::Json => format!(
             "{:#}\n",
@@ -37,7 +39,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
                 .map(json)
                 .collect::<serde_json::Value>()
         ),
-    })
+    };
+    args.out.write(list)
 }
 
 fn text() -> impl Display {

@@ -19,7 +19,8 @@ named_enum! {
     pub enum Hoisting {
         /// Nothing: each parameter is a uniform.
         Off = "off",
-        /// Every expression that depends on parameters alone.
+        /// Every expression that depends on parameters alone; none of a DAG that was built without
+        /// [folding](crate::BuildOptions::fold).
         #[default]
         Uniforms = "uniforms",
         /// Also constant outputs and the alpha cutoff, so that more materials share a shader.
