@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use matdag::backend::wgsl::{Shader, EntryPoint, Target};
+use matdag::backend::wgsl::{EntryPoint, Shader, Target};
 use matdag::{ImportOptions, Op, Source};
 
 use super::tools::Batch;
