@@ -242,9 +242,9 @@ impl<'a> Interface<'a> {
             },
             opacity: Opacity {
                 mode: match ir.properties.blend_mode {
-                    BlendMode::Opaque => "opaque",
+                    _ if shader.opacity().is_none() => "opaque",
                     BlendMode::Masked => "masked",
-                    BlendMode::Blend | BlendMode::Additive => "blended",
+                    _ => "blended",
                 },
                 bindings: shader.opacity(),
             },

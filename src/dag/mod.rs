@@ -19,7 +19,6 @@
 //! ```
 
 mod arena;
-mod bounds;
 mod builder;
 mod cost;
 mod expr;

@@ -6,7 +6,6 @@ use super::arena::Body;
 use super::{Dag, NodeId};
 use crate::material::ParameterIndex;
 use crate::op::Op;
-use crate::op::range::Range;
 use crate::value::{Rate, Type, Value};
 
 /// The four kinds of node.
@@ -89,10 +88,6 @@ impl<'d> Node<'d> {
     /// A hash that also tells parameters apart, by name.
     pub(crate) fn named_hash(self) -> (u64, u32) {
         (self.structural_hash(), self.dag.arena[self.id].names)
-    }
-
-    pub(crate) fn range(self) -> Range {
-        self.dag.arena[self.id].range
     }
 
     /// The children: a call's arguments in signature order, or a temporary's expression.

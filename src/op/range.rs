@@ -49,7 +49,7 @@ impl Range {
     }
 
     #[inline]
-    pub fn of_lane(x: f32) -> Range {
+    fn of_lane(x: f32) -> Range {
         Range::new(x, x)
     }
 

@@ -36,8 +36,8 @@ fn each_standard_configuration_adds_to_the_one_before() {
         .map(|x| (&*x.configuration, x.nodes, x.instructions));
     // `fast` leaves `sin(time) * 30`.
     let expected = [
-        ("none", 11, 6),
-        ("cse", 10, 5),
+        ("none", 11, 7),
+        ("cse", 10, 6),
         ("folding", 9, 5),
         ("strict", 7, 4),
         ("fast", 4, 2),
@@ -129,7 +129,7 @@ fn a_built_in_rule_is_blamed_where_its_assumption_fails() {
     );
     assert_eq!(
         deviations[0].blame.as_ref().unwrap().rules,
-        ["merge-offsets"]
+        ["add-and-back"]
     );
 }
 
@@ -184,7 +184,7 @@ fn names_stay_text_in_csv_and_svg() {
     assert!(
         experiment
             .report(ReportFormat::Csv)
-            .contains("\n\"'=a,\"\"b\"\" <c>\",x&y,11,6,0,")
+            .contains("\n\"'=a,\"\"b\"\" <c>\",x&y,11,7,0,")
     );
     let svg = experiment.report(ReportFormat::Svg);
     assert!(svg.contains(">=a,&quot;b&quot; &lt;c&gt;<") && svg.contains(">x&amp;y<"));
@@ -276,7 +276,7 @@ mod commands {
         assert_eq!(dump["options"]["cse"], false);
         assert_eq!(
             dump["options"]["disabled_rules"],
-            serde_json::json!(["small-power", "power-of-two"])
+            serde_json::json!(["small-power", "power-of-power", "power-of-two"])
         );
     }
 

@@ -25,6 +25,7 @@ mod laws;
 mod materialx;
 mod noise;
 mod optimizer;
+mod optimizer_imports;
 mod optimizer_properties;
 mod random_graph;
 #[cfg(feature = "gpu")]

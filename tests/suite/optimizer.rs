@@ -63,7 +63,7 @@ fn a_shared_partial_result_is_not_taken_apart() {
 #[test]
 fn factors_come_out_at_every_level() {
     check("x * y + z + x * a", "x * (y + a) + z");
-    check("x * (y * a) + x * (y * b)", "x * y * (a + b)");
+    check("x * (y * a) + x * (y * b)", "x * (y * (a + b))");
     check("x + y + z - x", "y + z");
 }
 

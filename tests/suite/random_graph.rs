@@ -189,7 +189,7 @@ impl Graph {
         let unused = earlier.iter().rev().take(3).find(|at| !is_used(at));
         match (self.rng.u8(..12), ty, unused) {
             (0..6, _, Some(&at)) => at,
-            (5..7, ..) if !earlier.is_empty() => {
+            (5 | 6, ..) if !earlier.is_empty() => {
                 self.choose(&earlier[earlier.len().saturating_sub(5)..])
             }
             (_, Type::Texture2d, _) => self.push(Node::Texture, ty),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::Layout;
 use super::body::Body;
 use super::text::{Text, type_name};
-use crate::ir::split::lane_program;
+use crate::ir::split::{Split, lane_program};
 use crate::ir::{Instruction, InstructionKind, Program, ValueId};
 use crate::material::{BlendMode, Layer, Layers, Output, ShadingModel};
 use crate::value::Type;
@@ -201,15 +201,11 @@ fn lambda(body: &mut Body<'_, '_>, pixel: &[Instruction]) {
 }
 
 /// Defines `evaluate_opacity`, unless the material is opaque, and returns the bindings it needs.
-pub(super) fn opacity(
-    text: &mut Text<'_>,
-    program: &Program,
-    pixel: &[Instruction],
-    layout: &Layout,
-) -> Option<Vec<u32>> {
-    if program.properties.blend_mode == BlendMode::Opaque {
+pub(super) fn opacity(text: &mut Text<'_>, split: &Split, layout: &Layout) -> Option<Vec<u32>> {
+    if split.blend_mode == BlendMode::Opaque {
         return None;
     }
+    let pixel = &split.pixel;
     let (_, color) = outputs(pixel).next()?;
     let alpha = lane_program(pixel, color, 3);
     text.code("\nfn ~evaluate_opacity(in: ~MaterialInput) -> f32 {\n");

@@ -5,6 +5,7 @@ use std::fmt;
 use twox_hash::XxHash3_128;
 
 use super::{CompileOptions, Layout};
+use crate::ir::split::Split;
 use crate::ir::{Instruction, InstructionKind, Program};
 
 /// A 128-bit hash, shown as 32 hexadecimal digits.
@@ -15,12 +16,12 @@ impl ShaderHash {
     /// Covers everything in a module but its comments.
     pub(super) fn of_shader(
         program: &Program,
-        pixel: &[Instruction],
+        split: &Split,
         options: &CompileOptions,
     ) -> ShaderHash {
-        let mut words = Words::of_list(pixel);
+        let mut words = Words::of_list(&split.pixel);
         words.push(program.shading_model.map_or(0, |model| model as u32 + 1));
-        words.push(program.properties.blend_mode as u32);
+        words.push(split.blend_mode as u32);
         words.push(options.view_group);
         words.push(options.material_group);
         words.0.extend(options.prefix.bytes());

@@ -93,11 +93,11 @@ impl Backend for CompileOptions {
         functions::declare_types(&mut text, program, &split.pixel);
         let fields = resources::declare(&mut text, &split, &layout, self.line_map);
         let offsets = functions::evaluate(&mut text, program, &split.pixel, self.line_map);
-        let opacity = functions::opacity(&mut text, program, &split.pixel, &layout);
+        let opacity = functions::opacity(&mut text, &split, &layout);
         stages::library(&mut text, program, &split.pixel);
         text.define_helpers();
         let library_len = text.source.len();
-        stages::entry_points(&mut text, program, self.view_group);
+        stages::entry_points(&mut text, program, split.blend_mode, self.view_group);
 
         let map = self
             .line_map
@@ -106,7 +106,7 @@ impl Backend for CompileOptions {
             wgsl: text.source,
             library_len,
             prefix: self.prefix.clone(),
-            hash: ShaderHash::of_shader(program, &split.pixel, self),
+            hash: ShaderHash::of_shader(program, &split, self),
             estimates: Estimates::new(&split.pixel),
             layout,
             uniforms: split.uniforms,

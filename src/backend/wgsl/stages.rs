@@ -189,7 +189,12 @@ fn ~material_input(varyings: ~MaterialVaryings, front_facing: bool, view: ~Mater
 }
 
 /// Defines the entry points. The fragment is a preview, and no part of the material.
-pub(super) fn entry_points(text: &mut Text<'_>, program: &Program, group: u32) {
+pub(super) fn entry_points(
+    text: &mut Text<'_>,
+    program: &Program,
+    blend_mode: BlendMode,
+    group: u32,
+) {
     text.push("\n");
     binding(text, group, 0).code("<uniform> ~material_view: ~MaterialView;\n");
     binding(text, group, 1).code(
@@ -209,7 +214,6 @@ fn ~material_fragment(varyings: ~MaterialVaryings, @builtin(front_facing) front_
         text.code("    return ~evaluate_lambda(in)[0];\n}\n");
         return;
     };
-    let blend_mode = program.properties.blend_mode;
     text.code("    let surface = ~evaluate_material(in);\n");
     if blend_mode == BlendMode::Masked {
         text.code(

@@ -1,6 +1,7 @@
 //! Powers that need no logarithm.
 
 use super::declare::rules;
+use super::product;
 
 rules! { "powers";
     "power-zero" assumes Nothing {
@@ -17,6 +18,11 @@ rules! { "powers";
         "pow(x, 5) => (x * x) * (x * x) * x": (Pow x 5.0) => (x * x) * (x * x) * x;
         "pow(x, 0.5) => sqrt(x)": (Pow x 0.5) => x.sqrt();
         "pow(x, -1) => 1 / x": (Pow x [c]) if c.is_all(-1.0) => 1.0 / x;
+    }
+    // A gamma curve there and back. A negative base would lose its sign.
+    "power-of-power" assumes Rounding {
+        "pow(pow(x, A), B) => pow(x, A * B) if x in 0..2": (Pow (Pow x [a]) [b])
+            if x.range().low >= 0.0 => x.pow(product(a, b)?);
     }
     "power-of-two" assumes Rounding {
         "pow(2, x) => exp2(x)": (Pow 2.0 x) => x.exp2();

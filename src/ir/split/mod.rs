@@ -1,6 +1,7 @@
 //! Uniform hoisting: the split of a list by rate, into a CPU part and a pixel program.
 
 mod lane;
+mod opacity;
 mod order;
 
 use smallvec::{SmallVec, smallvec};
@@ -48,6 +49,8 @@ pub(crate) struct Split {
     pub samplers: Vec<(Sampler, ValueId)>,
     /// The place in `pixel` of each value of the whole list that has one.
     pub places: Vec<Option<ValueId>>,
+    /// The material's own, or opaque where that has been proved.
+    pub blend_mode: BlendMode,
 }
 
 impl Split {
@@ -62,10 +65,15 @@ impl Split {
             splitter.write(write.kind, write.operands[0]);
             splitter.places[at] = Some(ValueId(splitter.pixel.len() as u32 - 1));
         }
-        if program.shading_model.is_some() && program.properties.blend_mode == BlendMode::Masked {
+        let blend_mode = match hoisting {
+            // A proof rests on values that the materials which share a shader need not have.
+            Hoisting::Share => program.properties.blend_mode,
+            _ => opacity::needed_blend_mode(program),
+        };
+        if program.shading_model.is_some() && blend_mode == BlendMode::Masked {
             splitter.write_cutoff(program.properties.alpha_cutoff);
         }
-        splitter.finish()
+        splitter.finish(blend_mode)
     }
 
     /// The writes of the CPU part, one for each slot.
@@ -83,7 +91,7 @@ impl Split {
     ) -> Split {
         let mut splitter = Splitter::new(program, hoisting);
         splitter.write(InstructionKind::Write(output), value);
-        splitter.finish()
+        splitter.finish(BlendMode::Opaque)
     }
 }
 
@@ -197,7 +205,7 @@ impl<'p> Splitter<'p> {
         push(&mut self.pixel, load(ty, self.slots.len() - 1))
     }
 
-    fn finish(self) -> Split {
+    fn finish(self, blend_mode: BlendMode) -> Split {
         let instructions = fill_slots(&self.program.instructions, &self.slots);
         Split {
             uniforms: Program {
@@ -211,6 +219,7 @@ impl<'p> Splitter<'p> {
             textures: self.textures,
             samplers: self.samplers,
             places: self.places,
+            blend_mode,
         }
     }
 }

@@ -117,10 +117,12 @@ pub(super) fn weighted<'b>(value: Expr<'b>, weight: Input<'_, 'b>) -> Expr<'b> {
         .map_or(value, |weight| value * weight)
 }
 
-/// Blended, unless the opacity is full while every parameter has its default.
+/// Blended, unless the opacity is full while every parameter has its default, or its range shows
+/// that it always is.
 pub(super) fn blend_mode(opacity: Input<'_, '_>) -> BlendMode {
     let is_full = |value: Value| value.components().all(|x| x >= 1.0);
-    if !opacity.is_authored() || opacity.peek().is_some_and(is_full) {
+    let stays_full = || opacity.any(1.0).range().low >= 1.0;
+    if !opacity.is_authored() || opacity.peek().map_or_else(stays_full, is_full) {
         BlendMode::Opaque
     } else {
         BlendMode::Blend
