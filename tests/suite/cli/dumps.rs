@@ -50,7 +50,7 @@ fn a_dump_answers_as_its_source_did_under_the_same_flags() {
                 let manifest =
                     matdag::cook::Manifest::open(workspace.path().join("cooked")).unwrap();
                 [
-                    manifest.materials()[0].shaders.concat(),
+                    format!("{:?}", manifest.materials()[0].shaders),
                     workspace.stdout(&format!("reflect {input}")),
                     workspace.stdout(&format!("compile {input}")),
                     workspace.stdout(&format!(
