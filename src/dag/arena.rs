@@ -2,6 +2,7 @@
 
 use hashbrown::HashTable;
 use slotmap::{Key, SlotMap};
+use twox_hash::XxHash3_128;
 
 use crate::material::ParameterIndex;
 use crate::op::Op;
@@ -113,16 +114,28 @@ impl Arena {
     /// A call's arguments or a temporary's expression.
     #[inline]
     pub fn operands(&self, id: NodeId) -> &[NodeId] {
+        &self.operands[self.operand_places(id)]
+    }
+
+    #[inline]
+    pub fn operand_at(&self, place: usize) -> NodeId {
+        self.operands[place]
+    }
+
+    /// Where [`Arena::operands`] lie in the shared list.
+    #[inline]
+    pub fn operand_places(&self, id: NodeId) -> std::ops::Range<usize> {
         match self[id].body {
             Body::Call { operands, .. }
             | Body::Temporary {
                 expression: operands,
                 ..
-            } => &self.operands[operands.range()],
-            Body::Constant(_) | Body::Parameter(_) => &[],
+            } => operands.range(),
+            Body::Constant(_) | Body::Parameter(_) => 0..0,
         }
     }
 
+    #[inline]
     pub fn constant(&mut self, value: Value) -> NodeId {
         let [x, y, z, w] = value.bits().map(u64::from);
         let shape = mix(mix(value.ty() as u64 + 1, x | y << 32), z | w << 32);
@@ -152,9 +165,7 @@ impl Arena {
             rate: Rate::Uniform,
             range: Range::of_parameter(ty),
             shape: mix(0x70_61_72_61_6d, ty as u64),
-            names: name
-                .bytes()
-                .fold(1, |hash, byte| mix(hash, u64::from(byte))) as u32,
+            names: XxHash3_128::oneshot(name.as_bytes()) as u32,
             first_user: None,
         })
     }
@@ -165,22 +176,34 @@ impl Arena {
         &mut self,
         op: Op,
         ty: Type,
-        operands: &[NodeId],
+        operands: impl Iterator<Item = NodeId>,
         share: bool,
     ) -> (NodeId, Interned) {
-        if !share {
-            return (self.push_call(op, ty, operands), Interned::New);
+        // Most calls are new, so the operands go straight to where they will stay.
+        let run = self.push_operands(operands);
+        let (id, interned) = match share {
+            true => self.intern_call(op, ty, run),
+            false => (self.push_call(op, ty, run), Interned::New),
+        };
+        if interned == Interned::Existing {
+            self.operands.truncate(run.first as usize);
         }
-        let is_same = |arena: &Arena, id: NodeId| {
-            matches!(arena[id].body, Body::Call { op: other, operands: run }
-                if other == op && arena.operands[run.range()] == *operands)
+        (id, interned)
+    }
+
+    #[inline]
+    fn intern_call(&mut self, op: Op, ty: Type, run: Operands) -> (NodeId, Interned) {
+        let operands = &self.operands[run.range()];
+        let is_same = |id: NodeId| {
+            matches!(self[id].body, Body::Call { op: other, operands: theirs }
+                if other == op && self.operands[theirs.range()] == *operands)
         };
         if let Some(&newest) = operands.iter().max_by_key(|id| id.slot()) {
             match self[newest].first_user {
-                Some(user) if is_same(self, user) => return (user, Interned::Existing),
+                Some(user) if is_same(user) => return (user, Interned::Existing),
                 Some(_) => {}
                 None => {
-                    let id = self.push_call(op, ty, operands);
+                    let id = self.push_call(op, ty, run);
                     self.records[newest].first_user = Some(id);
                     return (id, Interned::New);
                 }
@@ -191,18 +214,19 @@ impl Arena {
             .fold(op.seed(), |hash, id| mix(hash, id.slot() as u64)) as u32;
         let found = self
             .interner
-            .find(spread(hash), |&(id, own)| own == hash && is_same(self, id));
+            .find(spread(hash), |&(id, own)| own == hash && is_same(id));
         if let Some(&(id, _)) = found {
             return (id, Interned::Existing);
         }
-        let id = self.push_call(op, ty, operands);
+        let id = self.push_call(op, ty, run);
         self.interner
             .insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
         (id, Interned::New)
     }
 
     #[inline]
-    fn push_call(&mut self, op: Op, ty: Type, operands: &[NodeId]) -> NodeId {
+    fn push_call(&mut self, op: Op, ty: Type, run: Operands) -> NodeId {
+        let operands = &self.operands[run.range()];
         let mut rate = if op.declaration().varying {
             Rate::Varying
         } else {
@@ -215,16 +239,11 @@ impl Arena {
             shape = mix(shape, operand.shape);
             names = mix(names, u64::from(operand.names));
         }
-        let range = Range::of_call(op, operands, |at| self[operands[at]].range);
-        let body = Body::Call {
-            op,
-            operands: self.push_operands(operands),
-        };
         self.records.insert(Record {
-            body,
+            body: Body::Call { op, operands: run },
             ty,
             rate,
-            range,
+            range: Range::of_call(op, operands, |at| self[operands[at]].range),
             shape,
             names: names as u32,
             first_user: None,
@@ -232,13 +251,11 @@ impl Arena {
     }
 
     #[inline]
-    fn push_operands(&mut self, operands: &[NodeId]) -> Operands {
+    fn push_operands(&mut self, operands: impl Iterator<Item = NodeId>) -> Operands {
         let first = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
-        Operands {
-            first,
-            count: operands.len() as u32,
-        }
+        self.operands.extend(operands);
+        let count = self.operands.len() as u32 - first;
+        Operands { first, count }
     }
 
     /// Ends interning, after which nodes may be edited in place.
@@ -253,7 +270,7 @@ impl Arena {
     pub fn temporary(&mut self, index: u32, expression: NodeId) -> NodeId {
         let body = Body::Temporary {
             index,
-            expression: self.push_operands(&[expression]),
+            expression: self.push_operands(std::iter::once(expression)),
         };
         self.records.insert(Record {
             body,
@@ -274,19 +291,20 @@ impl Arena {
     pub fn post_order(&self, root: NodeId) -> Vec<NodeId> {
         let mut order = Vec::with_capacity(self.len());
         let mut seen = vec![false; self.len()];
-        let mut stack: smallvec::SmallVec<[(NodeId, u32); 32]> = smallvec::smallvec![(root, 0)];
-        while let Some((id, next)) = stack.last_mut() {
-            if let Some(&operand) = self.operands(*id).get(*next as usize) {
-                *next += 1;
-                if !std::mem::replace(&mut seen[operand.slot()], true) {
-                    stack.push((operand, 0));
-                }
-            } else {
-                order.push(*id);
-                stack.pop();
+        let mut users = Vec::with_capacity(16);
+        let (mut id, mut rest) = (root, self.operands(root).iter());
+        loop {
+            if let Some(&next) = rest.find(|x| !std::mem::replace(&mut seen[x.slot()], true)) {
+                users.push((id, rest));
+                (id, rest) = (next, self.operands(next).iter());
+                continue;
             }
+            order.push(id);
+            let Some(user) = users.pop() else {
+                return order;
+            };
+            (id, rest) = user;
         }
-        order
     }
 }
 

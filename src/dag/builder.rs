@@ -3,9 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
 
-use smallvec::SmallVec;
-
-use super::arena::{Arena, Body, Interned};
+use super::arena::{Arena, Interned};
 use super::provenance::{Outcome, Provenance};
 use super::{BuildOptions, Dag, Expr, NodeId, rules};
 use crate::diagnostic::{Code, Diagnostic, Error};
@@ -43,7 +41,7 @@ impl Builder {
         Builder {
             arena: RefCell::new(Arena::with_capacity(127)),
             options: options.clone(),
-            parameters: RefCell::default(),
+            parameters: RefCell::new(Vec::with_capacity(16)),
             provenance: options.provenance.then(RefCell::default),
             mistake: RefCell::default(),
             rewrite_depth: Cell::new(0),
@@ -61,9 +59,13 @@ impl Builder {
     }
 
     /// A literal.
+    #[inline]
     pub fn constant(&self, value: impl Into<Value>) -> Expr<'_> {
-        let id = self.arena.borrow_mut().constant(value.into());
-        self.expr(id)
+        self.literal(value.into())
+    }
+
+    fn literal(&self, value: Value) -> Expr<'_> {
+        Expr::new(self, self.arena.borrow_mut().constant(value), value.ty())
     }
 
     /// Geometry, time or view: an op with no arguments, such as [`Op::TexCoord0`].
@@ -115,8 +117,7 @@ impl Builder {
             let message = format!("an argument of `{op}` comes from another builder");
             return Ok(self.fail(Diagnostic::error(Code::UnknownName, message)));
         }
-        let types: SmallVec<[Type; 32]> = arguments.iter().map(|argument| argument.ty()).collect();
-        match op.typecheck(&types) {
+        match op.typecheck_by(arguments, |argument| argument.ty()) {
             Ok(ty) => Ok(self.make(op, ty, arguments)),
             Err(_) => self.call_converted(op, arguments),
         }
@@ -140,8 +141,8 @@ impl Builder {
             }
         };
         let arguments: Vec<Expr<'b>> = arguments.iter().enumerate().map(convert).collect();
-        let types: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
-        Ok(self.make(op, op.typecheck(&types)?, &arguments))
+        let ty = op.typecheck_by(&arguments, |argument| argument.ty())?;
+        Ok(self.make(op, ty, &arguments))
     }
 
     /// Makes a call that is known to have the type `ty`.
@@ -154,9 +155,8 @@ impl Builder {
             }
             _ => arguments,
         };
-        let operands: SmallVec<[NodeId; 8]> =
-            arguments.iter().map(|argument| argument.id()).collect();
-        let (result, outcome) = if let Some(value) = self.fold(op, ty, &operands) {
+        let operands = || arguments.iter().map(|argument| argument.id());
+        let (result, outcome) = if let Some(value) = self.fold(op, ty, arguments) {
             (self.constant(value), Outcome::Folded)
         } else if let Some((rule, result)) = self.rewrite(op, ty, arguments) {
             (result, Outcome::Rewritten(rule))
@@ -164,7 +164,7 @@ impl Builder {
             let (id, interned) = self
                 .arena
                 .borrow_mut()
-                .call(op, ty, &operands, self.options.cse);
+                .call(op, ty, operands(), self.options.cse);
             let outcome = if interned == Interned::New {
                 Outcome::Created
             } else {
@@ -173,7 +173,7 @@ impl Builder {
             (Expr::new(self, id, ty), outcome)
         };
         if self.provenance.is_some() {
-            self.record(op, &operands, outcome, result.id());
+            self.record(op, &operands().collect::<Vec<_>>(), outcome, result.id());
         }
         result
     }
@@ -187,19 +187,15 @@ impl Builder {
     }
 
     #[inline]
-    fn fold(&self, op: Op, ty: Type, operands: &[NodeId]) -> Option<Value> {
-        if !self.options.fold || operands.len() > 4 {
+    fn fold(&self, op: Op, ty: Type, arguments: &[Expr<'_>]) -> Option<Value> {
+        if !self.options.fold || arguments.len() > 4 {
             return None;
         }
-        let arena = self.arena.borrow();
-        let mut values = [Value::Bool(false); 4];
-        for (value, &operand) in values.iter_mut().zip(operands) {
-            let Body::Constant(constant) = arena[operand].body else {
-                return None;
-            };
-            *value = constant;
+        let mut values = [arguments.first()?.value()?; 4];
+        for (value, argument) in values.iter_mut().zip(arguments).skip(1) {
+            *value = argument.value()?;
         }
-        op.fold(ty, &values[..operands.len()])
+        op.fold(ty, &values[..arguments.len()])
     }
 
     #[inline]

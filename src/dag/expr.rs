@@ -113,7 +113,13 @@ impl<'b> Expr<'b> {
     /// The arguments of a call; none for other nodes.
     #[inline]
     pub fn arguments(self) -> impl Iterator<Item = Expr<'b>> {
-        (0..).map_while(move |index| self.argument(index))
+        // The arena cannot stay borrowed, since the caller may make nodes between two steps.
+        let places = self.builder.arena.borrow().operand_places(self.id);
+        places.map(move |place| {
+            let arena = self.builder.arena.borrow();
+            let id = arena.operand_at(place);
+            Expr::new(self.builder, id, arena[id].ty)
+        })
     }
 
     /// The arguments, if the node is a call of `op` with `N` of them.

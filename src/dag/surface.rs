@@ -1,7 +1,5 @@
 //! The root of a material.
 
-use smallvec::SmallVec;
-
 use super::{Builder, Expr};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::material::{Layer, Layers, Output};
@@ -68,22 +66,19 @@ impl Builder {
         let differs = |output: Output| {
             written[output as usize].is_some_and(|x| x.value() != Some(output.default_value()))
         };
-        let changed = Output::ALL.iter().filter(|&&output| differs(output));
+        let set = Output::ALL.iter().zip(written).filter(|(_, x)| x.is_some());
         let has_weight = |layer: &Layer| layer.weight().is_none_or(differs);
-        let layers: Layers = changed
-            .filter_map(|output| output.layer())
+        let layers: Layers = set
+            .filter_map(|(&output, _)| output.layer().filter(|_| differs(output)))
             .filter(has_weight)
             .collect();
         let op = Op::Surface(layers);
         let argument = |output: Output| {
             written[output as usize].unwrap_or_else(|| self.constant(output.default_value()))
         };
-        self.apply(
-            op,
-            &op.outputs()
-                .map(argument)
-                .collect::<SmallVec<[Expr<'b>; 32]>>(),
-        )
+        let mut arguments = Vec::with_capacity(Output::ALL.len());
+        arguments.extend(op.outputs().map(argument));
+        self.apply(op, &arguments)
     }
 }
 

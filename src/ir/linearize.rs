@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
-use super::{Instruction, InstructionKind, Program, ValueId, VertexSemantics};
+use super::{Instruction, InstructionKind, Operands, Program, ValueId, VertexSemantics};
 use crate::dag::{Dag, Node, NodeId, NodeKind};
 use crate::op::Op;
 use crate::value::Type;
@@ -29,7 +29,7 @@ impl Schedule for FewestLive {
             [a] => a.max(1),
             [a, b] => a.max(b) + u32::from(a == b),
             _ => {
-                let mut needs: SmallVec<[u32; 32]> = operands.into();
+                let mut needs: SmallVec<[u32; 8]> = SmallVec::from_slice(operands);
                 needs.sort_unstable_by_key(|&need| Reverse(need));
                 let computed = needs.iter().take_while(|&&need| need > 0);
                 computed
@@ -100,18 +100,17 @@ fn lower<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> (Program, Vec<Option<
 
 fn priorities<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> Vec<u32> {
     let mut priorities = vec![0; dag.slot_count()];
-    let mut operands: SmallVec<[u32; 32]> = SmallVec::new();
+    let mut operands = Vec::with_capacity(8);
     for node in dag.nodes() {
-        operands.clear();
-        operands.extend(
-            node.operands()
-                .iter()
-                .map(|operand| priorities[operand.slot()]),
-        );
+        let of_operands = node.operands().iter().map(|x| priorities[x.slot()]);
         priorities[node.id().slot()] = match node.kind() {
-            NodeKind::Temporary(_) => operands[0],
+            NodeKind::Temporary(_) => priorities[node.operands()[0].slot()],
             NodeKind::Call(Op::Surface(_) | Op::Tuple) => 0,
-            _ => schedule.priority(node, &operands),
+            _ => {
+                operands.clear();
+                operands.extend(of_operands);
+                schedule.priority(node, &operands)
+            }
         };
     }
     priorities
@@ -145,28 +144,27 @@ impl Emitter<'_> {
         }
         while let Some(&id) = self.stack.last() {
             let node = self.dag.node(id);
-            let missing = node
-                .operands()
-                .iter()
-                .filter(|x| self.values[x.slot()].is_none());
+            let operands = node.operands();
+            let missing = operands.iter().filter(|x| self.values[x.slot()].is_none());
             if let Some(&next) = missing.min_by_key(|x| Reverse(self.priorities[x.slot()])) {
                 self.stack.push(next);
             } else {
-                self.values[id.slot()] = self.emit(node);
+                self.values[id.slot()] = self.emit(node, operands);
                 self.stack.pop();
             }
         }
     }
 
-    fn emit(&mut self, node: Node<'_>) -> Option<ValueId> {
-        let mut operands = node.operands().iter().filter_map(|x| self.values[x.slot()]);
+    #[inline]
+    fn emit(&mut self, node: Node<'_>, operands: &[NodeId]) -> Option<ValueId> {
+        let mut operands = operands.iter().filter_map(|x| self.values[x.slot()]);
         let kind = match node.kind() {
             NodeKind::Temporary(_) => return operands.next(),
             NodeKind::Constant(value) => InstructionKind::Constant(value),
             NodeKind::Parameter(index) => InstructionKind::LoadParameter(index),
             NodeKind::Call(op) => InstructionKind::Call(op),
         };
-        let operands = operands.collect();
+        let operands: Operands = operands.collect();
         self.instructions.push(Instruction {
             kind,
             ty: node.ty(),

@@ -5,6 +5,7 @@
 
 mod lift;
 mod linearize;
+mod operands;
 mod semantics;
 pub(crate) mod split;
 mod text;
@@ -14,11 +15,10 @@ pub(crate) mod wire;
 use std::fmt;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 pub use lift::lift;
 pub(crate) use linearize::linearize_mapped;
 pub use linearize::{Schedule, linearize, linearize_with};
+use operands::Operands;
 pub use semantics::VertexSemantics;
 
 use crate::material::{
@@ -70,7 +70,7 @@ pub struct Instruction {
     pub(crate) kind: InstructionKind,
     pub(crate) ty: Type,
     pub(crate) rate: Rate,
-    pub(crate) operands: SmallVec<[ValueId; 4]>,
+    pub(crate) operands: Operands,
 }
 
 impl Instruction {

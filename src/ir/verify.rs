@@ -35,11 +35,11 @@ impl Verifier {
         &mut self,
         kind: InstructionKind,
         claimed: Type,
-        operands: SmallVec<[ValueId; 4]>,
+        operands: &[ValueId],
     ) -> Result<(), Diagnostic> {
         let at = self.instructions.len();
         let (ty, rate) = self
-            .infer(kind, &operands)
+            .infer(kind, operands)
             .map_err(|cause| fault(at, cause))?;
         if ty != claimed {
             return Err(fault(at, format_args!("its type is {ty}, not {claimed}")));
@@ -48,7 +48,7 @@ impl Verifier {
             kind,
             ty,
             rate,
-            operands,
+            operands: operands.iter().copied().collect(),
         });
         Ok(())
     }

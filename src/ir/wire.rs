@@ -90,7 +90,7 @@ impl WireInstruction {
                 )
             })?;
             let operands = instruction.operands.iter().map(|&value| ValueId(value));
-            verifier.push(kind, instruction.ty, operands.collect())?;
+            verifier.push(kind, instruction.ty, &operands.collect::<Vec<_>>())?;
         }
         verifier.finish(properties, shading_model)
     }

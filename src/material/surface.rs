@@ -38,13 +38,22 @@ impl Layer {
     pub(crate) fn weight(self) -> Option<Output> {
         match self {
             Layer::Specular | Layer::Ior => None,
-            _ => Output::ALL
-                .iter()
-                .copied()
-                .find(|output| output.layer() == Some(self)),
+            _ => Output::in_mask(LAYER_OUTPUTS[self as usize]).next(),
         }
     }
 }
+
+/// The [`Output::bit`]s of each layer.
+const LAYER_OUTPUTS: [u64; Layer::ALL.len()] = {
+    let (mut masks, mut outputs) = ([0; _], Output::ALL);
+    while let [output, rest @ ..] = outputs {
+        if let Some(layer) = output.layer() {
+            masks[layer as usize] |= output.bit();
+        }
+        outputs = rest;
+    }
+    masks
+};
 
 /// A set of layers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -70,12 +79,9 @@ impl Layers {
 
     /// The outputs of a standard surface with these layers, as a mask of [`Output::bit`].
     pub(crate) fn output_mask(self) -> u64 {
-        let standard = Output::ALL
-            .iter()
-            .filter(|&&output| output != Output::SurfaceColor);
-        let live =
-            standard.filter(|output| output.layer().is_none_or(|layer| self.contains(layer)));
-        live.fold(0, |mask, output| mask | output.bit())
+        let basic = Output::SurfaceColor.bit() - 1;
+        self.iter()
+            .fold(basic, |mask, layer| mask | LAYER_OUTPUTS[layer as usize])
     }
 }
 
@@ -100,6 +106,7 @@ macro_rules! outputs {
 
         impl Output {
             /// The value of an output that is not written.
+            #[inline]
             pub fn default_value(self) -> Value {
                 match self {
                     $(Output::$variant => Value::from($default),)*
@@ -127,7 +134,7 @@ macro_rules! outputs {
     (@clamped clamped) => { true };
 }
 
-// A layer's weight comes first.
+// The basic outputs come before `SurfaceColor`, and a layer's weight before its other outputs.
 outputs! {
     /// Linear colour and alpha.
     BaseColor "base_color" = [1.0; 4];

@@ -92,8 +92,7 @@ impl Op {
     /// The op's value for these literals; `None` if they do not typecheck, or if the op is
     /// varying or a root.
     pub fn evaluate(self, arguments: &[Value]) -> Option<Value> {
-        let types: smallvec::SmallVec<[Type; 8]> = arguments.iter().map(Value::ty).collect();
-        self.fold(self.typecheck(&types).ok()?, arguments)
+        self.fold(self.typecheck_by(arguments, Value::ty).ok()?, arguments)
     }
 
     /// [`Op::evaluate`] for a call already known to have the type `ty`.

@@ -96,8 +96,18 @@ const ANY_FLOAT: &str = "a float or a vector";
 
 impl Op {
     /// The type of a call with arguments of these types.
-    #[inline]
     pub fn typecheck(self, arguments: &[Type]) -> Result<Type, TypeError> {
+        self.typecheck_by(arguments, |&ty| ty)
+    }
+
+    /// [`Op::typecheck`] for anything that has a type.
+    #[inline]
+    pub(crate) fn typecheck_by<T>(
+        self,
+        arguments: &[T],
+        type_of: impl Fn(&T) -> Type + Clone,
+    ) -> Result<Type, TypeError> {
+        let arguments = arguments.iter().map(type_of);
         let checked = match self {
             Op::Swizzle(_) | Op::Construct | Op::Surface(_) | Op::UnlitSurface | Op::Tuple => {
                 self.check_structural(arguments)
@@ -108,13 +118,13 @@ impl Op {
     }
 
     #[inline]
-    fn check_declared(self, arguments: &[Type]) -> Result<Type, Fault> {
+    fn check_declared(self, arguments: impl ExactSizeIterator<Item = Type>) -> Result<Type, Fault> {
         let declaration = self.declaration();
         if arguments.len() != declaration.arguments.len() {
             return Err(Fault::Count(arguments.len()));
         }
         let mut shared = None;
-        for (index, (&(_, slot), &found)) in declaration.arguments.iter().zip(arguments).enumerate()
+        for (index, (&(_, slot), found)) in declaration.arguments.iter().zip(arguments).enumerate()
         {
             let mismatch = |wanted| Fault::Argument {
                 index,
@@ -146,18 +156,22 @@ impl Op {
         Ok(declaration.result.exact().or(shared).unwrap_or(Type::Float))
     }
 
-    fn check_structural(self, arguments: &[Type]) -> Result<Type, Fault> {
-        let each = |wanted, fits: fn(Type) -> bool| match arguments.iter().position(|&ty| !fits(ty))
-        {
-            Some(index) => Err(Fault::Argument {
-                index,
-                wanted,
-                found: arguments[index],
-            }),
-            None => Ok(()),
+    fn check_structural(
+        self,
+        arguments: impl ExactSizeIterator<Item = Type> + Clone,
+    ) -> Result<Type, Fault> {
+        let each = |wanted, fits: fn(Type) -> bool| {
+            let misfit = arguments.clone().enumerate().find(|&(_, ty)| !fits(ty));
+            misfit.map_or(Ok(()), |(index, found)| {
+                Err(Fault::Argument {
+                    index,
+                    wanted,
+                    found,
+                })
+            })
         };
-        match (self, arguments) {
-            (Op::Swizzle(swizzle), &[found]) => {
+        match (self, arguments.clone().next()) {
+            (Op::Swizzle(swizzle), Some(found)) if arguments.len() == 1 => {
                 each(ANY_FLOAT, Type::is_float)?;
                 let last = swizzle.lanes().max().unwrap_or(0);
                 if last >= found.width() {
@@ -172,14 +186,14 @@ impl Op {
             }
             (Op::Construct, _) if arguments.len() <= 4 => {
                 each(ANY_FLOAT, Type::is_float)?;
-                let width = arguments.iter().map(|ty| ty.width()).sum();
+                let width = arguments.map(Type::width).sum();
                 Type::floats(width)
                     .filter(|_| width > 1)
                     .ok_or(Fault::Width(width))
             }
             (Op::Tuple, _) => each("a value", |ty| ty.width() > 0).map(|()| Type::Tuple),
             (Op::Surface(_) | Op::UnlitSurface, _) if self.outputs().count() == arguments.len() => {
-                for (index, (output, &found)) in self.outputs().zip(arguments).enumerate() {
+                for (index, (output, found)) in self.outputs().zip(arguments).enumerate() {
                     if output.ty() != found {
                         return Err(Fault::Argument {
                             index,

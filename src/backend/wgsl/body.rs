@@ -8,8 +8,8 @@ use crate::op::Op;
 use crate::value::{Rate, Type};
 
 /// Writes the values of one list.
-pub(super) struct Body<'a, 't> {
-    pub text: &'a mut Text<'t>,
+pub(super) struct Body<'a> {
+    pub text: &'a mut Text,
     list: &'a [Instruction],
     /// By value, whether it is a `var`; empty if none is.
     variables: Vec<bool>,
@@ -17,8 +17,8 @@ pub(super) struct Body<'a, 't> {
     pub offsets: Vec<Option<usize>>,
 }
 
-impl<'a, 't> Body<'a, 't> {
-    pub fn new(text: &'a mut Text<'t>, list: &'a [Instruction]) -> Body<'a, 't> {
+impl<'a> Body<'a> {
+    pub fn new(text: &'a mut Text, list: &'a [Instruction]) -> Body<'a> {
         let (variables, offsets) = Default::default();
         Body {
             text,
@@ -107,7 +107,7 @@ impl<'a, 't> Body<'a, 't> {
         }
     }
 
-    fn declare(&mut self, value: ValueId) -> &mut Text<'t> {
+    fn declare(&mut self, value: ValueId) -> &mut Text {
         self.variables.resize(self.list.len(), false);
         self.variables[value.index()] = true;
         self.text.push("    var v").number(value.0)
@@ -188,7 +188,7 @@ impl<'a, 't> Body<'a, 't> {
     }
 
     /// Writes a use of `value`. Literals, uniforms and inputs need no name.
-    pub fn operand(&mut self, value: ValueId) -> &mut Text<'t> {
+    pub fn operand(&mut self, value: ValueId) -> &mut Text {
         self.mark(value);
         let Instruction { kind, ty, .. } = self.list[value.index()];
         match kind {
@@ -196,15 +196,14 @@ impl<'a, 't> Body<'a, 't> {
                 self.text.literal(constant)
             }
             InstructionKind::LoadParameter(number) => match ty {
-                Type::Texture2d => self.text.name("material_texture").number(number.0),
-                Type::Sampler => self.text.name("material_sampler").number(number.0),
+                Type::Texture2d => self.text.push("material_texture").number(number.0),
+                Type::Sampler => self.text.push("material_sampler").number(number.0),
                 Type::Bool => self
                     .text
-                    .push("bool(")
-                    .name("material_uniforms.u")
+                    .push("bool(material_uniforms.u")
                     .number(number.0)
                     .push(")"),
-                _ => self.text.name("material_uniforms.u").number(number.0),
+                _ => self.text.push("material_uniforms.u").number(number.0),
             },
             InstructionKind::Call(op) if op.is_input() => self.text.push(op.declaration().wgsl),
             _ => self.text.push("v").number(value.0),

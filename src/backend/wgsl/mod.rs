@@ -6,6 +6,7 @@ mod guards;
 mod hash;
 mod helpers;
 mod layout;
+mod prefix;
 mod resources;
 mod shader;
 mod shortcuts;
@@ -26,6 +27,7 @@ use super::Backend;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::ir::Program;
 use crate::ir::split::{Hoisting, Split};
+use prefix::prefixed;
 use shader::SourceMap;
 use text::Text;
 
@@ -88,7 +90,7 @@ impl Backend for CompileOptions {
         self.check()?;
         let split = Split::new(program, self.hoisting);
         let layout = Layout::new(&split, self);
-        let mut text = Text::new(&self.prefix, 6000 + 48 * split.pixel.len());
+        let mut text = Text::with_capacity(6000 + 48 * split.pixel.len());
 
         functions::declare_types(&mut text, program, &split.pixel);
         let fields = resources::declare(&mut text, &split, &layout, self.line_map);
@@ -96,14 +98,21 @@ impl Backend for CompileOptions {
         let opacity = functions::opacity(&mut text, &split, &layout);
         stages::library(&mut text, program, &split.pixel);
         text.define_helpers();
-        let library_len = text.source.len();
+        let mut library_len = text.source.len();
         stages::entry_points(&mut text, program, split.blend_mode, self.view_group);
 
         let map = self
             .line_map
             .then(|| SourceMap::new(&text.source, &split, &offsets, &fields));
+        let mut wgsl = text.source;
+        if !self.prefix.is_empty() {
+            let (library, entry_points) = wgsl.split_at(library_len);
+            let library = prefixed(library, &self.prefix);
+            library_len = library.len();
+            wgsl = library + &prefixed(entry_points, &self.prefix);
+        }
         Ok(Shader {
-            wgsl: text.source,
+            wgsl,
             library_len,
             prefix: self.prefix.clone(),
             hash: ShaderHash::of_shader(program, &split, self),

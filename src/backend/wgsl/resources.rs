@@ -10,12 +10,7 @@ use crate::value::{Rate, Type};
 
 /// Declares the uniforms, textures and samplers. If `mapped`, returns the position of each slot's
 /// field in the text.
-pub(super) fn declare(
-    text: &mut Text<'_>,
-    split: &Split,
-    layout: &Layout,
-    mapped: bool,
-) -> Vec<usize> {
+pub(super) fn declare(text: &mut Text, split: &Split, layout: &Layout, mapped: bool) -> Vec<usize> {
     let mut fields = vec![0; if mapped { layout.slots.len() } else { 0 }];
     let group = layout.material_group;
     if !layout.slots.is_empty() {
@@ -26,7 +21,7 @@ pub(super) fn declare(
             .zip(0..)
             .collect();
         order.sort_unstable();
-        text.push("\nstruct ").name("MaterialUniforms {\n");
+        text.push("\nstruct MaterialUniforms {\n");
         for (_, number) in order {
             if let Some(field) = fields.get_mut(number as usize) {
                 *field = text.source.len();
@@ -46,20 +41,18 @@ pub(super) fn declare(
         }
         text.push("}\n\n");
         binding(text, group, Layout::UNIFORM_BINDING).push("<uniform> ");
-        text.name("material_uniforms: ").name("MaterialUniforms;\n");
+        text.push("material_uniforms: MaterialUniforms;\n");
     }
     for (number, texture) in layout.textures.iter().enumerate() {
         let name = &split.uniforms.parameters[texture.parameter.index()].name;
         binding(text, group, texture.binding)
-            .push(" ")
-            .name("material_texture")
+            .push(" material_texture")
             .number(number);
         text.push(": texture_2d<f32>; // ").quoted(name).push("\n");
     }
     for (number, sampler) in layout.samplers.iter().enumerate() {
         binding(text, group, sampler.binding)
-            .push(" ")
-            .name("material_sampler")
+            .push(" material_sampler")
             .number(number);
         text.push(": sampler;\n");
     }
@@ -67,11 +60,7 @@ pub(super) fn declare(
 }
 
 /// Starts the declaration of a resource.
-pub(super) fn binding<'a, 't>(
-    text: &'a mut Text<'t>,
-    group: u32,
-    binding: u32,
-) -> &'a mut Text<'t> {
+pub(super) fn binding(text: &mut Text, group: u32, binding: u32) -> &mut Text {
     text.push("@group(")
         .number(group)
         .push(") @binding(")
@@ -80,7 +69,7 @@ pub(super) fn binding<'a, 't>(
 }
 
 /// Ends a slot's comment with a parameter that it is, or that it comes from.
-fn describe(text: &mut Text<'_>, uniforms: &Program, value: ValueId) {
+fn describe(text: &mut Text, uniforms: &Program, value: ValueId) {
     /// Keeps the search short however long the expression is.
     const DEPTH: usize = 32;
     let ancestors = std::iter::successors(Some(&uniforms[value]), |instruction| {

@@ -8,18 +8,18 @@ use crate::op::Op;
 
 const VIEW_AND_OBJECT: &str = "
 // Both matrices are relative to the camera, which keeps precision far from the origin.
-struct ~MaterialView {
+struct MaterialView {
     view_projection: mat4x4f,
     camera_position: vec3f,
     time: f32,
     frame: f32,
 }
 
-struct ~MaterialObject {
+struct MaterialObject {
     model: mat4x4f,
 }
 
-struct ~MaterialVertex {
+struct MaterialVertex {
 ";
 
 /// The share of the stages that some ops need.
@@ -137,7 +137,7 @@ fn attribute_name(semantic: VertexSemantic) -> &'static str {
 }
 
 /// Defines `material_varyings`, `material_input` and their types.
-pub(super) fn library(text: &mut Text<'_>, program: &Program, pixel: &[Instruction]) {
+pub(super) fn library(text: &mut Text, program: &Program, pixel: &[Instruction]) {
     let mut needed = [false; PIECES.len()];
     needed[..FOR_LIGHTING].fill(program.shading_model == Some(ShadingModel::Standard));
     let ops = pixel.iter().filter_map(Instruction::op);
@@ -153,7 +153,7 @@ pub(super) fn library(text: &mut Text<'_>, program: &Program, pixel: &[Instructi
             .filter_map(|(piece, needed)| needed.then_some(piece))
     };
 
-    text.code(VIEW_AND_OBJECT);
+    text.push(VIEW_AND_OBJECT);
     for semantic in program.vertex_semantics.iter() {
         text.push("    @location(")
             .number(semantic.location())
@@ -163,25 +163,24 @@ pub(super) fn library(text: &mut Text<'_>, program: &Program, pixel: &[Instructi
             .push(type_name(semantic.ty()))
             .push(",\n");
     }
-    text.push("}\n\nstruct ")
-        .name("MaterialVaryings {\n    @builtin(position) clip_position: vec4f,\n");
+    text.push("}\n\nstruct MaterialVaryings {\n    @builtin(position) clip_position: vec4f,\n");
     text.source.extend(pieces().map(|piece| piece.varying));
-    text.code(
+    text.push(
         "}
 
-fn ~material_varyings(vertex: ~MaterialVertex, view: ~MaterialView, object: ~MaterialObject) -> ~MaterialVaryings {
-    var out: ~MaterialVaryings;
+fn material_varyings(vertex: MaterialVertex, view: MaterialView, object: MaterialObject) -> MaterialVaryings {
+    var out: MaterialVaryings;
     let from_camera = object.model * vec4f(vertex.position, 1.0);
     out.clip_position = view.view_projection * from_camera;
 ",
     );
     text.source.extend(pieces().map(|piece| piece.vertex));
-    text.code(
+    text.push(
         "    return out;
 }
 
-fn ~material_input(varyings: ~MaterialVaryings, front_facing: bool, view: ~MaterialView, object: ~MaterialObject) -> ~MaterialInput {
-    var in: ~MaterialInput;
+fn material_input(varyings: MaterialVaryings, front_facing: bool, view: MaterialView, object: MaterialObject) -> MaterialInput {
+    var in: MaterialInput;
 ",
     );
     text.source.extend(pieces().map(|piece| piece.fragment));
@@ -189,35 +188,30 @@ fn ~material_input(varyings: ~MaterialVaryings, front_facing: bool, view: ~Mater
 }
 
 /// Defines the entry points. The fragment is a preview, and no part of the material.
-pub(super) fn entry_points(
-    text: &mut Text<'_>,
-    program: &Program,
-    blend_mode: BlendMode,
-    group: u32,
-) {
+pub(super) fn entry_points(text: &mut Text, program: &Program, blend_mode: BlendMode, group: u32) {
     text.push("\n");
-    binding(text, group, 0).code("<uniform> ~material_view: ~MaterialView;\n");
-    binding(text, group, 1).code(
-        "<uniform> ~material_object: ~MaterialObject;
+    binding(text, group, 0).push("<uniform> material_view: MaterialView;\n");
+    binding(text, group, 1).push(
+        "<uniform> material_object: MaterialObject;
 
 @vertex
-fn ~material_vertex(vertex: ~MaterialVertex) -> ~MaterialVaryings {
-    return ~material_varyings(vertex, ~material_view, ~material_object);
+fn material_vertex(vertex: MaterialVertex) -> MaterialVaryings {
+    return material_varyings(vertex, material_view, material_object);
 }
 
 @fragment
-fn ~material_fragment(varyings: ~MaterialVaryings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
-    let in = ~material_input(varyings, front_facing, ~material_view, ~material_object);
+fn material_fragment(varyings: MaterialVaryings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
+    let in = material_input(varyings, front_facing, material_view, material_object);
 ",
     );
     let Some(model) = program.shading_model else {
-        text.code("    return ~evaluate_lambda(in)[0];\n}\n");
+        text.push("    return evaluate_lambda(in)[0];\n}\n");
         return;
     };
-    text.code("    let surface = ~evaluate_material(in);\n");
+    text.push("    let surface = evaluate_material(in);\n");
     if blend_mode == BlendMode::Masked {
-        text.code(
-            "    if surface.base_color.a < ~material_alpha_cutoff() {\n        discard;\n    }\n",
+        text.push(
+            "    if surface.base_color.a < material_alpha_cutoff() {\n        discard;\n    }\n",
         );
     }
     text.push(match model {

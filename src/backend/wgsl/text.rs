@@ -1,4 +1,4 @@
-//! Writing WGSL: names, literals, comments and helpers.
+//! Writing WGSL: literals, comments and helpers.
 
 use smallvec::SmallVec;
 
@@ -6,9 +6,8 @@ use super::helpers::HELPERS;
 use crate::value::{Type, Value};
 
 /// A module that is being written.
-pub(super) struct Text<'a> {
+pub(super) struct Text {
     pub source: String,
-    prefix: &'a str,
     /// The helpers that have been called, each with the type that stands for its `$T`.
     helpers: SmallVec<[(usize, Option<Type>); 16]>,
 }
@@ -25,11 +24,10 @@ pub(super) fn type_name(ty: Type) -> &'static str {
     }
 }
 
-impl<'a> Text<'a> {
-    pub fn new(prefix: &'a str, capacity: usize) -> Text<'a> {
+impl Text {
+    pub fn with_capacity(capacity: usize) -> Text {
         Text {
             source: String::with_capacity(capacity),
-            prefix,
             helpers: SmallVec::new(),
         }
     }
@@ -37,25 +35,6 @@ impl<'a> Text<'a> {
     #[inline]
     pub fn push(&mut self, text: &str) -> &mut Self {
         self.source.push_str(text);
-        self
-    }
-
-    /// Writes a module-scope name.
-    #[inline]
-    pub fn name(&mut self, name: &str) -> &mut Self {
-        if !self.prefix.is_empty() {
-            self.source.push_str(self.prefix);
-        }
-        self.push(name)
-    }
-
-    /// Writes code in which `~` marks each module-scope name.
-    pub fn code(&mut self, code: &str) -> &mut Self {
-        let mut pieces = code.split('~');
-        self.push(pieces.next().unwrap_or_default());
-        for piece in pieces {
-            self.name(piece);
-        }
         self
     }
 
@@ -116,7 +95,7 @@ impl<'a> Text<'a> {
 
     /// Writes what `@` stands for, and notes the helper whose name `rest` starts with.
     pub fn helper(&mut self, rest: &str, ty: Type) {
-        self.name("material_");
+        self.push("material_");
         let ends_name = |byte: u8| !byte.is_ascii_alphanumeric() && byte != b'_';
         let (name, after) = rest.split_at(rest.bytes().position(ends_name).unwrap_or(rest.len()));
         let ty = after.starts_with("$T").then_some(ty);
@@ -140,7 +119,7 @@ impl<'a> Text<'a> {
                 }
                 match ty {
                     Some(ty) => self.push(&piece.replace("$T", type_name(ty))),
-                    None => self.code(piece),
+                    None => self.push(piece),
                 };
             }
             next += 1;

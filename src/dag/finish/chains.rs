@@ -35,6 +35,10 @@ struct Chain<'b> {
 /// Gathers the terms that do not vary into one, and the scalars into one.
 pub(super) fn regroup(round: &Round<'_>) -> Option<Copies> {
     round.rewrite(|last, copies| {
+        let kind = Kind::of(last)?;
+        // A lone call has nothing to regroup, and most chains are that short.
+        last.arguments()
+            .find(|&argument| kind.is_link(round, argument))?;
         let chain = Chain::ending_at(round, last)?;
         let steady = chain
             .terms
@@ -55,7 +59,8 @@ pub(super) fn regroup(round: &Round<'_>) -> Option<Copies> {
 /// Takes out of a sum each factor that several of its terms have.
 pub(super) fn factor(round: &Round<'_>) -> Option<Copies> {
     round.rewrite(|last, copies| {
-        let chain = Chain::ending_at(round, last).filter(|chain| chain.kind == Kind::Sum)?;
+        Kind::of(last).filter(|&kind| kind == Kind::Sum)?;
+        let chain = Chain::ending_at(round, last)?;
         let groups = by_common_factor(round, &chain.terms)?;
         let terms = groups
             .iter()
@@ -120,7 +125,7 @@ fn factored<'b>(factor: Expr<'b>, group: &[Term<'b>], copies: &Copies) -> Option
 }
 
 impl<'b> Chain<'b> {
-    /// The chain of two calls or more whose result is `last`, unless `last` is inside a longer one.
+    /// The chain whose result is `last`, unless `last` is inside a longer one.
     fn ending_at(round: &Round<'b>, last: Expr<'b>) -> Option<Chain<'b>> {
         let kind = Kind::of(last)?;
         if round.sole_user(last).and_then(Kind::of) == Some(kind) {
@@ -137,9 +142,7 @@ impl<'b> Chain<'b> {
         }];
         while let Some(term) = open.pop() {
             let Term { value, is_negated } = term;
-            let is_link =
-                value == last || Kind::of(value) == Some(kind) && round.sole_user(value).is_some();
-            if !is_link {
+            if value != last && !kind.is_link(round, value) {
                 chain.terms.push(term);
                 continue;
             }
@@ -159,6 +162,13 @@ impl<'b> Chain<'b> {
 }
 
 impl Kind {
+    /// Whether a chain of this kind goes on through `value`.
+    #[inline]
+    fn is_link<'b>(self, round: &Round<'b>, value: Expr<'b>) -> bool {
+        round.sole_user(value).is_some() && Kind::of(value) == Some(self)
+    }
+
+    #[inline]
     fn of(call: Expr<'_>) -> Option<Kind> {
         let kind = match call.op()? {
             Op::Add | Op::Subtract | Op::Negate => Kind::Sum,

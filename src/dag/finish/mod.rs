@@ -59,21 +59,29 @@ impl Builder {
     /// The finished form of the graph whose nodes are `order`, operands first and the root last.
     pub(super) fn improve(&self, mut order: Vec<NodeId>) -> Vec<NodeId> {
         let mut allowance = ALLOWANCE.0 + ALLOWANCE.1 * order.len();
-        while let Some(cheaper) = self.cheaper(&order, &mut allowance) {
-            order = cheaper;
+        let mut first = 0;
+        while let Some((pass, cheaper)) = self.cheaper(&order, first, &mut allowance) {
+            // The passes take turns, since one that has just run seldom gains again at once.
+            (first, order) = (pass + 1, cheaper);
         }
         order
     }
 
-    /// The result of the first pass that lowers the cost.
-    fn cheaper(&self, order: &[NodeId], allowance: &mut usize) -> Option<Vec<NodeId>> {
+    /// The first pass that lowers the cost, going round from the pass `first`, and its result.
+    fn cheaper(
+        &self,
+        order: &[NodeId],
+        first: usize,
+        allowance: &mut usize,
+    ) -> Option<(usize, Vec<NodeId>)> {
         let (rules, math) = (&self.options.rules, self.options.math);
         if rules.is_empty() || !may_gain(&self.arena.borrow(), order) {
             return None;
         }
         let round = Round::new(self, order);
         let cost = |order: &[NodeId]| self.arena.borrow().cost(order, self.cost_model());
-        let mut passes = (0..RULES.len()).filter(|&at| rules.has_pass(at, math));
+        let passes = (first..RULES.len()).chain(0..first);
+        let mut passes = passes.filter(|&at| rules.has_pass(at, math));
         passes.find_map(|at| {
             self.tentatively(|| {
                 let copies = PASSES[at](&round)?;
@@ -82,7 +90,7 @@ impl Builder {
                 let rebuilt = self.arena.borrow().post_order(root.id());
                 (*allowance > 0 && cost(&rebuilt) < cost(order)).then(|| {
                     round.record(&copies, RULES[at].name());
-                    rebuilt
+                    (at, rebuilt)
                 })
             })
         })

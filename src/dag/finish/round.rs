@@ -31,6 +31,7 @@ pub(super) struct Copies {
 }
 
 impl Copies {
+    #[inline]
     pub fn of<'b>(&self, node: Expr<'b>) -> Expr<'b> {
         match self.nodes.get(node.id().slot()) {
             Some(&copy) if copy != NodeId::default() => node.builder().expr(copy),
@@ -72,6 +73,7 @@ impl<'b> Round<'b> {
     }
 
     /// The call that uses `node`, if there is just one edge to it.
+    #[inline]
     pub fn sole_user(&self, node: Expr<'b>) -> Option<Expr<'b>> {
         match self.users[node.id().slot()] {
             Users::One(user) => Some(self.builder.expr(user)),

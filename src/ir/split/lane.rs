@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{push, push_constant, push_write};
-use crate::ir::{Instruction, InstructionKind, ValueId};
+use crate::ir::{Instruction, InstructionKind, Operands, ValueId};
 use crate::op::{Op, Swizzle};
 use crate::value::{Rate, Type, Value};
 
@@ -80,7 +80,7 @@ fn emit(
     cut: &mut Vec<Instruction>,
     instruction: &Instruction,
     lane: usize,
-    operands: SmallVec<[ValueId; 4]>,
+    operands: Operands,
 ) -> ValueId {
     let (kind, ty) = match instruction.kind {
         InstructionKind::Call(Op::Swizzle(_) | Op::Construct) if picks_one(instruction, lane) => {

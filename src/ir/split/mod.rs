@@ -4,11 +4,11 @@ mod lane;
 mod opacity;
 mod order;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 pub(crate) use lane::lane_program;
 
-use super::{Instruction, InstructionKind, Program, ValueId, VertexSemantics};
+use super::{Instruction, InstructionKind, Operands, Program, ValueId, VertexSemantics};
 use crate::material::{BlendMode, Output, ParameterIndex, ParameterKind, Sampler};
 use crate::named_enum::named_enum;
 use crate::value::{Rate, Type, Value};
@@ -107,6 +107,7 @@ struct Splitter<'p> {
     order: Order<'p>,
     pixel: Vec<Instruction>,
     places: Vec<Option<ValueId>>,
+    stack: Vec<ValueId>,
     slots: SmallVec<[Filling; 32]>,
     textures: Vec<ParameterIndex>,
     samplers: Vec<(Sampler, ValueId)>,
@@ -121,6 +122,7 @@ impl<'p> Splitter<'p> {
             order: Order::new(program, hoisting),
             pixel: Vec::with_capacity(count + 2),
             places: vec![None; count],
+            stack: Vec::with_capacity(32),
             slots: SmallVec::new(),
             textures: Vec::new(),
             samplers: Vec::new(),
@@ -148,21 +150,21 @@ impl<'p> Splitter<'p> {
     }
 
     fn compute(&mut self, start: ValueId) -> ValueId {
-        let mut stack: SmallVec<[ValueId; 32]> = smallvec![start];
-        while let Some(&value) = stack.last() {
+        self.stack.push(start);
+        while let Some(&value) = self.stack.last() {
             let instruction = &self.program[value];
             if self.places[value.index()].is_some() {
-                stack.pop();
+                self.stack.pop();
             } else if self.hoisting.takes(instruction) {
                 self.places[value.index()] = Some(self.load(value));
             } else {
                 let mut operands = self.order.operands(instruction);
                 let missing = operands.iter().filter(|x| self.places[x.index()].is_none());
                 if let Some(next) = self.order.first(missing.copied()) {
-                    stack.push(next);
+                    self.stack.push(next);
                     continue;
                 }
-                for operand in &mut operands {
+                for operand in &mut *operands {
                     *operand = self.places[operand.index()].expect("no operand is missing");
                 }
                 let copy = Instruction {
@@ -245,8 +247,8 @@ fn fill_slots(whole: &[Instruction], slots: &[Filling]) -> Vec<Instruction> {
     let mut list = Vec::with_capacity(count);
     for (at, instruction) in whole.iter().enumerate() {
         if places[at].is_some() {
-            let mut operands: SmallVec<[ValueId; 4]> = SmallVec::from_slice(&instruction.operands);
-            for operand in &mut operands {
+            let mut operands = instruction.operands;
+            for operand in &mut *operands {
                 *operand = places[operand.index()].expect("operands are needed too");
             }
             places[at] = Some(push(
@@ -274,7 +276,7 @@ fn load(ty: Type, number: usize) -> Instruction {
         kind: InstructionKind::LoadParameter(ParameterIndex(number as u32)),
         ty,
         rate: Rate::Uniform,
-        operands: SmallVec::new(),
+        operands: Operands::NONE,
     }
 }
 
@@ -289,14 +291,14 @@ fn push_constant(list: &mut Vec<Instruction>, value: Value) -> ValueId {
         kind: InstructionKind::Constant(value),
         ty: value.ty(),
         rate: Rate::Constant,
-        operands: SmallVec::new(),
+        operands: Operands::NONE,
     };
     push(list, constant)
 }
 
 fn push_write(list: &mut Vec<Instruction>, kind: InstructionKind, value: ValueId) {
     let Instruction { ty, rate, .. } = list[value.index()];
-    let operands = smallvec![value];
+    let operands = Operands::one(value);
     list.push(Instruction {
         kind,
         ty,

@@ -3,11 +3,9 @@
 
 use std::cmp::Reverse;
 
-use smallvec::SmallVec;
-
 use super::Hoisting;
 use crate::dag::mix;
-use crate::ir::{Instruction, InstructionKind, Program, ValueId};
+use crate::ir::{Instruction, InstructionKind, Operands, Program, ValueId};
 use crate::value::Rate;
 
 #[derive(Clone, Copy)]
@@ -39,7 +37,7 @@ impl<'p> Order<'p> {
                 }
                 InstructionKind::Call(op) if !hoisting.takes(instruction) => {
                     rank.shape = mix(rank.shape, op.seed());
-                    for operand in order.operands(instruction) {
+                    for operand in &*order.operands(instruction) {
                         let Rank { shape, need } = order.ranks[operand.index()];
                         rank.shape = mix(rank.shape, shape);
                         rank.need = rank.need.max(need) + u32::from(rank.need == need);
@@ -54,8 +52,8 @@ impl<'p> Order<'p> {
 
     /// The operands, those of a commutative op in canonical order.
     #[inline]
-    pub fn operands(&self, instruction: &Instruction) -> SmallVec<[ValueId; 4]> {
-        let mut operands = SmallVec::from_slice(&instruction.operands);
+    pub fn operands(&self, instruction: &Instruction) -> Operands {
+        let mut operands = instruction.operands;
         if instruction.op().is_some_and(|op| op.is_commutative())
             && self.key(operands[1]) < self.key(operands[0])
         {
