@@ -200,7 +200,7 @@ impl Manifest {
 
 /// The folder that a cooked file's images are relative to: its source's if a manifest beside it
 /// tells which that is, else its own.
-pub(crate) fn image_folder(cooked: &Path) -> PathBuf {
+pub(super) fn image_folder(cooked: &Path) -> PathBuf {
     let listed = Manifest::open(folder_of(cooked)).ok().and_then(|manifest| {
         let entry = manifest
             .materials()

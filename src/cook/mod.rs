@@ -17,6 +17,7 @@ mod discover;
 mod envelope;
 mod manifest;
 mod names;
+mod open;
 mod report;
 mod source;
 mod wire;
@@ -28,7 +29,6 @@ use std::time::Instant;
 
 #[cfg(feature = "gpu")]
 pub(crate) use envelope::Envelope;
-pub(crate) use manifest::image_folder;
 pub use manifest::{Manifest, ManifestEntry, ManifestShader};
 pub use report::{CookReport, FileReport};
 pub use source::{Cooked, CookedSource, cook_source};

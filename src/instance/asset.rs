@@ -6,13 +6,11 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Instance, Setting};
-use crate::compile::{CompiledMaterial, compile};
-use crate::diagnostic::{Diagnostic, Error};
-use crate::files::{folder_of, relative_to};
+use crate::diagnostic::Error;
+use crate::files::relative_to;
 use crate::frontend::instance::{Assigned, FORMAT, InstanceAsset, Lineage, VERSION};
-use crate::frontend::{ImportOptions, import};
 use crate::material::{ParameterIndex, ParameterKind};
-use crate::source::{FileSystem, Resolver, Source, has_extension};
+use crate::source::{Source, has_extension};
 use crate::value::Value;
 
 #[derive(Serialize)]
@@ -36,50 +34,9 @@ enum StoredValue<'a> {
     Image(String),
 }
 
-fn trace(source: &Source) -> Result<Lineage, Diagnostic> {
-    Lineage::trace(source, |path| {
-        Ok(Source::from_bytes(path, FileSystem.read(path)?))
-    })
-}
-
 impl Instance {
-    /// Opens an instance asset, a cooked material, or a material in any format that
-    /// [`import`] reads, which is then compiled with the default options. Gives the warnings too.
-    pub fn open(path: impl AsRef<Path>) -> Result<(Instance, Vec<Diagnostic>), Error> {
-        let source = Source::open(path)?;
-        if let Some(instance) = Instance::from_cooked(&source)? {
-            return Ok((instance, Vec::new()));
-        }
-        let lineage = trace(&source)?;
-        let root = lineage.root.path();
-        let options = ImportOptions {
-            material: lineage.material(),
-            ..ImportOptions::default()
-        };
-        let imported = import(&lineage.root, &options)?;
-        let material =
-            compile(&imported.dag, &Default::default()).map_err(|error| error.in_file(root))?;
-        let warnings = [&imported.warnings, material.warnings()].concat();
-        let instance = Instance::new(material).with_image_folder(folder_of(root));
-        Ok((instance.descend(&lineage)?, warnings))
-    }
-
-    /// Loads a cooked material, or an instance asset that goes back to one; `None` for any other
-    /// file. Images are looked for where the manifest beside the cooked file says.
-    pub fn from_cooked(source: &Source) -> Result<Option<Instance>, Error> {
-        let lineage = trace(source)?;
-        let root = &lineage.root;
-        if !root.has_extension("mdag") {
-            return Ok(None);
-        }
-        let material = CompiledMaterial::from_cooked(root.bytes())
-            .map_err(|error| error.in_file(root.path()))?;
-        let instance =
-            Instance::new(material).with_image_folder(crate::cook::image_folder(root.path()));
-        instance.descend(&lineage).map(Some)
-    }
-
-    fn descend(mut self, lineage: &Lineage) -> Result<Instance, Error> {
+    /// One generation for each asset, from an instance of their root.
+    pub(crate) fn descend(mut self, lineage: &Lineage) -> Result<Instance, Error> {
         for asset in &lineage.assets {
             self = self.child();
             self.assign_all(asset)?;

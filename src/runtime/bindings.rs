@@ -93,10 +93,8 @@ impl GpuInstance {
         };
         self.instance.flush();
         if resources.uploaded != self.instance.uniforms() {
+            runtime.write(&resources.buffer, self.instance.uniforms())?;
             self.instance.uniforms().clone_into(&mut resources.uploaded);
-            runtime
-                .queue
-                .write_buffer(&resources.buffer, 0, &resources.uploaded);
         }
         Ok(resources.bind_group.clone())
     }

@@ -49,7 +49,7 @@ impl Runtime {
         let (uniforms, material) = bindings::create(self, instance, Levels::First)?;
         let mut flushed = instance.clone();
         flushed.flush();
-        self.queue.write_buffer(&uniforms, 0, flushed.uniforms());
+        self.write(&uniforms, flushed.uniforms())?;
 
         let mut rows = Vec::with_capacity(points.len());
         for points in points.chunks(BATCH) {
@@ -89,19 +89,22 @@ impl Runtime {
             );
 
             let count = points.len() as u32;
-            let pixels = [
+            let [width, height] = [
                 count.min(QUADS_PER_ROW) * 2,
                 count.div_ceil(QUADS_PER_ROW) * 2,
             ];
+            // The triangle fits in a target of twice the size. Clipping would cut it through some
+            // quads, and lavapipe's helper invocations read zeros from a storage buffer.
             let target = device::texture(
                 device,
-                pixels,
+                [2 * width, 2 * height],
                 1,
                 TARGET,
                 wgpu::TextureUsages::RENDER_ATTACHMENT,
             );
             let mut pass = canvas::begin(encoder, &target, wgpu::Color::BLACK, None);
             bind(&mut pass, &group);
+            pass.set_scissor_rect(0, 0, width, height);
             pass.draw(0..3, 0..1);
             drop(pass);
             encoder.copy_buffer_to_buffer(&results, 0, staging, 0, size);

@@ -21,7 +21,7 @@ override quads_per_row: u32 = $QUADS_PER_ROW;
 
 @vertex
 fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index & 2u) * 2.0 - 1.0, 0.0, 1.0);
+    return vec4f(f32(index & 2u) - 1.0, 1.0 - f32(index & 1u) * 2.0, 0.0, 1.0);
 }
 
 @fragment

@@ -43,10 +43,10 @@ fn gather(normal: vec3f, eye: vec3f, roughness: f32, occlusion: f32) -> Arriving
     return sum;
 }
 
-fn shade(in: $MaterialInput, surface: $MaterialSurface) -> vec3f {
+fn shade(in: $MaterialInput, surface: $MaterialSurface) -> vec4f {
     let base = surface.base_color.rgb;
     if $MATERIAL_UNLIT {
-        return base;
+        return surface.base_color;
     }
     let eye = -in.view_direction;
     let normal = surface.world_normal;
@@ -80,6 +80,10 @@ fn shade(in: $MaterialInput, surface: $MaterialSurface) -> vec3f {
         let share = fresnel(vec3f(0.04), 1.0, dot(coat_normal, eye));
         color = mix(color, coat.reflected, surface.clearcoat * share);
     }
+    // What blending lets through still reflects, or clear glass could not be seen.
+    let alpha = saturate(surface.base_color.a);
+    let glaze = select(0.0, (1.0 - alpha) * saturate(gloss.g), IS_BLENDED);
+    color = mix(color, light.reflected, glaze / max(alpha + glaze, 1e-6));
     // Rolls highlights off, and leaves the mid-tones nearly as they are.
-    return color * inverseSqrt(1.0 + 0.6 * color * color);
+    return vec4f(color * inverseSqrt(1.0 + 0.6 * color * color), alpha + glaze);
 }

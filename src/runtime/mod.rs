@@ -200,6 +200,11 @@ impl Runtime {
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.textures.warnings)
     }
+
+    /// On a lost device a buffer is made without complaint, and the first write to it fails.
+    fn write(&self, buffer: &wgpu::Buffer, bytes: &[u8]) -> Result<(), Diagnostic> {
+        device::checked(&self.device, || self.queue.write_buffer(buffer, 0, bytes))
+    }
 }
 
 fn bytes_of(floats: impl IntoIterator<Item = f32>) -> Vec<u8> {

@@ -7,7 +7,7 @@ use super::{Camera, Canvas, Gpu, GpuInstance, Mesh, Object, Runtime, Scene};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::images::{Image, Texels, check_size};
 use crate::instance::Instance;
-use crate::material::Domain;
+use crate::material::{BlendMode, Domain};
 use crate::named_enum::named_enum;
 
 named_enum! {
@@ -126,7 +126,7 @@ impl Previewer {
             .map(|output| format!(" + surface.{output}"))
             .collect();
         let shade = format!(
-            "fn shade(in: $MaterialInput, surface: $MaterialSurface) -> vec3f {{ return surface.base_color.rgb{terms}; }}"
+            "fn shade(in: $MaterialInput, surface: $MaterialSurface) -> vec4f {{ return vec4f(surface.base_color.rgb{terms}, surface.base_color.a); }}"
         );
         let options = PreviewOptions {
             shape: Shape::Plane,
@@ -153,8 +153,10 @@ impl Previewer {
         pass.groups.clear();
         pass = pass.with_group(group, self.scene.layout());
         pass.host = shade.map(|shade| {
-            let entry_points =
-                include_str!("preview.wgsl").replace("$VIEW_GROUP", &group.to_string());
+            let is_blended = instance.material().properties().blend_mode == BlendMode::Blend;
+            let entry_points = include_str!("preview.wgsl")
+                .replace("$VIEW_GROUP", &group.to_string())
+                .replace("$IS_BLENDED", &is_blended.to_string());
             (entry_points + shade).replace('$', instance.shader().prefix())
         });
         let pass = self.runtime.add_pass(pass);

@@ -3,6 +3,8 @@
 @group($VIEW_GROUP) @binding(0) var<uniform> view: $MaterialView;
 @group($VIEW_GROUP) @binding(1) var<uniform> object: $MaterialObject;
 
+const IS_BLENDED = $IS_BLENDED;
+
 @vertex
 fn place(vertex: $MaterialVertex) -> $MaterialVaryings {
     return $material_varyings(vertex, view, object);
@@ -15,5 +17,5 @@ fn paint(varyings: $MaterialVaryings, @builtin(front_facing) front_facing: bool)
     if surface.base_color.a < $material_alpha_cutoff() {
         discard;
     }
-    return vec4f(shade(in, surface), surface.base_color.a);
+    return shade(in, surface);
 }

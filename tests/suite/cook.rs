@@ -547,7 +547,8 @@ mod command_line {
                     assert_eq!(run.code, Some(0), "{}", run.stderr);
                     run.stdout
                         .lines()
-                        .filter(|line| !line.contains("compile_"))
+                        // A cooked list still declares its switch, which picks the variant.
+                        .filter(|line| !line.starts_with("parameter \"worn\""))
                         .collect::<Vec<_>>()
                         .join("\n")
                 });

@@ -225,6 +225,12 @@ fn a_device_error_is_a_diagnostic() {
 
     gpu.device().destroy();
     assert!(stage.canvas.read().is_err());
+    let pass = runtime.add_pass(stage.canvas.pass(&stage.scene));
+    assert!(
+        runtime
+            .prepare(&mut tinted("opaque", [1.0; 4]), pass)
+            .is_err()
+    );
     assert!(
         runtime
             .evaluate(&open("unlit.json"), &[Default::default()])

@@ -1,0 +1,55 @@
+//! Opening a file as an instance, whether it is cooked or not.
+
+use std::path::Path;
+
+use super::manifest::image_folder;
+use crate::compile::{CompiledMaterial, compile};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::files::folder_of;
+use crate::frontend::instance::Lineage;
+use crate::frontend::{ImportOptions, import};
+use crate::instance::Instance;
+use crate::source::{FileSystem, Resolver, Source};
+
+fn trace(source: &Source) -> Result<Lineage, Diagnostic> {
+    Lineage::trace(source, |path| {
+        Ok(Source::from_bytes(path, FileSystem.read(path)?))
+    })
+}
+
+impl Instance {
+    /// Opens an instance asset, a cooked material, or a material in any format that
+    /// [`import`] reads, which is then compiled with the default options. Gives the warnings too.
+    pub fn open(path: impl AsRef<Path>) -> Result<(Instance, Vec<Diagnostic>), Error> {
+        let source = Source::open(path)?;
+        if let Some(instance) = Instance::from_cooked(&source)? {
+            return Ok((instance, Vec::new()));
+        }
+        let lineage = trace(&source)?;
+        let root = lineage.root.path();
+        let options = ImportOptions {
+            material: lineage.material(),
+            ..ImportOptions::default()
+        };
+        let imported = import(&lineage.root, &options)?;
+        let material =
+            compile(&imported.dag, &Default::default()).map_err(|error| error.in_file(root))?;
+        let warnings = [&imported.warnings, material.warnings()].concat();
+        let instance = Instance::new(material).with_image_folder(folder_of(root));
+        Ok((instance.descend(&lineage)?, warnings))
+    }
+
+    /// Loads a cooked material, or an instance asset that goes back to one; `None` for any other
+    /// file. Images are looked for where the manifest beside the cooked file says.
+    pub fn from_cooked(source: &Source) -> Result<Option<Instance>, Error> {
+        let lineage = trace(source)?;
+        let root = &lineage.root;
+        if !root.has_extension("mdag") {
+            return Ok(None);
+        }
+        let material = CompiledMaterial::from_cooked(root.bytes())
+            .map_err(|error| error.in_file(root.path()))?;
+        let instance = Instance::new(material).with_image_folder(image_folder(root.path()));
+        instance.descend(&lineage).map(Some)
+    }
+}
