@@ -178,7 +178,7 @@ impl Source {
             return Err(Diagnostic::error(Code::UnknownFormat, message));
         }
         let found = header.version.get();
-        if found.parse() != Ok(version) {
+        if found.parse() != Ok(f64::from(version)) {
             let message =
                 format!("version {found} of `{format}` cannot be read, only version {version}");
             return Err(Diagnostic::error(Code::Version, message).at(self.locate_slice(found)));

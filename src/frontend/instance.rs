@@ -26,7 +26,7 @@ struct Stored<'s> {
     #[serde(rename = "format")]
     _format: String,
     #[serde(rename = "version")]
-    _version: u32,
+    _version: serde::de::IgnoredAny,
     #[serde(rename = "editor")]
     _editor: Option<serde::de::IgnoredAny>,
     name: Option<String>,
@@ -99,6 +99,9 @@ impl InstanceAsset {
         let (mut assigned, mut problems) = (Vec::new(), Vec::new());
         let mut seen = vec![false; parameters.len()];
         for (name, place) in &self.values {
+            if name == "editor" && Parameter::find(parameters, name).is_none() {
+                continue;
+            }
             let result = Parameter::require(parameters, name).and_then(|index| {
                 if std::mem::replace(&mut seen[index.index()], true) {
                     return Err(Diagnostic::error(

@@ -50,7 +50,8 @@ fn shade(in: $MaterialInput, surface: $MaterialSurface) -> vec4f {
     }
     let eye = -in.view_direction;
     let normal = surface.world_normal;
-    let cosine = dot(normal, eye);
+    // A bump that faces away from the eye would be hidden, and must not glare.
+    let cosine = max(dot(normal, eye), 0.7 * dot(in.normal, eye));
     let light = gather(normal, eye, surface.roughness, surface.ambient_occlusion);
 
     var body = base * light.diffuse;

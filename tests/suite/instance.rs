@@ -340,6 +340,21 @@ fn a_bad_asset_reports_every_problem_and_changes_nothing() {
 }
 
 #[test]
+fn an_asset_reads_the_same_as_other_programs_save_it() {
+    let text = r#"{ "values": { "editor": { "folded": true }, "power": 40E-1, "count": 2.0 },
+        "parent": "lamp.json", "version": 1.0, "format": "matdag-instance" }"#;
+    let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [utf16, text.into_bytes()] {
+        let mut lamp = lamp();
+        lamp.apply_asset(&Source::from_bytes("BRIGHT.JSON", bytes))
+            .unwrap();
+        assert_eq!(flushed(&mut lamp), [4.0, 2.0, 0.0]);
+        assert_eq!(lamp.value("count"), Some(Value::Int(2)));
+    }
+}
+
+#[test]
 fn a_missing_or_circular_parent_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let a = write(folder.path(), "a.json", asset("sub/b.json", ""));

@@ -87,6 +87,7 @@ fn generated_shaders_pass_tint() {
             let dags = [
                 ("trap", trap(seed, &build)),
                 ("awkward", Graph::awkward(seed).lambda(&build)),
+                ("plain", Graph::plain(seed).lambda(&build)),
             ];
             for (kind, dag) in dags {
                 let material = matdag::compile(&dag, &options(hoisting)).unwrap();
