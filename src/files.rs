@@ -33,7 +33,8 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     // Made by hand, because tempfile's own files are readable by their owner alone.
     let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(bytes)?;
+    // Past tempfile, whose errors name a file that will be gone.
+    file.as_file_mut().write_all(bytes)?;
     file.persist(path).map(drop).map_err(|error| error.error)
 }
 

@@ -49,6 +49,20 @@ impl fmt::Display for Diff {
 
 /// Compares the variants that the defaults of `a` and `b` pick, whatever their nodes and
 /// parameters are called. With provenance, the text names the authored nodes where they part.
+///
+/// ```
+/// use matdag::{Dag, Op, Output, Properties, inspect};
+///
+/// let [a, b] = [Op::Sin, Op::Cos].map(|op| {
+///     Dag::build(Properties::default(), |b| {
+///         b.surface([(Output::Metallic, b.apply(op, &[b.input(Op::Time)]))])
+///     })
+/// });
+/// let diff = inspect::diff(&a?, &b?, &Default::default())?;
+/// assert_eq!(diff.differing_outputs(), ["metallic"]);
+/// assert!(!diff.shares_shader());
+/// # Ok::<(), matdag::Error>(())
+/// ```
 pub fn diff(a: &Dag, b: &Dag, options: &CompileOptions) -> Result<Diff, Error> {
     let (a, b) = (Side::new(a)?, Side::new(b)?);
     let hash = |side: &Side| compile(&side.dag, options).map(|compiled| compiled.shader().hash());

@@ -7,8 +7,9 @@ use std::fmt::{self, Formatter};
 use super::analysis::{Analysis, NeededBy, needs, results, step_text};
 use crate::compile::CompileOptions;
 use crate::dag::provenance::Provenance;
-use crate::dag::{Dag, Node, View};
+use crate::dag::{Dag, Node, NodeKind, View};
 use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::material::Parameter;
 
 /// The length of the table of costliest nodes.
 const COSTLIEST: usize = 10;
@@ -18,24 +19,52 @@ const COSTLIEST: usize = 10;
 /// wording may change. The DAG needs [provenance](crate::BuildOptions::provenance).
 ///
 /// The last parts of a path will do as a name. A graph or an inlined function includes the nodes
-/// inside it.
+/// inside it. The name of a parameter tells what reads it.
+///
+/// ```
+/// use matdag::{ImportOptions, Source, inspect};
+///
+/// let source = Source::from_text("grey.json", r#"{ "version": 1, "shading_model": "unlit",
+///     "nodes": { "half": { "op": "divide", "a": 1, "b": 2 } },
+///     "outputs": { "surface_color": "half" } }"#);
+/// let mut options = ImportOptions::default();
+/// options.build.provenance = true;
+/// let dag = matdag::import(&source, &options)?.dag;
+/// assert!(inspect::explain(&dag, Some("half"), &Default::default())?.contains("folded to 0.5"));
+/// # Ok::<(), matdag::Error>(())
+/// ```
 pub fn explain(dag: &Dag, node: Option<&str>, options: &CompileOptions) -> Result<String, Error> {
     let analysis = Analysis::new(dag, options)?;
     let provenance = analysis.provenance()?;
     let Some(name) = node else {
         return Ok(fmt::from_fn(|f| costs(f, &analysis, provenance)).to_string());
     };
-    let path = resolve(provenance, name)?;
-    Ok(fmt::from_fn(|f| story(f, &analysis, provenance, path)).to_string())
+    let nodes = paths(provenance);
+    let parameters = dag.parameters().iter().map(|x| x.name.as_str());
+    let path = resolve(&nodes.iter().copied().chain(parameters).collect(), name)?;
+    let text = fmt::from_fn(|f| match dag.find_parameter(path) {
+        Some(index) if !nodes.contains(path) => {
+            readers(f, &analysis, &dag.parameters()[index.index()])
+        }
+        _ => story(f, &analysis, provenance, path),
+    });
+    Ok(text.to_string())
 }
 
-/// The full path of the node or graph that `name` means.
-fn resolve<'p>(provenance: &'p Provenance, name: &str) -> Result<&'p str, Diagnostic> {
+/// The full path of each authored node and graph.
+fn paths(provenance: &Provenance) -> BTreeSet<&str> {
     let names = provenance.authored.iter().map(|x| x.origin.name.as_str());
     let graphs = names
         .clone()
         .flat_map(|own| own.match_indices('/').map(|(at, _)| &own[..at]));
-    let paths: BTreeSet<&str> = names.chain(graphs).collect();
+    names
+        .chain(graphs)
+        .filter(|path| !path.is_empty())
+        .collect()
+}
+
+/// The one of `paths` that `name` means.
+fn resolve<'p>(paths: &BTreeSet<&'p str>, name: &str) -> Result<&'p str, Diagnostic> {
     if let Some(path) = paths.get(name) {
         return Ok(path);
     }
@@ -49,7 +78,7 @@ fn resolve<'p>(provenance: &'p Provenance, name: &str) -> Result<&'p str, Diagno
         [path] => Ok(path),
         [] => {
             let last_parts = paths.iter().filter_map(|path| path.rsplit('/').next());
-            let message = format!("the material has no node `{name}`");
+            let message = format!("the material has no node or parameter `{name}`");
             Err(Diagnostic::error(Code::UnknownName, message)
                 .suggesting(name, paths.iter().copied().chain(last_parts)))
         }
@@ -97,7 +126,11 @@ fn story(
             .iter()
             .filter(|x| provenance.owners(x.id()).first().is_some_and(is_mine));
         let cost: u64 = made.map(|&node| analysis.cost(node)).sum();
-        writeln!(f, "  cost per pixel: {cost} of {}", total_cost(analysis))?;
+        write!(f, "  cost per pixel: {cost} of {}", total_cost(analysis))?;
+        match live.iter().map(|&node| analysis.cost(node)).sum::<u64>() - cost {
+            0 => writeln!(f)?,
+            shared => writeln!(f, ", and {shared} that other nodes are charged with")?,
+        }
     }
 
     let steps = provenance
@@ -129,6 +162,36 @@ fn story(
             .into_iter()
             .map(|line| format!("{line:>4} | {}", wgsl[line - 1].trim())),
     )
+}
+
+/// What a parameter changes: the answer to a slider that does nothing.
+fn readers(f: &mut Formatter<'_>, analysis: &Analysis, parameter: &Parameter) -> fmt::Result {
+    writeln!(f, "parameter {parameter}")?;
+    if parameter.is_static_switch() {
+        return writeln!(
+            f,
+            "  folded into this variant; its other setting may pick another"
+        );
+    }
+    let dag = &analysis.dag;
+    let kind = dag.find_parameter(&parameter.name).map(NodeKind::Parameter);
+    let Some(own) = dag.nodes().find(|node| Some(node.kind()) == kind) else {
+        return writeln!(f, "  dead: no output of this variant needs it");
+    };
+    let mut outputs = results(dag);
+    outputs.retain(|(_, id)| dag.walk(*id, View::Dag).any(|node| node.id() == own.id()));
+    let names: Vec<String> = outputs.into_iter().map(|(name, _)| name).collect();
+    writeln!(f, "  changes {}", names.join(", "))?;
+    let rows: BTreeSet<usize> = dag.users(own.id()).iter().map(|&id| dag.row(id)).collect();
+    let listing = &analysis.listing;
+    let line = |row| {
+        format!(
+            "{}{}",
+            listing.definition(row),
+            listing.rows[row].origin_note("  ; in ")
+        )
+    };
+    section(f, "read by", rows.into_iter().map(line))
 }
 
 /// A heading with its lines, or nothing if there are none.

@@ -50,6 +50,9 @@ fn each_fate_is_told() {
         ("sketch", "dead: no output needs it"),
         ("cracks", "dead after specialise: select(false, "),
         ("tile", " = smoothstep(0.1, 0.25, "),
+        ("damp", "changes base_color\nread by\n"),
+        ("count", "changes base_color, roughness\n"),
+        ("crazed", "folded into this variant"),
     ] {
         let story = story(&dag, node);
         assert!(story.contains(fate), "{story}");
@@ -80,6 +83,7 @@ fn a_rule_hands_on_what_it_absorbs_but_not_what_it_drops() {
     );
     assert_eq!(origins(&dag, Op::Multiply), ["more", "pick", "twice"]);
     assert!(story(&dag, "twice").contains("absorbed into n"));
+    assert!(story(&dag, "p").contains("dead: no output"));
     let wave = story(&dag, "wave");
     assert!(
         wave.contains("dead after rule") && wave.contains("in `pick`"),

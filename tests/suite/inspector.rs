@@ -1,7 +1,7 @@
 //! The HTML inspector: its data, and its behaviour in a browser.
 
 use matdag::inspect::inspector;
-use matdag::{BuildOptions, CompileOptions, Source};
+use matdag::{BuildOptions, CompileOptions, FileSystem, Source};
 use serde_json::{Value, json};
 
 use crate::common::{HOSTILE, fixture, hostile_asset, traced};
@@ -9,7 +9,11 @@ use crate::common::{HOSTILE, fixture, hostile_asset, traced};
 fn page(source: &Source) -> String {
     let [dag, authored] =
         [BuildOptions::default(), BuildOptions::unoptimized()].map(|build| traced(source, build));
-    inspector(&dag, &authored, &CompileOptions::default(), |_| {}).unwrap()
+    inspector(&dag, &authored, &CompileOptions::default(), |evaluator| {
+        evaluator.load_images(&fixture(""), &FileSystem)
+    })
+    .unwrap()
+    .0
 }
 
 fn tiles() -> String {
@@ -214,6 +218,24 @@ fn the_browser_shows_a_hostile_name_as_text() {
         r##"find("木目"); return [texts("h1"), texts("#details b")[0], all("script").length];"##;
     let seen = in_browser(&page(&hostile_asset()), script);
     assert_eq!(seen, json!([[HOSTILE], format!("{HOSTILE}!"), 3]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_absent_image_is_told_and_its_fallback_is_spelt_out() {
+    let text = std::fs::read_to_string(fixture("painted_metal.json")).unwrap();
+    let source = Source::from_text("paint.json", text.replace("paint.png", "absent.png"));
+    let seen = in_browser(
+        &page(&source),
+        r##"return [texts("#absent"), texts(".card .value")[1]];"##,
+    );
+    assert_eq!(
+        seen,
+        json!([
+            ["1 image is absent: thumbnails show its fallback"],
+            "0.8\n0.1\n0.1\n1"
+        ])
+    );
 }
 
 #[test]

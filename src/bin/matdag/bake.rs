@@ -48,8 +48,6 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     });
     bar.finish_and_clear();
     let baked = baked.map_err(|error| error.in_file(&args.file))?;
-    for warning in baked.warnings() {
-        reporter.show(&[warning.clone().in_file(&args.file)]);
-    }
+    reporter.show_in(&args.file, baked.warnings().to_vec());
     output::print(format!("{}\n", baked.write(&args.out)?.display()))
 }

@@ -116,9 +116,7 @@ pub fn compile(
     reporter: &Reporter,
 ) -> Result<CompiledMaterial, Error> {
     let material = matdag::compile(dag, options).map_err(|error| error.in_file(file))?;
-    let warnings = material.warnings().iter().cloned();
-    let warnings: Vec<Diagnostic> = warnings.map(|warning| warning.in_file(file)).collect();
-    reporter.show(&warnings);
+    reporter.show_in(file, material.warnings().to_vec());
     Ok(material)
 }
 

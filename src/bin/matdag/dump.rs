@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use matdag::backend::cpu::Evaluator;
 use matdag::inspect::{self, DumpFormat, Stage};
 use matdag::{
     BuildOptions, Dag, Diagnostic, Error, FileSystem, ImportOptions, Output, Parameter, Source,
@@ -131,15 +132,9 @@ fn inspector(
     options.build.provenance = true;
     let (authored, _) = load(args, source, &options)?;
     let folder = folder_of(&args.file);
-    // The first graph samples every image that the second does.
-    let mut warnings = None;
-    let page = inspect::inspector(dag, &authored, &args.compile.options(), |evaluator| {
-        warnings.get_or_insert(evaluator.load_images(folder, &FileSystem));
-    })?;
-    let warnings = warnings
-        .into_iter()
-        .flatten()
-        .map(|x| x.in_file(&args.file));
-    reporter.show(&warnings.collect::<Vec<_>>());
+    let load_images = |evaluator: &mut Evaluator| evaluator.load_images(folder, &FileSystem);
+    let (page, warnings) =
+        inspect::inspector(dag, &authored, &args.compile.options(), load_images)?;
+    reporter.show_in(&args.file, warnings);
     Ok(page)
 }

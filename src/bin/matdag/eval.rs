@@ -101,9 +101,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
 /// An evaluator with the images of `file`, which are relative to `folder`.
 pub fn evaluator(program: &Program, folder: &Path, file: &Path, reporter: &Reporter) -> Evaluator {
     let mut evaluator = Evaluator::new(program);
-    for warning in evaluator.load_images(folder, &FileSystem) {
-        reporter.show(&[warning.in_file(file)]);
-    }
+    reporter.show_in(file, evaluator.load_images(folder, &FileSystem));
     evaluator
 }
 

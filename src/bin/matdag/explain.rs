@@ -16,7 +16,7 @@ use crate::report::{Failure, Reporter};
 pub struct Args {
     /// A graph asset, MaterialX, glTF, a JSON dump or an instance asset
     file: PathBuf,
-    /// The node's name or path; without one, the costliest nodes and the cost of each output
+    /// The name or path of a node or parameter; without one, the costliest nodes and the cost of each output
     node: Option<String>,
     #[command(flatten)]
     out: OutputArgs,

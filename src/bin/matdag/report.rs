@@ -1,6 +1,7 @@
 //! Drawing diagnostics on stderr, and exit codes.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use codespan_reporting::diagnostic as span;
@@ -59,6 +60,12 @@ impl Reporter {
             // With stderr closed there is nowhere left to complain.
             let _ = io::stderr().write_all(&text);
         }
+    }
+
+    /// Shows diagnostics of a step that did not know its file.
+    pub fn show_in(&self, file: &Path, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        let named = diagnostics.into_iter().map(|x| x.in_file(file));
+        self.show(&named.collect::<Vec<_>>());
     }
 
     /// A bar that shows on a terminal, unless stderr is for JSON alone.

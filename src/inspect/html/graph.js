@@ -45,13 +45,16 @@ const graph = (() => {
     return (letters.length > 20 ? ["…", ...letters.slice(-18)] : letters).join("");
   }
 
+  /** A literal with three digits to a lane, and no brackets. */
+  const rounded = (literal) =>
+    literal.replace(/[[\]]/g, "").replace(/-?\d[\d.e+-]*/g, (number) => Number(Number(number).toPrecision(3)));
+
   /** A leaf, or a reference to a card that no wire leads to. */
   function chip(row) {
     const node = stage.nodes[row];
-    const short = (number) => String(Number(Number(number).toPrecision(3)));
     let text = node.label;
     if (node.arguments.length) text = `← n${row}`;
-    if (node.kind === "constant") text = text.replace(/[[\]]/g, "").replace(/-?\d[\d.e-]*/g, short);
+    if (node.kind === "constant") text = rounded(text);
     if (node.kind === "parameter") text = (node.type === "texture2d" && node.caption || text).split("/").at(-1);
     const made = element("span", `chip ${node.rate}`, text);
     made.title = node.label;
@@ -78,6 +81,7 @@ const graph = (() => {
       element("header", "", element("span", "op", node.label)),
       ...lines,
       thumbnail(node.kind === "sink" ? stage.nodes[node.arguments[0][1]] : node),
+      node.flat ? element("div", "value", rounded(node.caption).replaceAll(", ", "\n")) : null,
       element("div", "facts", element("span", "type", node.type), element("span", "", price), `n${card.node}`),
       element("footer", "", tail(name)),
     );
@@ -132,12 +136,14 @@ const graph = (() => {
 
   /** Shows the root at the right edge, and as many of the cards before it as can be read. */
   function frameRoot() {
-    const zoom = 0.7;
+    const zoom = 0.8;
     const root = cards.get(sheet.root);
     const [halfWidth, halfHeight] = [viewport.clientWidth, viewport.clientHeight].map((size) => (size / 2 - MARGIN) / zoom);
     const near = sheet.cards.filter((card) => card.x > bounds.width - 2 * halfWidth);
     const middle = (Math.min(root.y, ...near.map((card) => card.y)) + Math.max(root.y, ...near.map((card) => card.y + card.height))) / 2;
-    centre(bounds.width - halfWidth, Math.min(Math.max(middle, root.y + root.height - halfHeight), root.y + halfHeight), zoom);
+    // The root stays above the minimap, which takes up to a third of the height.
+    const lowest = root.y + root.height - halfHeight / 3;
+    centre(bounds.width - halfWidth, Math.min(Math.max(middle, lowest), root.y + halfHeight), zoom);
   }
 
   function centre(x, y, zoom) {

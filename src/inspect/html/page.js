@@ -188,6 +188,8 @@ const { before, after } = data.stages;
 document.title = `${data.name} · matdag`;
 byId("name").textContent = data.name;
 byId("summary").textContent = `${before.count} → ${after.count} nodes · cost ${before.cost} → ${after.cost} per pixel`;
+byId("absent").textContent = ["", "1 image is absent: thumbnails show its fallback"][data.absentImages]
+  ?? `${data.absentImages} images are absent: thumbnails show their fallbacks`;
 byId("wgsl").scrollTop = lines.wgsl.find((line) => /^fn .*evaluate_/.test(line.textContent))?.offsetTop ?? 0;
 
 choice("tab", "code", (name) => {

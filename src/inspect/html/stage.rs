@@ -47,6 +47,8 @@ struct Entry {
     thumbnail: Option<usize>,
     /// The value, the range of the thumbnail, or the file of a texture.
     caption: Option<String>,
+    /// Whether the thumbnail is of one value, which a colour alone would not tell.
+    flat: bool,
 }
 
 /// What the two graphs have in common: origins are matched by name, and equal pictures are stored
@@ -122,6 +124,7 @@ impl<'a> Stages<'a> {
                     .and_then(|x| x.wgsl_line(node.id()))
                     .map(|line| line - 1),
                 thumbnail: None,
+                flat: false,
                 caption: match parameter.map(|parameter| &parameter.kind) {
                     Some(ParameterKind::Texture(texture)) => texture.file.clone(),
                     _ => None,
@@ -134,7 +137,7 @@ impl<'a> Stages<'a> {
             let new = self.thumbnails.len();
             stage.nodes.entry(dag.row(id)).and_modify(|entry| {
                 entry.thumbnail = Some(*self.thumbnails.entry(thumbnail.url).or_insert(new));
-                entry.caption = Some(thumbnail.caption);
+                (entry.caption, entry.flat) = (Some(thumbnail.caption), thumbnail.flat);
             });
         }
         Ok(stage)

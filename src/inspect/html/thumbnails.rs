@@ -19,6 +19,7 @@ pub(super) struct Thumbnail {
     pub url: String,
     /// The value, or the range that the picture spans.
     pub caption: String,
+    pub flat: bool,
 }
 
 /// A thumbnail of each of `nodes`, all of which have a value.
@@ -93,5 +94,6 @@ fn picture(mut values: Vec<Value>) -> Result<Thumbnail, Error> {
     Ok(Thumbnail {
         url: format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)),
         caption,
+        flat: side == 1,
     })
 }

@@ -1,6 +1,6 @@
 //! A JSON dump as input to every command.
 
-use super::{PAINT, READERS, Workspace};
+use super::{PAINT, QUIET, READERS, Workspace};
 
 /// Saves a dump of each stage beside `source`, and gives their names.
 fn dumps(workspace: &Workspace, source: &str, flags: &str) -> [String; 2] {
@@ -16,12 +16,12 @@ fn dumps(workspace: &Workspace, source: &str, flags: &str) -> [String; 2] {
 #[test]
 fn every_command_takes_a_dump() {
     let workspace = Workspace::new();
-    for dump in dumps(&workspace, PAINT, "") {
+    for dump in dumps(&workspace, QUIET, "") {
         for line in READERS.into_iter().chain(["dump FILE --format html"]) {
             let run = workspace.run(&line.replace("FILE", &dump));
             assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""), "{line}");
         }
-        let diff = workspace.stdout(&format!("diff {PAINT} {dump}"));
+        let diff = workspace.stdout(&format!("diff {QUIET} {dump}"));
         assert!(
             diff.starts_with("same structure") && diff.ends_with("share a shader\n"),
             "{diff}"

@@ -11,6 +11,8 @@ use std::process::Command;
 use crate::common::{Run, fixture};
 
 const PAINT: &str = "fixtures/painted_metal.json";
+/// A material that gets no warning.
+const QUIET: &str = "fixtures/textured.json";
 
 /// Each command that reads a material and needs no GPU. `FILE` stands for the material.
 const READERS: [&str; 10] = [
@@ -29,10 +31,10 @@ const READERS: [&str; 10] = [
 /// The commands that read nothing.
 const LISTS: [&str; 3] = ["schema", "rules", "completions bash"];
 
-/// Each command as a line that succeeds.
+/// Each command as a line that succeeds, with nothing on stderr.
 fn every_command() -> impl Iterator<Item = String> {
     let lines = READERS.into_iter().chain(LISTS);
-    lines.map(|line| line.replace("FILE", PAINT))
+    lines.map(|line| line.replace("FILE", QUIET))
 }
 
 fn copy_folder(from: &Path, to: &Path) {

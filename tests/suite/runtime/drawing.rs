@@ -323,6 +323,17 @@ fn small(shape: Shape, flat: bool) -> PreviewOptions {
 
 #[test]
 #[ignore = "needs a GPU adapter"]
+fn the_fragment_previews_base_color_plus_emissive_with_no_brdf() {
+    let metal = asset(
+        r#""shading_model": "standard", "outputs": { "base_color": [0.25, 1, 0],
+           "emissive": [0.75, 0, 1], "metallic": 1, "ambient_occlusion": 0 }"#,
+    );
+    let picture = Previewer::new(&start().0).render(&[metal], &small(Shape::Plane, true));
+    assert_eq!(texels(&picture.unwrap()), [[255; 4]; 81]);
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
 fn a_preview_is_lit_unless_it_is_flat() {
     let mut previewer = Previewer::new(&start().0);
     let mut options = matdag::CompileOptions::default();

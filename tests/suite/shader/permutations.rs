@@ -77,6 +77,12 @@ fn each_variant_says_which_switch_changed_what() {
     assert_eq!(samples(&material, material.variant_for(|_| true)), 2);
     assert_eq!(samples(&material, material.variant_for(|_| false)), 0);
     assert!(material.warnings().is_empty());
+    assert!(
+        material
+            .variants()
+            .iter()
+            .all(|x| !x.compile_time().is_zero())
+    );
 
     dag.set_default("worn", true).unwrap();
     assert_eq!(samples(&compile(&dag, &Default::default()), 0), 2);
