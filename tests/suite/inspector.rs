@@ -47,19 +47,45 @@ fn the_page_is_self_contained_and_the_same_on_every_run() {
     assert_eq!(page, tiles());
 }
 
+/// Two chains that share a link at each of 16 levels, which a plain layered drawing fans out.
+fn ladder() -> String {
+    let mut nodes = json!({ "a0": { "op": "time" }, "b0": { "op": "frame" } });
+    for at in 1..=16 {
+        let rung = format!("r{at}");
+        let start = json!({ "op": "atan2", "y": "a0", "x": at });
+        nodes[&rung] = (0..4).fold(start, |x, _| json!({ "op": "sin", "x": x }));
+        for (side, op) in [("a", "cos"), ("b", "tan")] {
+            let (earlier, own) = (format!("{side}{}", at - 1), json!({ "op": op, "x": rung }));
+            nodes[format!("{side}{at}")] = json!({ "op": "atan2", "y": earlier, "x": own });
+        }
+    }
+    let outputs = json!({ "metallic": "a16", "roughness": "b16" });
+    let asset =
+        json!({ "version": 1, "shading_model": "standard", "nodes": nodes, "outputs": outputs });
+    page(&Source::from_text("ladder.json", asset.to_string()))
+}
+
 #[test]
-fn cards_do_not_overlap_and_users_stand_to_the_right() {
-    let data = data(&tiles());
-    let sheet = &data["stages"]["after"]["sheets"][0];
+fn cards_stand_close_without_overlap_and_users_to_the_right() {
+    for page in [tiles(), ladder()] {
+        assert_tidy(&data(&page)["stages"]["after"]["sheets"][0]);
+    }
+}
+
+fn assert_tidy(sheet: &Value) {
     let cards = sheet["cards"].as_array().unwrap();
     let span = |card: &Value, start: &str, size: &str| {
         let start = card[start].as_i64().unwrap();
         start..start + card[size].as_i64().unwrap()
     };
     for (at, a) in cards.iter().enumerate() {
+        // No column has more than 9 cards, of 150 pixels each.
+        assert!(span(a, "y", "height").end < 3000, "{a}");
         for b in &cards[..at] {
-            let apart =
-                |start, size| span(a, start, size).all(|x| !span(b, start, size).contains(&x));
+            let apart = |start, size| {
+                let (a, b) = (span(a, start, size), span(b, start, size));
+                a.end <= b.start || b.end <= a.start
+            };
             assert!(apart("x", "width") || apart("y", "height"), "{a} and {b}");
         }
     }

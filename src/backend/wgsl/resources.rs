@@ -81,7 +81,7 @@ fn describe(text: &mut Text, uniforms: &Program, value: ValueId) {
     });
     for (depth, instruction) in ancestors.take(DEPTH).enumerate() {
         if let InstructionKind::LoadParameter(index) = instruction.kind {
-            text.push(if depth == 0 { "" } else { "computed from " });
+            text.push(if depth == 0 { "" } else { "depends on " });
             text.quoted(&uniforms.parameters[index.index()].name)
                 .push("\n");
             return;

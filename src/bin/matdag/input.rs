@@ -27,7 +27,7 @@ pub struct InputArgs {
     /// Gives a parameter or static switch a value
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     pub set: Vec<(String, String)>,
-    /// Switches off CSE, folding and all rules
+    /// Switches off CSE, folding, hoisting and all rules
     #[arg(long)]
     pub no_optimize: bool,
     /// What rules may assume about floats

@@ -95,9 +95,9 @@ const graph = (() => {
   function drawWire(from, to, index, bends) {
     const start = [from.x + from.width, from.y + from.height / 2];
     const end = [to.x, to.y + header + (index + 0.5) * argument];
-    // Every other bend lies in a column of cards, which the wire must cross in a straight line.
+    // Each bend lies in a column of cards, which the wire must cross in a straight line.
     const half = data.metrics.width / 2;
-    const crossings = (bends ?? []).filter((_, at) => at % 2).flatMap(([x, y]) => [[x - half, y], [x + half, y]]);
+    const crossings = (bends ?? []).flatMap(([x, y]) => [[x - half, y], [x + half, y]]);
     let [lastX, lastY] = start;
     let steps = `M${start}`;
     for (const [x, y] of [...crossings, end]) {

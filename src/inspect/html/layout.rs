@@ -1,11 +1,13 @@
 //! Placing cards in layers with `dagre`, definitions on the left of their users.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use dagre::graph::{Graph, GraphOptions};
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
 use serde::Serialize;
 
+use super::compact::{Spot, compact};
 use crate::inspect::listing::Listing;
 
 /// The measures of a card in pixels, which the script shares.
@@ -30,6 +32,9 @@ pub(super) const METRICS: Metrics = Metrics {
 /// are what makes a drawing slow to lay out and hard to follow.
 const LONGEST_WIRE: u32 = 8;
 
+const CARD_GAP: f64 = 18.0;
+const WIRE_GAP: f64 = 12.0;
+
 #[derive(Serialize)]
 pub(super) struct Layout {
     pub cards: Vec<Card>,
@@ -51,7 +56,7 @@ pub(super) struct Card {
 struct Wire {
     definition: usize,
     user: usize,
-    /// The bends between the two cards.
+    /// Where it crosses the columns between the two cards.
     points: Vec<[i32; 2]>,
 }
 
@@ -82,34 +87,64 @@ pub(super) fn arrange(listing: &Listing, rows: &BTreeSet<usize>, fold: bool) -> 
     }
     let options = LayoutOptions {
         rankdir: RankDir::RL,
-        nodesep: 18.0,
-        edgesep: 12.0,
-        ranksep: 40.0,
+        nodesep: CARD_GAP,
+        edgesep: WIRE_GAP,
+        // More wires need more room to be told apart.
+        ranksep: 40.0 + cards.len().min(400) as f64 / 8.0,
         // The first order follows the arguments, so their wires do not cross at the ports.
         tie_keep_first: true,
         ..LayoutOptions::default()
     };
     dagre::layout(&mut graph, Some(options));
-    for card in &mut cards {
+    let (mut spots, crossings) = spots(&graph, &cards, &wires);
+    compact(&mut spots);
+    for (card, spot) in cards.iter_mut().zip(&spots) {
+        card.x = spot.x - card.width as i32 / 2;
+        card.y = spot.y as i32 - card.height as i32 / 2;
+    }
+    for (wire, own) in wires.iter_mut().zip(crossings) {
+        wire.points = spots[own].iter().map(|at| [at.x, at.y as i32]).collect();
+    }
+    Layout { cards, wires }
+}
+
+/// Where `dagre` put each card and then each crossing, and which crossings are each wire's.
+fn spots(
+    graph: &Graph<NodeLabel, EdgeLabel>,
+    cards: &[Card],
+    wires: &[Wire],
+) -> (Vec<Spot>, Vec<Range<usize>>) {
+    let spot = |x: f64, y, height| Spot {
+        x: x.round() as i32,
+        y,
+        height,
+        linked: Vec::new(),
+    };
+    let of_card = |card: &Card| {
         let centre = graph
             .node(&card.node.to_string())
             .and_then(|x| x.x.zip(x.y));
         let (x, y) = centre.expect("every node is placed");
-        card.x = x as i32 - card.width as i32 / 2;
-        card.y = y as i32 - card.height as i32 / 2;
-    }
-    for wire in &mut wires {
+        spot(x, y, f64::from(card.height) + CARD_GAP)
+    };
+    let mut spots: Vec<Spot> = cards.iter().map(of_card).collect();
+    let mut crossings = Vec::new();
+    for wire in wires {
         let edge = graph.edge(&wire.user.to_string(), &wire.definition.to_string(), None);
-        // The two ends lie on the cards' borders. The script puts them on the ports instead.
-        if let Some([_, bends @ .., _]) = edge.map(|edge| &edge.points[..]) {
-            wire.points = bends
-                .iter()
-                .rev()
-                .map(|at| [at.x as i32, at.y as i32])
-                .collect();
+        // The two ends lie on the cards' borders, and every other bend between two columns.
+        let points = edge.map_or(&[][..], |edge| &edge.points);
+        let bends = points.iter().skip(1).rev().skip(2).step_by(2);
+        let start = spots.len();
+        spots.extend(bends.map(|at| spot(at.x, at.y, WIRE_GAP)));
+        let end_of = |node| cards.partition_point(|card| card.node < node);
+        let mut last = end_of(wire.definition);
+        for next in (start..spots.len()).chain([end_of(wire.user)]) {
+            spots[last].linked.push(next);
+            spots[next].linked.push(std::mem::replace(&mut last, next));
         }
+        crossings.push(start..spots.len());
     }
-    Layout { cards, wires }
+    (spots, crossings)
 }
 
 fn card(listing: &Listing, node: usize, folded: bool) -> Card {

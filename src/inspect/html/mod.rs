@@ -1,5 +1,6 @@
 //! The inspector: one page that holds its data as JSON, beside the script that draws it.
 
+mod compact;
 mod layout;
 mod panes;
 mod sheet;

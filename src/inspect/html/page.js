@@ -58,6 +58,8 @@ function showDetails(row, origins) {
       element("p", "dim", [node.type, node.rate, price, node.caption].filter(Boolean).join(" · ")),
     );
   }
+  // Fates speak of the optimised graph, whose nodes have other numbers.
+  if (node && origins.length && state.stage === "before") parts.push(element("p", "dim", "After optimisation:"));
   for (const origin of origins.slice(0, MATCHES).map((at) => data.origins[at]).filter(Boolean)) {
     parts.push(element("p", "", element("b", "", origin.name), origin.fates.join("; ")));
   }

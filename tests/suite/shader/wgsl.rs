@@ -322,7 +322,7 @@ fn the_line_map_finds_calls_slots_and_writes() {
         panic!()
     };
     assert_eq!(line(sine), Some("let v1 = sin(in.color);"));
-    assert_eq!(line(gain), Some("u0: f32, // computed from \"gain\""));
+    assert_eq!(line(gain), Some("u0: f32, // depends on \"gain\""));
     assert_eq!(
         (shader.slot_of(gain), shader.slot_of(sine)),
         (Some(0), None)
