@@ -258,6 +258,30 @@ fn parameters_keep_their_settings() {
 }
 
 #[test]
+fn the_frozen_asset_opens_whole() {
+    let dag = import_fixture("frozen/asset-1.json");
+    let own = dag.properties();
+    assert_eq!(
+        (
+            &*own.name,
+            own.blend_mode,
+            own.alpha_cutoff,
+            own.double_sided,
+            own.permutation_budget
+        ),
+        ("every_key", BlendMode::Masked, 0.25, true, Some(2))
+    );
+    assert_eq!(dag.parameters().len(), 7);
+    let outputs: [(_, &[f32]); _] = [
+        ("base_color", &[0.5, 0.5, 0.25, 0.75]),
+        ("metallic", &[1.0]),
+        ("roughness", &[0.1]),
+        ("emissive", &[1.5; 3]),
+    ];
+    assert_outputs(&dag, Point::default(), &outputs);
+}
+
+#[test]
 fn the_manual_lists_every_op_with_its_inputs_and_every_output() {
     let manual = include_str!("../../docs/graph-assets.md");
     for op in Op::FIXED {
