@@ -1,7 +1,7 @@
 //! Bounds on input, far above real use. Past one of them comes a quick refusal.
 
 /// The largest file that is read, in bytes.
-pub const FILE_BYTES: u64 = 256 << 20;
+pub const FILE_BYTES: u64 = 192 << 20;
 /// The most nodes that a front end may create, inlining included.
 pub const NODES: usize = 4_000_000;
 /// The deepest nesting of elements, inline nodes or function calls in a file.
@@ -10,7 +10,7 @@ pub const NESTING: usize = 128;
 pub const INCLUDE_DEPTH: usize = 64;
 /// The most XML elements in a MaterialX document and its includes.
 pub const ELEMENTS: usize = 8_000_000;
-/// The most files that a graph asset may import, directly or not.
+/// The most imports or includes that a file may have, directly or not.
 pub const IMPORTS: usize = 4096;
 /// The most values in the JSON of a graph asset or a glTF file.
 pub const JSON_VALUES: usize = 1 << 24;

@@ -1,5 +1,6 @@
 //! Input files in memory, and places in them.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::fs;
 use std::io::{self, Read};
@@ -24,7 +25,11 @@ pub struct FileSystem;
 impl Resolver for FileSystem {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         // Asked before opening, because opening a named pipe blocks.
-        let metadata = fs::metadata(path)?;
+        let metadata =
+            fs::metadata(path).map_err(|cause| match path.to_string_lossy().contains("://") {
+                true => io::Error::other("it is a URL, and only local files are read"),
+                false => cause,
+            })?;
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
@@ -51,7 +56,32 @@ struct Contents {
     text: String,
     binary: Option<Vec<u8>>,
     undecodable: bool,
-    line_starts: OnceLock<Vec<usize>>,
+    /// The position at each multiple of [`MARK_SPACING`]. Unlike a table of lines, this is small
+    /// for a file of line breaks and quick for a file of one line.
+    marks: OnceLock<Vec<Position>>,
+}
+
+const MARK_SPACING: usize = 1024;
+
+#[derive(Clone, Copy)]
+struct Position {
+    line: usize,
+    column: usize,
+}
+
+impl Position {
+    const START: Position = Position { line: 1, column: 1 };
+
+    /// The position after `bytes`, which may start or end inside a character.
+    fn after(self, bytes: &[u8]) -> Position {
+        let breaks = bytes.iter().filter(|&&byte| byte == b'\n').count();
+        let last_line = bytes.iter().rev().take_while(|&&byte| byte != b'\n');
+        let characters = last_line.filter(|&&byte| byte & 0xc0 != 0x80).count();
+        Position {
+            line: self.line + breaks,
+            column: characters + if breaks == 0 { self.column } else { 1 },
+        }
+    }
 }
 
 impl Source {
@@ -89,7 +119,7 @@ impl Source {
             text,
             binary,
             undecodable,
-            line_starts: OnceLock::new(),
+            marks: OnceLock::new(),
         }))
     }
 
@@ -106,6 +136,11 @@ impl Source {
     /// The bytes of a binary file, or the text as UTF-8.
     pub fn bytes(&self) -> &[u8] {
         self.0.binary.as_deref().unwrap_or(self.0.text.as_bytes())
+    }
+
+    /// The file's name without its extension, which names a material that has no other name.
+    pub(crate) fn stem(&self) -> Cow<'_, str> {
+        (self.path().file_stem().unwrap_or_default()).to_string_lossy()
     }
 
     pub(crate) fn has_extension(&self, extension: &str) -> bool {
@@ -143,19 +178,21 @@ impl Source {
         let cause = message
             .rsplit_once(" at line ")
             .map_or(&*message, |(cause, _)| cause);
-        let line = self
-            .line_starts()
-            .get(error.line().saturating_sub(1))
-            .copied()
-            .unwrap_or(0);
+        let earlier = self.text().split_inclusive('\n');
+        let line: usize = (earlier.take(error.line().saturating_sub(1)).map(str::len)).sum();
         let at = line + error.column().saturating_sub(1);
         let error = Diagnostic::error(Code::Syntax, cause).at(self.locate(at..at + 1));
-        match self.bytes().get(at.saturating_sub(2)..=at) {
-            Some([b'0'..=b'9', b',', b'0'..=b'9']) => {
-                error.with_help("write a decimal point, not a decimal comma")
+        let help = match self.bytes().split_at_checked(at).unwrap_or_default() {
+            ([.., b'0'..=b'9', b','], [b'0'..=b'9', ..]) => {
+                "write a decimal point, not a decimal comma"
             }
-            _ => error,
-        }
+            (_, [b'/', b'/' | b'*', ..]) => "JSON has no comments",
+            (_, [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..]) => "JSON has only finite numbers",
+            (_, [0, ..]) => "UTF-16 needs a byte order mark; save the file as UTF-8",
+            _ if self.text().trim_start().is_empty() => "the file is empty",
+            _ => return error,
+        };
+        error.with_help(help)
     }
 
     /// Reads a JSON document whose `format` and `version` keys are as given. They are checked
@@ -186,11 +223,16 @@ impl Source {
         serde_json::from_str(self.text()).map_err(syntax)
     }
 
-    fn line_starts(&self) -> &[usize] {
-        self.0.line_starts.get_or_init(|| {
-            let breaks = self.text().match_indices('\n').map(|(at, _)| at + 1);
-            std::iter::once(0).chain(breaks).collect()
-        })
+    fn position(&self, at: usize) -> Position {
+        let bytes = self.text().as_bytes();
+        let marks = self.0.marks.get_or_init(|| {
+            let mut marks = vec![Position::START];
+            for (index, chunk) in bytes.chunks_exact(MARK_SPACING).enumerate() {
+                marks.push(marks[index].after(chunk));
+            }
+            marks
+        });
+        marks[at / MARK_SPACING].after(&bytes[at - at % MARK_SPACING..at])
     }
 }
 
@@ -225,18 +267,12 @@ impl Location {
 
     /// The line of the start, from 1.
     pub fn line(&self) -> usize {
-        self.source
-            .line_starts()
-            .partition_point(|&start| start <= self.span.start)
+        self.source.position(self.span.start).line
     }
 
     /// The column of the start, in characters from 1.
     pub fn column(&self) -> usize {
-        let line_start = self.source.line_starts()[self.line() - 1];
-        self.source.text()[line_start..self.span.start]
-            .chars()
-            .count()
-            + 1
+        self.source.position(self.span.start).column
     }
 }
 

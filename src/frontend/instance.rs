@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::Import;
+use super::cycle::describe_cycle;
 use crate::dag::Dag;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::files::{folder_of, relative_to, resolved};
@@ -173,17 +174,9 @@ impl Lineage {
                 |code, message: String| Diagnostic::error(code, message).in_file(root.path());
             let same = |other: &Source| resolved(other.path()) == resolved(root.path());
             if let Some(first) = visited.iter().position(same) {
-                let path = visited[first..]
-                    .iter()
-                    .chain([&root])
-                    .map(|source| source.path().display().to_string());
-                return Err(fail(
-                    Code::Cycle,
-                    format!(
-                        "the instance is its own ancestor: {}",
-                        path.collect::<Vec<_>>().join(" -> ")
-                    ),
-                ));
+                let cycle = describe_cycle(visited[first..].iter().map(|x| x.path().display()));
+                let message = format!("the instance is its own ancestor: {cycle}");
+                return Err(fail(Code::Cycle, message));
             }
             if visited.len() == limits::INCLUDE_DEPTH {
                 return Err(fail(
@@ -222,11 +215,7 @@ pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
     let lineage = Lineage::trace(source, |path| import.read(path))
         .map_err(|error| import.report(error))
         .ok()?;
-    let stem = source
-        .path()
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy();
+    let stem = source.stem();
     let name = lineage.assets.last()?.name.as_deref().unwrap_or(&stem);
     import.choose([name].into_iter())?;
     build(import, &lineage, name)

@@ -1,6 +1,7 @@
 //! Front ends: each turns one file format into builder calls.
 
 mod asset;
+mod cycle;
 mod dump;
 mod gltf;
 pub(crate) mod instance;

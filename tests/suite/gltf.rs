@@ -254,6 +254,16 @@ fn what_is_left_out_is_a_warning_unless_it_is_required() {
 }
 
 #[test]
+fn any_object_may_have_extensions_and_metadata_is_passed_over() {
+    let text = r#"{"extensions": {"KHR_xmp_json_ld": {"packet": 0}, "KHR_materials_ior": {"extensions": {}}},
+        "pbrMetallicRoughness": {"extensions": {"X_fur": {}}}}"#;
+    assert_eq!(
+        messages(&material(text).warnings),
+        ["the extension `X_fur` is unknown, and is left out"]
+    );
+}
+
+#[test]
 fn absent_and_equal_names_are_made_unique() {
     let source = Source::from_text(
         "a.gltf",

@@ -32,6 +32,7 @@ mod random_graph;
 mod runtime;
 #[cfg(feature = "images")]
 mod same_material;
+mod saved_files;
 mod shader;
 mod shading;
 mod surfaces;

@@ -1,15 +1,17 @@
 //! Loading an asset together with the files that it imports.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use hashbrown::HashMap;
 
 use super::VERSION;
 use super::keys::{members, repeated};
-use super::order::{Order, describe_cycle};
+use super::order::Order;
 use super::problems::Problems;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::files::tidied;
 use crate::frontend::Import;
+use crate::frontend::cycle::describe_cycle;
 use crate::frontend::json::{Document, Json};
 use crate::limits;
 use crate::source::{Location, Source};
@@ -32,9 +34,9 @@ pub(super) fn load(import: &mut Import<'_>, problems: &mut Problems) -> Vec<File
             (file.document.source().path(), HashMap::new(), vec![]);
         for member in members(file.document.root().get("imports"), problems) {
             let used = problems.check(member.string()).and_then(|relative| {
-                by_path.entry(simplify(path)).or_insert(Some(user));
+                by_path.entry(tidied(path)).or_insert(Some(user));
                 let path = path.with_file_name(relative.replace('\\', "/"));
-                *by_path.entry(simplify(&path)).or_insert_with(|| {
+                *by_path.entry(tidied(&path)).or_insert_with(|| {
                     let index = files.len() + loaded.len();
                     let read = read(import, member, &path, index, file.depth + 1);
                     loaded.push(problems.check(read)?);
@@ -97,25 +99,11 @@ fn parse(source: &Source, depth: usize) -> Result<File, Diagnostic> {
     }
 }
 
-/// The path without detours, so that a file reached in two ways is seen to be one.
-fn simplify(path: &Path) -> PathBuf {
-    let mut simple = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if simple.file_name().is_some() => _ = simple.pop(),
-            _ => simple.push(component),
-        }
-    }
-    simple
-}
-
 fn report_cycles(files: &[File], uses: &[(usize, usize, Location)], problems: &mut Problems) {
     let pairs = uses.iter().map(|&(user, used, _)| (user, used));
     for cycle in Order::new(files.len(), pairs.clone()).cycles {
-        let path = |&file: &usize| files[file].document.source().path().to_string_lossy();
-        let paths: Vec<_> = cycle.iter().map(path).collect();
-        let paths = describe_cycle(paths.iter().map(|path| &**path));
+        let path = |&file: &usize| files[file].document.source().path().display();
+        let paths = describe_cycle(cycle.iter().map(path));
         let error = Diagnostic::error(Code::Cycle, format!("files import each other: {paths}"));
         let first_step = (cycle[0], cycle[1 % cycle.len()]);
         if let Some(at) = pairs.clone().position(|pair| pair == first_step) {

@@ -53,12 +53,7 @@ fn read(
     let roots = files.iter().map(|file| file.document.root());
     let keys: Vec<_> = roots.map(|root| AssetKeys::read(root, problems)).collect();
     let asset = keys.first()?;
-    let stem = import
-        .source
-        .path()
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy();
+    let stem = import.source.stem();
     let name = problems.optional(asset.name, Json::string).unwrap_or(&stem);
     let output = import.options.output.as_deref();
 

@@ -69,14 +69,3 @@ fn cycle_in(graph: &DiGraph<(), ()>, mut group: Vec<NodeIndex>) -> Option<Vec<us
     cycle.rotate_left(lowest);
     Some(cycle)
 }
-
-/// A cycle as `a -> b -> a`, without the middle of a long one.
-pub(super) fn describe_cycle<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
-    const SHOWN_AT_EACH_END: usize = 8;
-    let mut names: Vec<&str> = names.into_iter().collect();
-    names.extend(names.first().copied());
-    if names.len() > 2 * SHOWN_AT_EACH_END + 1 {
-        names.splice(SHOWN_AT_EACH_END..names.len() - SHOWN_AT_EACH_END, ["..."]);
-    }
-    names.join(" -> ")
-}

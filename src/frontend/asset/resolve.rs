@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 use super::function::Library;
 use super::graph::{Argument, Callee, Graph, Node, Operand};
 use super::keys::{members, repeated};
-use super::order::{Order, describe_cycle};
+use super::order::Order;
 use super::problems::Problems;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::frontend::cycle::describe_cycle;
 use crate::frontend::json::Json;
 use crate::op::{Op, Swizzle};
 

@@ -11,6 +11,8 @@ use crate::material::{Parameter, ParameterKind, Sampler};
 use crate::value::Type;
 
 const MOST_REPORTED: usize = 1000;
+/// Extensions that change nothing about a material's look.
+const METADATA: &[&str] = &["KHR_xmp", "KHR_xmp_json_ld"];
 
 pub(super) struct Reader<'r, 'i, 'd, 'b> {
     pub import: &'r mut Import<'i>,
@@ -39,6 +41,12 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
             None => {
                 self.check(object.object());
                 self.asked.push((object, keys.into()));
+                // Any object may have extensions.
+                if object.key() != "extensions"
+                    && let Some(extensions) = self.get(object, "extensions")
+                {
+                    self.accept(extensions, METADATA);
+                }
             }
         }
     }

@@ -58,8 +58,6 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
             .get("sampler")
             .and_then(|index| self.item("samplers", index));
         self.get(json, "name");
-        self.get(json, "extensions")
-            .inspect(|&extensions| self.accept(extensions, &[]));
         let (min_filter, mipmap_filter) = self.read(json, "minFilter", filters).unwrap_or_default();
         let sampler = Sampler {
             address_u: self.read(json, "wrapS", address_mode).unwrap_or_default(),

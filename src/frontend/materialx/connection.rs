@@ -234,7 +234,11 @@ impl<'b> Context<'b> {
             self.warn_of_first_output(port, outputs[0].0);
             return outputs[0].1.clone();
         };
-        let is_alias = |own: &str| lane_of(name).is_some_and(|wanted| lane_of(own) == Some(wanted));
+        let wanted = match name {
+            "outa" if outputs.len() == 2 => Some(1),
+            _ => lane_of(name),
+        };
+        let is_alias = |own: &str| wanted.is_some() && lane_of(own) == wanted;
         let exact = outputs.iter().find(|(own, _)| *own == name);
         if let Some((_, data)) = exact.or_else(|| outputs.iter().find(|(own, _)| is_alias(own))) {
             return data.clone();
@@ -271,16 +275,45 @@ impl<'b> Context<'b> {
             );
             return Some(value.lane(lane));
         };
-        let picked = pick_channels(value, letters);
-        if picked.is_none() {
+        self.pick_channels(port, value, letters, port.kind().width())
+    }
+
+    /// The `width` lanes that `letters` name. As in MaterialX, spare letters are ignored and
+    /// missing ones stand for the first lane. Faults are reported at `place`.
+    pub fn pick_channels(
+        &self,
+        place: Element<'b>,
+        value: Expr<'b>,
+        letters: &str,
+        width: usize,
+    ) -> Option<Expr<'b>> {
+        let (value, have) = (value.to_float(), value.ty().width());
+        let lane = |letter| match letter {
+            '0' => Some(self.builder.constant(0.0)),
+            '1' => Some(self.builder.constant(1.0)),
+            _ if have == 1 => Some(value),
+            // The channels of a `color2` were `r` and `a`.
+            'a' if have == 2 => Some(value.lane(1)),
+            _ => Some("xyzwrgba".find(letter)? % 4)
+                .filter(|&at| at < have)
+                .map(|at| value.lane(at)),
+        };
+        let report = |diagnostic| self.report_at(place, Key::Channels, diagnostic);
+        let padded = letters.chars().chain(std::iter::repeat('x'));
+        let Some(lanes) = (padded.take(width.max(1)).map(lane)).collect::<Option<Vec<_>>>() else {
             let message = format!("`{letters}` does not name channels of a {}", value.ty());
-            self.report_at(
-                port,
-                Key::Channels,
-                Diagnostic::error(Code::InvalidValue, message),
-            );
+            report(Diagnostic::error(Code::InvalidValue, message));
+            return None;
+        };
+        if letters.len() != width && have > 1 {
+            let message = format!("`{letters}` should name {width} channels");
+            let help = "spare letters are ignored, and missing ones give the first channel";
+            report(Diagnostic::warning(Code::Ambiguous, message).with_help(help));
         }
-        picked
+        match lanes[..] {
+            [lane] => Some(lane),
+            _ => Some(self.builder.apply(Op::Construct, &lanes)),
+        }
     }
 }
 
@@ -291,21 +324,4 @@ fn lane_of(output: &str) -> Option<usize> {
         .filter(|swizzle| swizzle.width() == 1)?
         .lanes()
         .next()
-}
-
-pub(super) fn pick_channels<'b>(value: Expr<'b>, letters: &str) -> Option<Expr<'b>> {
-    let (builder, value) = (value.builder(), value.to_float());
-    let lane = |letter| match letter {
-        '0' => Some(builder.constant(0.0)),
-        '1' => Some(builder.constant(1.0)),
-        _ if value.ty().width() == 1 => Some(value),
-        _ => Some("xyzwrgba".find(letter)? % 4)
-            .filter(|&at| at < value.ty().width())
-            .map(|at| value.lane(at)),
-    };
-    let lanes: Vec<Expr<'b>> = letters.chars().map(lane).collect::<Option<_>>()?;
-    match lanes[..] {
-        [lane] => Some(lane),
-        _ => builder.call(Op::Construct, &lanes).ok(),
-    }
 }

@@ -17,6 +17,8 @@ use crate::value::{Type, Value};
 
 /// Building stops after this many errors. More would help nobody, and each costs a search.
 const MOST_ERRORS: usize = 100;
+/// A generated file can deserve millions of warnings.
+const MOST_WARNINGS: usize = 1000;
 
 pub(super) struct Context<'b> {
     pub builder: &'b Builder,
@@ -63,18 +65,26 @@ impl<'b> Context<'b> {
         key: impl Into<Option<Key>>,
         diagnostic: Diagnostic,
     ) {
-        let severity = diagnostic.severity();
-        if self
-            .reported
-            .borrow_mut()
-            .insert((element.id, diagnostic.code(), severity))
-        {
-            self.errors
-                .update(|errors| errors + usize::from(severity == Severity::Error));
-            self.diagnostics
-                .borrow_mut()
-                .push(element.blame(key.into(), diagnostic));
+        let (severity, diagnostics) = (diagnostic.severity(), &mut *self.diagnostics.borrow_mut());
+        let is_error = severity == Severity::Error;
+        let warnings = diagnostics.len() - self.errors.get();
+        let is_full = if is_error {
+            self.has_too_many_errors()
+        } else {
+            warnings > MOST_WARNINGS
+        };
+        let identity = (element.id, diagnostic.code(), severity);
+        if is_full || !self.reported.borrow_mut().insert(identity) {
+            return;
         }
+        self.errors.update(|errors| errors + usize::from(is_error));
+        let diagnostic = match warnings {
+            MOST_WARNINGS if !is_error => {
+                Diagnostic::warning(Code::Limit, "the warnings from here on are not shown")
+            }
+            _ => diagnostic,
+        };
+        diagnostics.push(element.blame(key.into(), diagnostic));
     }
 
     pub fn has_too_many_errors(&self) -> bool {

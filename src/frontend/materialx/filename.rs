@@ -1,11 +1,10 @@
 //! The name of an image, from its prefix, its tokens and the file that spells it.
 
-use std::path::Path;
-
 use super::File;
 use super::context::Context;
 use super::document::{Class, Element, Key, unescaped};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::files::folder_of;
 
 /// The placeholders for a set of tiles, each with its spelling for the first tile.
 const TILES: [(&str, &str); 2] = [("<UDIM>", "1001"), ("<UVTILE>", "u1_v1")];
@@ -28,8 +27,7 @@ impl<'b> Context<'b> {
         if own.root == main.root || name.starts_with('/') || name.contains(':') {
             return name;
         }
-        let [main, own] =
-            [main, own].map(|part| part.source.path().parent().unwrap_or(Path::new("")));
+        let [main, own] = [main, own].map(|part| folder_of(part.source.path()));
         let folder = own.strip_prefix(main).unwrap_or(own);
         folder.join(name).to_string_lossy().replace('\\', "/")
     }

@@ -6,11 +6,12 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::document::{Class, Element, Key};
-use super::walk::{State, Walk, Work, cycle_path};
+use super::walk::{State, Walk, Work};
 use super::{Data, Exposure};
 use crate::dag::NodeId;
 use crate::dag::provenance::Origin;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::frontend::cycle::describe_cycle;
 use crate::limits;
 
 /// The memo starts afresh at this size, so that a graph which keeps doubling meets the node limit
@@ -169,7 +170,7 @@ impl<'b> Walk<'b> {
             .iter()
             .position(|scope| scope.graph.id == graph.id)
         {
-            let path = cycle_path(self.scopes[start..].iter().map(|scope| scope.graph));
+            let path = describe_cycle(self.scopes[start..].iter().map(|x| x.graph.path()));
             Diagnostic::error(
                 Code::Cycle,
                 format!("`{}` is defined by itself: {path}", instance.category()),

@@ -75,9 +75,13 @@ fn irregular(text: &str, wanted: usize) -> Result<Numbers, Diagnostic> {
     if found == 1 && wanted <= 4 {
         components.resize(wanted, components[0]);
     } else if found != wanted && (found == 0 || wanted > 1) {
-        return Err(invalid(format!(
+        let error = invalid(format!(
             "`{text}` has {found} numbers, but its type has {wanted}"
-        )));
+        ));
+        return Err(match found > wanted {
+            true => error.with_help("a decimal comma counts as two numbers"),
+            false => error,
+        });
     }
     let message = format!("`{text}` is irregular for its type, and is read as {components:?}");
     Ok(Numbers {

@@ -2,11 +2,15 @@
 
 use std::fs;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use super::document::{Class, Document, Element, Key, Version, unescaped};
+use hashbrown::HashMap;
+
+use super::document::{Class, Document, Key, Part, Version, unescaped};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::files::{folder_of, tidied};
 use crate::frontend::Import;
+use crate::frontend::cycle::describe_cycle;
 use crate::limits;
 use crate::source::{Source, has_extension};
 
@@ -26,129 +30,9 @@ pub(super) fn document<'s>(import: &mut Import<'s>) -> Option<Document<'s>> {
         ));
     }
     if document.has_includes {
-        includes(import, &mut document, &mut vec![0]);
+        Loader::new(import, &mut document).includes(0);
     }
     (!import.has_error()).then_some(document)
-}
-
-/// Reads what the last part of `chain` includes. Each file is read once.
-fn includes(import: &mut Import<'_>, document: &mut Document<'_>, chain: &mut Vec<usize>) {
-    let part = &document.parts[chain[chain.len() - 1]];
-    let is_library = part.is_library;
-    let ids: Vec<u32> = document
-        .element(part.root)
-        .children_of(Class::Include)
-        .map(|x| x.id)
-        .collect();
-    for id in ids {
-        let source = included(import, document, document.element(id), chain);
-        let source = source.map_err(|problem| document.element(id).blame(Some(Key::Href), problem));
-        match source.and_then(|source| {
-            source
-                .map(|source| document.append(&source, is_library))
-                .transpose()
-        }) {
-            Ok(Some(())) => {
-                chain.push(document.parts.len() - 1);
-                includes(import, document, chain);
-                chain.pop();
-            }
-            Ok(None) => {}
-            Err(_) if is_library => {}
-            Err(problem) => import.report(problem),
-        }
-    }
-}
-
-/// The file that `include` names, or `None` if the document has it already.
-fn included(
-    import: &mut Import<'_>,
-    document: &Document<'_>,
-    include: Element<'_>,
-    chain: &[usize],
-) -> Result<Option<Source>, Diagnostic> {
-    let href = unescaped(include.get(Key::Href).unwrap_or_default()).replace('\\', "/");
-    if href.contains("://") {
-        return Err(Diagnostic::error(
-            Code::Io,
-            format!("`{href}` is a URL; only local files are included"),
-        ));
-    }
-    if chain.len() > limits::INCLUDE_DEPTH {
-        let message = format!(
-            "includes nest deeper than the limit of {}",
-            limits::INCLUDE_DEPTH
-        );
-        return Err(Diagnostic::error(Code::Limit, message));
-    }
-    let beside = include
-        .part()
-        .source
-        .path()
-        .parent()
-        .unwrap_or(Path::new(""));
-    let folders = import.options.search_paths.iter().map(PathBuf::as_path);
-    let mut failure = None::<io::Error>;
-    for path in [beside]
-        .into_iter()
-        .chain(folders)
-        .map(|folder| folder.join(&href))
-    {
-        if let Some(known) = part_at(document, &path) {
-            let Some(start) = chain.iter().position(|&part| part == known) else {
-                return Ok(None);
-            };
-            let cycle = chain[start..].iter().chain([&known]);
-            let files: Vec<_> = cycle
-                .map(|&part| document.parts[part].source.path().to_string_lossy())
-                .collect();
-            return Err(Diagnostic::error(
-                Code::Cycle,
-                format!("`{href}` includes itself: {}", files.join(" -> ")),
-            ));
-        }
-        // A resolver that is no file system may not know `..`; a file system knows links.
-        let tidy = normalized(&path);
-        match import.read(&path).or_else(|cause| {
-            if tidy == path {
-                Err(cause)
-            } else {
-                import.read(&tidy)
-            }
-        }) {
-            Ok(source) => return Ok(Some(source)),
-            Err(cause) => failure = failure.or(Some(cause)),
-        }
-    }
-    // The material may well do without it; if not, an error names what is lacking.
-    let cause = failure.map(|cause| cause.to_string()).unwrap_or_default();
-    Err(Diagnostic::warning(
-        Code::Io,
-        format!("cannot read the include `{href}`: {cause}"),
-    ))
-}
-
-fn part_at(document: &Document<'_>, path: &Path) -> Option<usize> {
-    let path = normalized(path);
-    let same_name = |own: &Path| own.file_name() == path.file_name();
-    document
-        .parts
-        .iter()
-        .map(|part| part.source.path())
-        .position(|own| same_name(own) && normalized(own) == path)
-}
-
-/// The path without `.` and, where it can be, without `..`.
-fn normalized(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
-            other => tidy.push(other),
-        }
-    }
-    tidy
 }
 
 /// Adds every document under the search paths. One that cannot be read gets a warning.
@@ -157,22 +41,126 @@ pub(super) fn libraries(import: &mut Import<'_>, document: &mut Document<'_>) {
     for folder in &import.options.search_paths {
         documents_under(folder, &mut paths);
     }
+    let mut loader = Loader::new(import, document);
     for path in paths {
-        if part_at(document, &path).is_some() {
-            continue;
+        if let Err(cause) = loader.library(&path) {
+            let message = format!("this file on the search path is skipped: {cause}");
+            let warning = Diagnostic::warning(Code::Io, message);
+            loader.import.report(warning.in_file(path));
         }
-        let source = import.read(&path).map_err(|cause| cause.to_string());
-        match source.and_then(|source| {
-            document
-                .append(&source, true)
-                .map_err(|cause| cause.message().to_owned())
-        }) {
-            Ok(()) => includes(import, document, &mut vec![document.parts.len() - 1]),
-            Err(cause) => {
-                let message = format!("this file on the search path is skipped: {cause}");
-                import.report(Diagnostic::warning(Code::Io, message).in_file(path));
+    }
+}
+
+/// Reads each file once.
+struct Loader<'l, 'i, 's> {
+    import: &'l mut Import<'i>,
+    document: &'l mut Document<'s>,
+    /// The part of each file, by its tidied path.
+    parts: HashMap<PathBuf, usize>,
+    /// The parts whose includes are being read, outermost first.
+    chain: Vec<usize>,
+    /// Links can give one file any number of paths, so the search needs a bound.
+    includes_met: usize,
+}
+
+impl<'l, 'i, 's> Loader<'l, 'i, 's> {
+    fn new(import: &'l mut Import<'i>, document: &'l mut Document<'s>) -> Self {
+        let paths = document.parts.iter().map(|part| tidied(part.source.path()));
+        Loader {
+            parts: paths.zip(0..).collect(),
+            import,
+            document,
+            chain: Vec::new(),
+            includes_met: 0,
+        }
+    }
+
+    fn library(&mut self, path: &Path) -> Result<(), String> {
+        if self.parts.contains_key(&tidied(path)) {
+            return Ok(());
+        }
+        let source = self.import.read(path).map_err(|cause| cause.to_string())?;
+        (self.add(&source, true)).map_err(|cause| cause.message().to_owned())
+    }
+
+    fn add(&mut self, source: &Source, is_library: bool) -> Result<(), Diagnostic> {
+        let part = self.document.parts.len();
+        self.document.append(source, is_library)?;
+        self.parts.insert(tidied(source.path()), part);
+        self.includes(part);
+        Ok(())
+    }
+
+    fn includes(&mut self, part: usize) {
+        let Part {
+            root, is_library, ..
+        } = self.document.parts[part];
+        let includes = self.document.element(root).children_of(Class::Include);
+        let ids: Vec<u32> = includes.map(|include| include.id).collect();
+        self.chain.push(part);
+        for id in ids {
+            if self.includes_met > limits::IMPORTS {
+                break;
+            }
+            self.includes_met += 1;
+            let outcome = match self.included(id) {
+                Ok(source) => source.map_or(Ok(()), |source| self.add(&source, is_library)),
+                Err(problem) => Err(self.document.element(id).blame(Some(Key::Href), problem)),
+            };
+            if let (Err(problem), false) = (outcome, is_library) {
+                self.import.report(problem);
             }
         }
+        self.chain.pop();
+    }
+
+    /// The file that the element `id` names, or `None` if the document has it already.
+    fn included(&mut self, id: u32) -> Result<Option<Source>, Diagnostic> {
+        let (import, include) = (&mut *self.import, self.document.element(id));
+        let href = unescaped(include.get(Key::Href).unwrap_or_default()).replace('\\', "/");
+        if href.contains("://") {
+            let message = format!("`{href}` is a URL; only local files are included");
+            return Err(Diagnostic::error(Code::Io, message));
+        }
+        let (most, deepest) = (limits::IMPORTS, limits::INCLUDE_DEPTH);
+        if self.chain.len() > deepest {
+            let message = format!("includes nest deeper than the limit of {deepest}");
+            return Err(Diagnostic::error(Code::Limit, message));
+        } else if self.includes_met > most {
+            let message = format!("the document has more than the limit of {most} includes");
+            return Err(Diagnostic::error(Code::Limit, message));
+        }
+        let beside = folder_of(include.part().source.path());
+        let folders = import.options.search_paths.iter().map(PathBuf::as_path);
+        let mut failure = None::<io::Error>;
+        for folder in std::iter::once(beside).chain(folders) {
+            let path = folder.join(&href);
+            let tidy = tidied(&path);
+            if let Some(known) = self.parts.get(&tidy) {
+                let Some(start) = self.chain.iter().position(|part| part == known) else {
+                    return Ok(None);
+                };
+                let file = |&part: &usize| self.document.parts[part].source.path().display();
+                let cycle = describe_cycle(self.chain[start..].iter().map(file));
+                let message = format!("`{href}` includes itself: {cycle}");
+                return Err(Diagnostic::error(Code::Cycle, message));
+            }
+            // A resolver that is no file system may not know `..`; a file system knows links.
+            match import.read(&path) {
+                Ok(source) => return Ok(Some(source)),
+                Err(_)
+                    if tidy != path
+                        && let Ok(source) = import.read(&tidy) =>
+                {
+                    return Ok(Some(source));
+                }
+                Err(cause) => failure = failure.or(Some(cause)),
+            }
+        }
+        // The material may well do without it; if not, an error names what is lacking.
+        let cause = failure.map(|cause| cause.to_string()).unwrap_or_default();
+        let message = format!("cannot read the include `{href}`: {cause}");
+        Err(Diagnostic::warning(Code::Io, message))
     }
 }
 

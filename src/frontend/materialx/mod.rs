@@ -10,6 +10,7 @@ mod data;
 mod definition;
 mod document;
 mod filename;
+mod inherit;
 mod inline;
 mod input;
 mod literal;

@@ -142,11 +142,4 @@ impl<'b> Node<'b> {
         self.context
             .report(self.element, Diagnostic::warning(code, message));
     }
-
-    /// Reports an error, and gives a stand-in that lets building go on.
-    pub fn fail(&self, code: Code, message: impl Into<String>) -> Expr<'b> {
-        self.context
-            .report(self.element, Diagnostic::error(code, message));
-        self.expr(0.0)
-    }
 }

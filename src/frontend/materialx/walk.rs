@@ -9,6 +9,7 @@ use super::inline::{Call, Inlined, Scope};
 use super::lookup::Meaning;
 use super::{Data, Definition, Exposure, Kind, Node};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::frontend::cycle::describe_cycle;
 use crate::limits;
 
 #[derive(Clone)]
@@ -29,6 +30,8 @@ pub(super) struct Frame<'b> {
     pub work: Work<'b>,
     /// The children that are still to be looked at.
     pub ports: Children<'b>,
+    /// How many of the nodes that it inherits from have given their ports.
+    pub bases_read: u8,
     /// Where its data starts in [`Walk::arguments`].
     pub first_argument: usize,
 }
@@ -130,9 +133,10 @@ impl<'b> Walk<'b> {
             Work::Forward => self.arguments.pop()?.data,
             Work::Return(_) => self.end_call(),
             Work::BuiltIn(..) | Work::Call(_) => {
-                let exposure = self.exposure(element, scope);
+                let (exposure, inherits) = (self.exposure(element, scope), frame.bases_read > 0);
                 while let Some(port) = self.frames.last_mut()?.ports.next() {
                     match self.slot(port, element, work) {
+                        Some((slot, _)) if inherits && self.is_given(slot, first) => {}
                         Some((slot, true)) if port.is_connected() => {
                             return self.follow(port, slot, scope, exposure);
                         }
@@ -142,6 +146,9 @@ impl<'b> Walk<'b> {
                         }
                         None => {}
                     }
+                }
+                if element.may_inherit() && self.turn_to_next_base().is_some() {
+                    return None;
                 }
                 match work {
                     Work::BuiltIn(definition, defaults) => {
@@ -297,6 +304,7 @@ impl<'b> Walk<'b> {
             scope,
             work,
             ports,
+            bases_read: 0,
             first_argument,
         });
         None
@@ -310,11 +318,11 @@ impl<'b> Walk<'b> {
             .rposition(|frame| (frame.element.id, frame.scope) == (element.id, scope));
         let members = self.frames[start.unwrap_or(0)..]
             .iter()
-            .map(|frame| frame.element);
+            .map(|frame| frame.element.path());
         let message = format!(
             "`{}` depends on itself: {}",
             element.name(),
-            cycle_path(members)
+            describe_cycle(members)
         );
         self.context
             .report_at(user, Key::NodeName, Diagnostic::error(Code::Cycle, message));
@@ -403,14 +411,4 @@ impl Context<'_> {
             _ => false,
         }
     }
-}
-
-/// `a -> b -> a`, with the middle of a long cycle left out.
-pub(super) fn cycle_path<'b>(members: impl ExactSizeIterator<Item = Element<'b>>) -> String {
-    const SHOWN: usize = 16;
-    let hidden = members.len().saturating_sub(SHOWN);
-    let mut names: Vec<String> = members.take(SHOWN).map(Element::path).collect();
-    names.extend((hidden > 0).then(|| format!("({hidden} more)")));
-    names.extend(names.first().cloned());
-    names.join(" -> ")
 }

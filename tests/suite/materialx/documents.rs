@@ -133,6 +133,30 @@ fn channels_pick_components_and_literals() {
 }
 
 #[test]
+fn channels_of_the_wrong_count_are_read_as_materialx_upgrades_them() {
+    let picking = |from: &str, value: &str, to: &str, letters: &str| {
+        let source = constant(from, &format!(r#"value="{value}""#));
+        let output =
+            format!(r#"<output name="out" type="{to}" nodename="c" channels="{letters}"/>"#);
+        import(&(source + &output), "out")
+    };
+    let doubt = [Code::Ambiguous];
+    assert_gives(
+        picking("color3", "2 3 4", "color3", "b"),
+        &[4.0, 2.0, 2.0],
+        &doubt,
+    );
+    assert_gives(picking("color3", "2 3 4", "float", "gb"), &[3.0], &doubt);
+    assert_gives(picking("float", "2", "vector2", "r"), &[2.0, 2.0], &[]);
+    assert_gives(
+        picking("color2", "2 3", "color3", "aar"),
+        &[3.0, 3.0, 2.0],
+        &[],
+    );
+    assert!(refusal(picking("color3", "2 3 4", "float", "a")).contains("does not name channels"));
+}
+
+#[test]
 fn a_long_chain_needs_no_stack() {
     let link = |n| {
         add(

@@ -124,3 +124,14 @@ fn broken_xml_is_told_with_its_place() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn endless_warnings_are_cut_short() {
+    let inputs = r#"<input name="x" type="float"/>"#.repeat(1500);
+    let imported = import(
+        &format!(r#"<add name="n" type="float">{inputs}</add>"#),
+        "n",
+    );
+    let warnings = codes(&imported.unwrap().warnings);
+    assert_eq!((warnings.len(), warnings[1000]), (1001, Code::Limit));
+}

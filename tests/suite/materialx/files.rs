@@ -65,6 +65,27 @@ fn include_cycles_deep_chains_and_urls_are_refused() {
 }
 
 #[test]
+fn includes_that_double_under_ever_new_paths_are_refused() {
+    /// Like a folder with two links to itself.
+    struct Everywhere(String);
+    impl Resolver for Everywhere {
+        fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+            let text = if path.iter().count() < 40 {
+                &self.0
+            } else {
+                "<materialx/>"
+            };
+            Ok(text.into())
+        }
+    }
+    let text = document(r#"<xi:include href="a/x"/><xi:include href="b/x"/>"#);
+    let mut options = ImportOptions::default();
+    options.resolver = Arc::new(Everywhere(text.clone()));
+    let imported = matdag::import(&Source::from_text("main.mtlx", text), &options);
+    assert!(refusal(imported).ends_with("more than the limit of 4096 includes"));
+}
+
+#[test]
 fn the_search_path_supplies_definitions_only_when_they_are_lacking() {
     let folder = tempfile::tempdir().unwrap();
     let library = format!(

@@ -75,6 +75,53 @@ fn shaderrefs_and_parameters_of_version_1_36_are_read() {
 }
 
 #[test]
+fn a_shader_inherits_the_inputs_that_it_does_not_set() {
+    let shader = |name: &str, base: &str, inputs: &str| {
+        format!(
+            r#"<surface_unlit name="{name}" type="surfaceshader" inherit="{base}">{inputs}</surface_unlit>"#
+        )
+    };
+    let body = [
+        constant("color3", r#"value="1, 2, 3""#),
+        unlit("a", 2.0),
+        shader(
+            "b",
+            "a",
+            r#"<input name="emission_color" type="color3" nodename="c"/>"#,
+        ),
+        shader(
+            "d",
+            "b",
+            r#"<input name="emission" type="float" value="5"/>"#,
+        ),
+        shader("orphan", "absent", ""),
+        shader("loop", "loop", ""),
+    ]
+    .concat();
+    assert_gives(import(&body, "b"), &[2.0, 4.0, 6.0, 1.0], &[]);
+    assert_gives(import(&body, "d"), &[5.0, 10.0, 15.0, 1.0], &[]);
+    assert_gives(import(&body, "orphan"), &[1.0; 4], &[Code::UnknownName]);
+    assert!(refusal(import(&body, "loop")).contains("inherits from itself"));
+}
+
+#[test]
+fn a_material_of_version_1_36_inherits_bindings() {
+    let text = r#"<materialx version="1.36">
+        <material name="bright" inherit="plain"><shaderref name="s" node="surface_unlit">
+          <bindinput name="emission" type="float" value="3"/>
+        </shaderref></material>
+        <material name="plain"><shaderref name="s" node="surface_unlit">
+          <bindinput name="emission" type="float" value="2"/>
+          <bindinput name="emission_color" type="color3" value="1, 2, 3"/>
+        </shaderref></material></materialx>"#;
+    assert_gives(
+        import_with(text, None, &[]),
+        &[3.0, 6.0, 9.0, 1.0],
+        &[Code::SeveralMaterials],
+    );
+}
+
+#[test]
 fn parameters_are_shader_inputs_interface_inputs_and_images() {
     let source = Source::open(fixture("materialx/stained_wood.mtlx")).unwrap();
     let imported = matdag::import(&source, &ImportOptions::default()).unwrap();

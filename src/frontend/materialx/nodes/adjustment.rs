@@ -8,7 +8,7 @@ use crate::op::Op;
 use crate::value::Type::{Float, Float3};
 
 /// The default luma coefficients, which are those of ACEScg.
-pub(super) const LUMA: [f32; 3] = [0.272_228_7, 0.674_081_8, 0.053_689_5];
+pub(in crate::frontend::materialx) const LUMA: [f32; 3] = [0.272_228_7, 0.674_081_8, 0.053_689_5];
 
 definitions! {
     "remap" (

@@ -4,7 +4,6 @@ use super::compose::{Compose, join, switch};
 use super::matrix;
 use crate::dag::Expr;
 use crate::diagnostic::Code;
-use crate::frontend::materialx::connection::pick_channels;
 use crate::frontend::materialx::{Data, Input, Kind, Node, definitions};
 use crate::value::Type;
 
@@ -37,12 +36,9 @@ definitions! {
     "separate" (node, v "in": any([0.0; 4])) { separate(v) }
     // Up to 1.38.
     "swizzle" (node, v "in": any(0.0), channels) {
-        let letters = channels.text("x");
-        let fits = |picked: &Expr<'b>| [1, node.kind().width()].contains(&picked.ty().width());
-        pick_channels(v, letters).filter(fits).unwrap_or_else(|| {
-            let message = format!("`{letters}` does not make this node's type from a {}", v.ty());
-            channels.fail(Code::InvalidValue, message)
-        })
+        let (letters, width) = (channels.text("x"), node.kind().width());
+        let picked = node.context.pick_channels(node.element, v, letters, width);
+        picked.map_or(Data::Failed, Data::from)
     }
 }
 

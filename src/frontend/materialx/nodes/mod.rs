@@ -27,6 +27,7 @@ mod transform;
 mod unit;
 mod usd;
 
+pub(super) use adjustment::LUMA;
 pub(super) use color_space::ColorSpace;
 pub(super) use unit::unit_scale;
 

@@ -5,12 +5,10 @@ use std::f32::consts::TAU;
 use super::layered::{Layered, lost_scattering, lost_under};
 use super::outputs::{Outputs, blend_mode, weighted};
 use crate::dag::Expr;
+use crate::frontend::materialx::nodes::LUMA;
 use crate::frontend::materialx::{Data, Geometry, Kind, definitions};
 use crate::material::{BlendMode, Output};
 use crate::value::Type;
-
-/// The default weights of MaterialX's `luminance` node, which turns the opacity into alpha.
-const LUMINANCE: [f32; 3] = [0.272_228_7, 0.674_081_8, 0.053_689_5];
 
 definitions! {
     "standard_surface" | "standard_surface_to_gltf_pbr" (
@@ -82,7 +80,7 @@ definitions! {
 
         let alpha = opacity.is_authored().then(|| match opacity.any(1.0).ty().width() {
             1 => opacity.float(1.0),
-            _ => opacity.float3(1.0).dot(LUMINANCE),
+            _ => opacity.float3(1.0).dot(LUMA),
         });
         if node.kind() == Kind::SurfaceShader {
             Data::from(surface.finish(alpha, opacity))
