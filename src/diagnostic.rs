@@ -146,7 +146,7 @@ impl Diagnostic {
     }
 
     /// Suggests the candidate closest to `wrong`, if one is close.
-    pub fn suggesting<'a>(
+    pub(crate) fn suggesting<'a>(
         mut self,
         wrong: &str,
         candidates: impl IntoIterator<Item = &'a str>,

@@ -135,3 +135,8 @@ pub use petgraph;
 pub use points::read_points;
 pub use source::{FileSystem, Location, Resolver, Source};
 pub use value::{Rate, Type, Value};
+
+/// Runs the README's examples as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

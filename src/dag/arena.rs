@@ -1,7 +1,7 @@
 //! Node storage and interning.
 
 use hashbrown::HashTable;
-use slotmap::{Key, SlotMap};
+use slotmap::{DefaultKey, Key, SlotMap};
 use twox_hash::XxHash3_128;
 
 use crate::material::ParameterIndex;
@@ -9,16 +9,16 @@ use crate::op::Op;
 use crate::op::range::Range;
 use crate::value::{Rate, Type, Value};
 
-slotmap::new_key_type! {
-    /// A handle to a node. It is meaningful in the builder that made it and in the finished DAG.
-    pub struct NodeId;
-}
+/// A handle to a node. It is meaningful in the builder that made it and in the finished DAG. The
+/// default names no node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(DefaultKey);
 
 impl NodeId {
     /// The position in order of creation, for dense side tables. Nodes are never removed.
     #[inline]
     pub(crate) fn slot(self) -> usize {
-        (self.data().as_ffi() as u32 as usize).wrapping_sub(1)
+        (self.0.data().as_ffi() as u32 as usize).wrapping_sub(1)
     }
 }
 
@@ -71,7 +71,7 @@ impl Record {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Arena {
-    records: SlotMap<NodeId, Record>,
+    records: SlotMap<DefaultKey, Record>,
     operands: Vec<NodeId>,
     /// Each handle with its hash, so that growing the table touches no node.
     interner: HashTable<(NodeId, u32)>,
@@ -100,7 +100,7 @@ fn spread(hash: u32) -> u64 {
 impl Arena {
     pub fn with_capacity(nodes: usize) -> Arena {
         Arena {
-            records: SlotMap::with_capacity_and_key(nodes),
+            records: SlotMap::with_capacity(nodes),
             operands: Vec::with_capacity(2 * nodes),
             interner: HashTable::with_capacity(nodes / 2),
         }
@@ -109,6 +109,11 @@ impl Arena {
     /// The number of nodes ever made, reachable or not.
     pub fn len(&self) -> usize {
         self.records.len()
+    }
+
+    #[inline]
+    fn insert(&mut self, record: Record) -> NodeId {
+        NodeId(self.records.insert(record))
     }
 
     /// A call's arguments or a temporary's expression.
@@ -140,11 +145,11 @@ impl Arena {
         let [x, y, z, w] = value.bits().map(u64::from);
         let shape = mix(mix(value.ty() as u64 + 1, x | y << 32), z | w << 32);
         let hash = shape as u32;
-        let is_same = |&(id, _): &(NodeId, u32)| matches!(self.records[id].body, Body::Constant(other) if other.is_identical(&value));
+        let is_same = |&(id, _): &(NodeId, u32)| matches!(self.records[id.0].body, Body::Constant(other) if other.is_identical(&value));
         if let Some(&(id, _)) = self.interner.find(spread(hash), is_same) {
             return id;
         }
-        let id = self.records.insert(Record {
+        let id = self.insert(Record {
             body: Body::Constant(value),
             ty: value.ty(),
             rate: Rate::Constant,
@@ -159,7 +164,7 @@ impl Arena {
     }
 
     pub fn parameter(&mut self, index: ParameterIndex, ty: Type, name: &str) -> NodeId {
-        self.records.insert(Record {
+        self.insert(Record {
             body: Body::Parameter(index),
             ty,
             rate: Rate::Uniform,
@@ -204,7 +209,7 @@ impl Arena {
                 Some(_) => {}
                 None => {
                     let id = self.push_call(op, ty, run);
-                    self.records[newest].first_user = Some(id);
+                    self.records[newest.0].first_user = Some(id);
                     return (id, Interned::New);
                 }
             }
@@ -239,7 +244,7 @@ impl Arena {
             shape = mix(shape, operand.shape);
             names = mix(names, u64::from(operand.names));
         }
-        self.records.insert(Record {
+        self.insert(Record {
             body: Body::Call { op, operands: run },
             ty,
             rate,
@@ -264,7 +269,7 @@ impl Arena {
     }
 
     pub fn renumber_parameter(&mut self, id: NodeId, index: ParameterIndex) {
-        self.records[id].body = Body::Parameter(index);
+        self.records[id.0].body = Body::Parameter(index);
     }
 
     pub fn temporary(&mut self, index: u32, expression: NodeId) -> NodeId {
@@ -272,7 +277,7 @@ impl Arena {
             index,
             expression: self.push_operands(std::iter::once(expression)),
         };
-        self.records.insert(Record {
+        self.insert(Record {
             body,
             ..self[expression]
         })
@@ -313,6 +318,6 @@ impl std::ops::Index<NodeId> for Arena {
 
     #[inline]
     fn index(&self, id: NodeId) -> &Record {
-        &self.records[id]
+        &self.records[id.0]
     }
 }

@@ -29,6 +29,15 @@ pub struct Builder {
     rewrite_depth: Cell<u8>,
 }
 
+impl std::fmt::Debug for Builder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Builder");
+        fields
+            .field("options", &self.options)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Default for Builder {
     fn default() -> Builder {
         Builder::new(&BuildOptions::default())
@@ -54,7 +63,7 @@ impl Builder {
     }
 
     /// The number of nodes made so far, reachable or not.
-    pub fn node_count(&self) -> usize {
+    pub(crate) fn node_count(&self) -> usize {
         self.arena.borrow().len()
     }
 
@@ -103,13 +112,13 @@ impl Builder {
     /// Calls `op`. A type error is kept for [`Builder::finish`].
     #[inline]
     pub fn apply<'b>(&'b self, op: Op, arguments: &[Expr<'b>]) -> Expr<'b> {
-        self.call(op, arguments)
+        self.try_apply(op, arguments)
             .unwrap_or_else(|error| self.fail(error.into()))
     }
 
     /// Calls `op`, and returns a type error at once. An integer is converted where a float is
     /// wanted, and a scalar is widened where a vector is.
-    pub fn call<'b>(&'b self, op: Op, arguments: &[Expr<'b>]) -> Result<Expr<'b>, TypeError> {
+    pub fn try_apply<'b>(&'b self, op: Op, arguments: &[Expr<'b>]) -> Result<Expr<'b>, TypeError> {
         if arguments
             .iter()
             .any(|argument| !std::ptr::eq(argument.builder(), self))

@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 
 /// RGBA texels as they are stored, row by row from the top. Alpha is not premultiplied.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Texels {
     /// 255 stands for 1.

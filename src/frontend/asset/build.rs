@@ -183,7 +183,7 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         if op == Op::NormalDecode && values[0].ty() == Type::Float4 {
             values[0] = values[0].swizzle("rgb");
         }
-        let called = self.builder.call(op, &values).map_err(|error| {
+        let called = self.builder.try_apply(op, &values).map_err(|error| {
             let message = format!("in `{}`, {error}", node.name);
             let error = match error.argument().map(|at| arguments[at].json) {
                 Some(json) => json.hinting_at_commas(
@@ -244,7 +244,7 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         let json = argument.json;
         let picked = self
             .builder
-            .call(Op::Swizzle(swizzle), &[value])
+            .try_apply(Op::Swizzle(swizzle), &[value])
             .map_err(|_| {
                 let (text, ty) = (json.as_str().unwrap_or_default(), value.ty());
                 let message =

@@ -178,7 +178,7 @@ impl<'b> Maker<'b> {
         };
         let arguments: Vec<_> = (0..count).map(argument).collect();
         self.b
-            .call(op, &arguments)
+            .try_apply(op, &arguments)
             .map_or(x, |result| result.to_float().lane(0))
     }
 
