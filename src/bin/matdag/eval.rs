@@ -46,7 +46,7 @@ pub enum Device {
 
 enum Material {
     Cooked(Instance),
-    Authored(Dag),
+    Authored(Box<Dag>),
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
@@ -69,7 +69,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
             (
                 ir::linearize(&dag),
                 folder_of(&args.file).to_owned(),
-                Material::Authored(dag),
+                Material::Authored(Box::new(dag)),
             )
         }
     };
