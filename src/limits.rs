@@ -12,8 +12,10 @@ pub const INCLUDE_DEPTH: usize = 64;
 pub const ELEMENTS: usize = 8_000_000;
 /// The most imports or includes that a file may have, directly or not.
 pub const IMPORTS: usize = 4096;
-/// The most values in the JSON of a graph asset or a glTF file.
+/// The most values in the JSON of a graph asset or a glTF file. A string with escapes counts as five.
 pub const JSON_VALUES: usize = 1 << 24;
+/// The most problems that are reported for one material. A generated file can have millions.
+pub const PROBLEMS: usize = 1000;
 /// The most octaves that fractal noise sums; further ones are left out.
 pub const OCTAVES: u32 = 64;
 /// The most varying nodes that a MaterialX `blur` builds again; a larger input is not blurred.

@@ -109,7 +109,12 @@ impl Source {
         if has_extension(&path, "glb") || has_extension(&path, "mdag") {
             return Source::new(path, String::new(), Some(bytes), false);
         }
-        let (text, _, undecodable) = encoding_rs::UTF_8.decode(&bytes);
+        Source::decode(path, &bytes)
+    }
+
+    /// Text, whatever the path's extension.
+    pub(crate) fn decode(path: PathBuf, bytes: &[u8]) -> Source {
+        let (text, _, undecodable) = encoding_rs::UTF_8.decode(bytes);
         Source::new(path, text.into_owned(), None, undecodable)
     }
 

@@ -50,7 +50,13 @@ fn members<'s, D: Deserializer<'s>>(
         }
 
         fn visit_map<A: MapAccess<'s>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+            let entries = std::iter::from_fn(|| map.next_entry().transpose());
+            let members: Vec<_> = entries.take(limits::NODES + 1).collect::<Result<_, _>>()?;
+            if members.len() > limits::NODES {
+                let message = format!("there are more than the limit of {} values", limits::NODES);
+                return Err(serde::de::Error::custom(message));
+            }
+            Ok(members)
         }
     }
     deserializer.deserialize_map(Members)
@@ -100,6 +106,9 @@ impl InstanceAsset {
         let (mut assigned, mut problems) = (Vec::new(), Vec::new());
         let mut seen = vec![false; parameters.len()];
         for (name, place) in &self.values {
+            if problems.len() == limits::PROBLEMS {
+                break;
+            }
             if name == "editor" && Parameter::find(parameters, name).is_none() {
                 continue;
             }

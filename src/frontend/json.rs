@@ -139,15 +139,17 @@ impl<'t> DeserializeSeed<'t> for &mut Parser<'t> {
 
     fn deserialize<D: de::Deserializer<'t>>(self, json: D) -> Result<(), D::Error> {
         let (index, key) = (self.document.entries.len(), self.key);
-        if index == limits::JSON_VALUES {
-            return Err(self.refuse(format!("the file has more than {index} values")));
+        // A string with escapes is copied, which takes as much memory as several values.
+        if index + 4 * self.document.unescaped.len() >= limits::JSON_VALUES {
+            let limit = limits::JSON_VALUES;
+            return Err(self.refuse(format!("the file exceeds the limit of {limit} values")));
         }
         let (value, after) = Default::default();
         self.document.entries.push(Entry { key, value, after });
         let value = if let Some(b'{' | b'[') = self.peek() {
             self.depth += 1;
             if self.depth == limits::NESTING {
-                let message = format!("the file nests {} levels deep", self.depth);
+                let message = format!("the file nests to the limit of {} levels", self.depth);
                 return Err(self.refuse(message));
             }
             let start = self.cursor as u32;
@@ -306,6 +308,19 @@ impl<'d> Json<'d> {
 
     pub fn object(self) -> Result<Json<'d>, Diagnostic> {
         (self.is_object().then_some(self)).ok_or_else(|| self.mismatch("an object"))
+    }
+
+    /// Refuses an object or array of so many things that making them would exhaust the memory.
+    pub fn within_node_limit(self) -> Result<Json<'d>, Diagnostic> {
+        let (descendants, limit) = (self.entry().after - self.index, limits::NODES);
+        if descendants as usize > limit && self.children().nth(limit).is_some() {
+            let message = format!(
+                "`{}` has more than the limit of {limit} members",
+                self.key()
+            );
+            return Err(self.key_error(Code::Limit, message));
+        }
+        Ok(self)
     }
 
     pub fn array(self) -> Result<Json<'d>, Diagnostic> {

@@ -189,7 +189,7 @@ pub(super) fn members<'d>(
     object: Option<Json<'d>>,
     problems: &mut Problems,
 ) -> impl Iterator<Item = Json<'d>> + use<'d> {
-    let object = problems.optional(object, Json::object);
+    let object = problems.optional(object, |json| json.object()?.within_node_limit());
     object.into_iter().flat_map(Json::children)
 }
 

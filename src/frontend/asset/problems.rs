@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
 
-/// Nobody reads more, and a generated file can have millions.
-const MOST_REPORTED: usize = 1000;
 /// Each suggestion looks at every name, so a huge file gets only its first few.
 const MOST_NAMES_COMPARED: usize = 1 << 20;
 
@@ -19,7 +18,7 @@ pub(super) struct Problems {
 impl Problems {
     #[cold]
     pub fn add(&mut self, problem: Diagnostic) {
-        if self.found.len() < MOST_REPORTED {
+        if self.found.len() < limits::PROBLEMS {
             self.found.push(problem);
         } else {
             self.unreported += 1;

@@ -31,12 +31,13 @@ const IGNORED: &[&str] = &[
 ];
 
 pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
-    let (document, binary) = parse(import.source)
+    let (document, binary) = parse(import).map_err(|error| import.report(error)).ok()?;
+    let root = document.root();
+    let materials = (root.get("materials")).map(|json| json.array()?.within_node_limit());
+    let materials = materials
+        .transpose()
         .map_err(|error| import.report(error))
         .ok()?;
-    let root = document.root();
-    let materials = root.get("materials").map(Json::array).transpose();
-    let materials = materials.map_err(|error| import.report(error)).ok()?;
     let materials: Vec<_> = materials.into_iter().flat_map(Json::children).collect();
     let mut names = unique_names(&materials);
     let index = import.choose(names.iter().map(String::as_str))?;
@@ -81,15 +82,15 @@ pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
 }
 
 /// The file's JSON, and its binary chunk.
-fn parse(source: &Source) -> Result<(Document, Option<&[u8]>), Diagnostic> {
+fn parse<'s>(import: &mut Import<'s>) -> Result<(Document, Option<&'s [u8]>), Diagnostic> {
+    let source = import.source;
     let (text, binary) = if source.has_extension("glb") {
         let Glb { json, binary } = Glb::read(source.bytes())?;
         // Some writers pad the chunk with zeros in place of spaces.
-        let json = String::from_utf8_lossy(json);
-        (
-            Source::from_text(source.path(), json.trim_end_matches('\0')),
-            binary,
-        )
+        let padding = json.iter().rev().take_while(|&&byte| byte == 0).count();
+        let text = Source::decode(source.path().into(), &json[..json.len() - padding]);
+        import.diagnostics.extend(text.decoding_warning());
+        (text, binary)
     } else if source.text().starts_with("glTF") {
         let error = Diagnostic::error(Code::UnknownFormat, "the file is binary glTF");
         return Err(error.with_help("give it the extension .glb"));

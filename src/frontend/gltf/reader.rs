@@ -7,10 +7,10 @@ use crate::dag::{Builder, Expr};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::Import;
 use crate::frontend::json::Json;
+use crate::limits;
 use crate::material::{Parameter, ParameterKind, Sampler};
 use crate::value::Type;
 
-const MOST_REPORTED: usize = 1000;
 /// Extensions that change nothing about a material's look.
 const METADATA: &[&str] = &["KHR_xmp", "KHR_xmp_json_ld"];
 
@@ -159,8 +159,9 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
                     )
                 };
                 self.import.report(problem.at(member.key_location()));
-                if self.import.diagnostics.len() > MOST_REPORTED {
-                    let message = format!("the material has more than {MOST_REPORTED} problems");
+                if self.import.diagnostics.len() > limits::PROBLEMS {
+                    let message =
+                        format!("the material has more than {} problems", limits::PROBLEMS);
                     return self.import.report(Diagnostic::error(Code::Limit, message));
                 }
             }

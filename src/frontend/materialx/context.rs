@@ -12,13 +12,12 @@ use super::{Data, Exposure, Kind, Matrix, literal};
 use crate::dag::{Builder, Expr};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::frontend::ImportOptions;
+use crate::limits;
 use crate::op::{Op, Swizzle};
 use crate::value::{Type, Value};
 
 /// Building stops after this many errors. More would help nobody, and each costs a search.
 const MOST_ERRORS: usize = 100;
-/// A generated file can deserve millions of warnings.
-const MOST_WARNINGS: usize = 1000;
 
 pub(super) struct Context<'b> {
     pub builder: &'b Builder,
@@ -71,7 +70,7 @@ impl<'b> Context<'b> {
         let is_full = if is_error {
             self.has_too_many_errors()
         } else {
-            warnings > MOST_WARNINGS
+            warnings > limits::PROBLEMS
         };
         let identity = (element.id, diagnostic.code(), severity);
         if is_full || !self.reported.borrow_mut().insert(identity) {
@@ -79,7 +78,7 @@ impl<'b> Context<'b> {
         }
         self.errors.update(|errors| errors + usize::from(is_error));
         let diagnostic = match warnings {
-            MOST_WARNINGS if !is_error => {
+            limits::PROBLEMS if !is_error => {
                 Diagnostic::warning(Code::Limit, "the warnings from here on are not shown")
             }
             _ => diagnostic,
