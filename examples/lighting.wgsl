@@ -15,13 +15,14 @@ fn fragment(varyings: MaterialVaryings, @builtin(front_facing) front_facing: boo
     if surface.base_color.a < material_alpha_cutoff() {
         discard;
     }
+    let alpha = select(1.0, surface.base_color.a, MATERIAL_BLENDED);
     if MATERIAL_UNLIT {
-        return surface.base_color;
+        return vec4f(surface.base_color.rgb, alpha);
     }
     let sun = vec3f(0.0, 0.6, 0.8);
     let diffuse = saturate(dot(surface.world_normal, sun)) + 0.1 * surface.ambient_occlusion;
     let mirrored = saturate(dot(reflect(in.view_direction, surface.world_normal), sun));
     let gloss = 1.0 - surface.roughness;
     let highlight = pow(mirrored, exp2(1.0 + 8.0 * gloss)) * gloss;
-    return vec4f(surface.base_color.rgb * diffuse + highlight + surface.emissive, surface.base_color.a);
+    return vec4f(surface.base_color.rgb * diffuse + highlight + surface.emissive, alpha);
 }

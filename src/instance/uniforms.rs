@@ -74,22 +74,22 @@ impl Uniforms {
             _ => (usize::MAX, 0),
         };
         let instructions = shader.uniforms().instructions();
+        let mut arguments = [Value::Bool(false); MOST_OPERANDS];
         for at in (0..self.depends.len()).filter(|&at| self.depends[at] & edited != 0) {
             let instruction = &instructions[at];
-            let operands = instruction
-                .operands()
-                .iter()
-                .map(|operand| self.values[operand.index()]);
+            let operands = instruction.operands();
             let value = match instruction.kind() {
                 InstructionKind::Constant(value) => Some(value),
                 InstructionKind::LoadParameter(index) => parameter(index),
                 InstructionKind::Call(op) => {
-                    let arguments: smallvec::SmallVec<[Value; MOST_OPERANDS]> = operands.collect();
-                    op.fold(instruction.ty(), &arguments)
+                    for (argument, operand) in arguments.iter_mut().zip(operands) {
+                        *argument = self.values[operand.index()];
+                    }
+                    op.fold(instruction.ty(), &arguments[..operands.len()])
                 }
                 InstructionKind::WriteResult(slot) => {
                     let offset = shader.layout().slots[slot as usize].offset as usize;
-                    let value = self.values[instruction.operands()[0].index()];
+                    let value = self.values[operands[0].index()];
                     if store(value, &mut self.bytes[offset..]) {
                         (start, end) =
                             (start.min(offset), end.max(offset + 4 * value.ty().width()));

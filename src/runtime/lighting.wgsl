@@ -83,7 +83,7 @@ fn shade(in: $MaterialInput, surface: $MaterialSurface) -> vec4f {
     }
     // What blending lets through still reflects, or clear glass could not be seen.
     let alpha = saturate(surface.base_color.a);
-    let glaze = select(0.0, (1.0 - alpha) * saturate(gloss.g), IS_BLENDED);
+    let glaze = select(0.0, (1.0 - alpha) * saturate(gloss.g), $MATERIAL_BLENDED);
     color = mix(color, light.reflected, glaze / max(alpha + glaze, 1e-6));
     // Rolls highlights off, and leaves the mid-tones nearly as they are.
     return vec4f(color * inverseSqrt(1.0 + 0.6 * color * color), alpha + glaze);

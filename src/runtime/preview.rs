@@ -7,7 +7,7 @@ use super::{Camera, Canvas, Gpu, GpuInstance, Mesh, Object, Runtime, Scene};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::images::{Image, Texels, check_size};
 use crate::instance::Instance;
-use crate::material::{BlendMode, Domain};
+use crate::material::Domain;
 use crate::named_enum::named_enum;
 
 named_enum! {
@@ -153,10 +153,8 @@ impl Previewer {
         pass.groups.clear();
         pass = pass.with_group(group, self.scene.layout());
         pass.host = shade.map(|shade| {
-            let is_blended = instance.material().properties().blend_mode == BlendMode::Blend;
-            let entry_points = include_str!("preview.wgsl")
-                .replace("$VIEW_GROUP", &group.to_string())
-                .replace("$IS_BLENDED", &is_blended.to_string());
+            let entry_points =
+                include_str!("preview.wgsl").replace("$VIEW_GROUP", &group.to_string());
             (entry_points + shade).replace('$', instance.shader().prefix())
         });
         let pass = self.runtime.add_pass(pass);

@@ -3,8 +3,6 @@
 @group($VIEW_GROUP) @binding(0) var<uniform> view: $MaterialView;
 @group($VIEW_GROUP) @binding(1) var<uniform> object: $MaterialObject;
 
-const IS_BLENDED = $IS_BLENDED;
-
 @vertex
 fn place(vertex: $MaterialVertex) -> $MaterialVaryings {
     return $material_varyings(vertex, view, object);

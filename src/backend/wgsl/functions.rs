@@ -52,13 +52,14 @@ static SURFACE: LazyLock<Surface> = LazyLock::new(|| {
             .push(type_name(default.ty()))
             .push(",\n");
     }
-    text.push("}\n\nconst MATERIAL_DEFAULTS = MaterialSurface(");
+    // As a constant it would be a global call in HLSL, which glslang takes for recursion.
+    text.push("}\n\nfn material_defaults() -> MaterialSurface {\n    return MaterialSurface(");
     for (at, (_, default)) in fields.enumerate() {
-        text.push(if at % 8 == 0 { "\n    " } else { " " })
+        text.push(if at % 8 == 0 { "\n        " } else { " " })
             .literal(default)
             .push(",");
     }
-    text.push("\n);\n\nconst MATERIAL_UNLIT = ");
+    text.push("\n    );\n}\n\nconst MATERIAL_UNLIT = ");
     let constant = |layer: &Layer| format!("MATERIAL_HAS_{} = ", layer.name().to_uppercase());
     Surface {
         code: text.source,
@@ -78,6 +79,11 @@ pub(super) fn declare_types(text: &mut Text, program: &Program, pixel: &[Instruc
     let end = |holds: bool| if holds { "true;\n" } else { "false;\n" };
     text.push(&surface.code)
         .push(end(model == ShadingModel::Unlit));
+    let blend_mode = program.properties.blend_mode;
+    text.push("const MATERIAL_BLENDED = ").push(end(matches!(
+        blend_mode,
+        BlendMode::Blend | BlendMode::Additive
+    )));
     let layers: Layers = outputs(pixel)
         .filter_map(|(output, _)| output.layer())
         .collect();
@@ -118,7 +124,7 @@ fn material(body: &mut Body<'_>, pixel: &[Instruction]) {
     body.text
         .push("\nfn evaluate_material(in: MaterialInput) -> MaterialSurface {\n");
     body.compute();
-    body.text.push("    var surface = MATERIAL_DEFAULTS;\n");
+    body.text.push("    var surface = material_defaults();\n");
     let (mut written, mut cutoff) = (0, None);
     for (write, at) in pixel.iter().zip(0..).filter(|(x, _)| x.is_write()) {
         let value = write.operands[0];

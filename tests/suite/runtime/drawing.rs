@@ -74,6 +74,7 @@ fn edits_change_the_pixels_and_create_no_pipeline() {
     let mut colors = |instance: &mut GpuInstance| {
         let pixels = stage.pixels(&[runtime.prepare(instance, pass).unwrap()]);
         assert_eq!(runtime.pipeline_count(), 1);
+        assert!(pixels.iter().all(|pixel| pixel[3] == 255), "it is opaque");
         Vec::from_iter(pixels.iter().map(|&[r, g, b, _]| [r, g, b]))
     };
     let mut instance = tinted("opaque", [1.0, 0.0, 0.0, 1.0]);
