@@ -136,3 +136,24 @@ fn the_first_of_two_namesakes_is_taken() {
     let body = add("sum", r#"value="1""#, r#"value="2""#).replace("in2", "in1");
     assert_gives(import(&body, "sum"), &[1.0], &[Code::Duplicate]);
 }
+
+#[test]
+fn zeros_in_place_of_the_geometry_are_no_direction_and_a_doubtful_place() {
+    let zero = |name: &str| format!(r#"<input name="{name}" type="vector3" value="0,0,0"/>"#);
+    let axes = ["normal", "tangent", "bitangent"].map(zero).concat();
+    let flat = format!(r#"<normalmap name="n" type="vector3">{axes}</normalmap>"#);
+    assert_gives(import(&flat, "n"), &[0.0, 0.0, 1.0], &[]);
+
+    let ramp = |texcoord: &str| {
+        let inputs = format!(
+            r#"<input name="valuer" type="float" value="1"/><input name="texcoord" type="vector2" value="{texcoord}"/>"#
+        );
+        import(
+            &format!(r#"<ramplr name="n" type="float">{inputs}</ramplr>"#),
+            "n",
+        )
+    };
+    assert_gives(ramp(""), &[0.25], &[]);
+    assert_gives(ramp("0.5, 0"), &[0.5], &[]);
+    assert_gives(ramp("0, 0"), &[0.0], &[Code::Ambiguous]);
+}

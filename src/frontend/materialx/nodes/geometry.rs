@@ -4,9 +4,9 @@ use super::channel::{convert, pass};
 use super::compose::Compose;
 use crate::dag::Expr;
 use crate::diagnostic::Code;
-use crate::frontend::materialx::{Data, Geometry, Input, Node, definitions};
+use crate::frontend::materialx::{Data, Exposure, Geometry, Input, Node, definitions};
 use crate::op::Op;
-use crate::value::Value;
+use crate::value::{Type, Value};
 
 definitions! {
     "texcoord" (node, index) {
@@ -44,6 +44,47 @@ definitions! {
     }
     "time" (node; fps) { node.builder().input(Op::Time) }
     "frame" (node) { node.builder().input(Op::Frame) }
+}
+
+/// Readers of the inputs that default to the geometry. Editors write those out as zeros, and get
+/// away with it because MaterialX's generators ignore any literal there.
+impl<'b> Input<'_, 'b> {
+    pub fn uv(self) -> Expr<'b> {
+        (self.coordinates(Type::Float2)).unwrap_or_else(|| self.node.expr(Geometry::Uv0))
+    }
+
+    pub fn position(self) -> Expr<'b> {
+        (self.coordinates(Type::Float3)).unwrap_or_else(|| self.node.expr(Geometry::ObjectPosition))
+    }
+
+    pub fn direction(self, default: Geometry) -> Expr<'b> {
+        (self.optional_direction()).unwrap_or_else(|| self.node.expr(default))
+    }
+
+    /// A literal holds, as the specification says, though zero is seldom what was meant.
+    pub fn coordinates(self, ty: Type) -> Option<Expr<'b>> {
+        if self.is_literal_zero() {
+            let message = format!(
+                "`{}` is fixed at zero; remove its value to read the mesh's, as MaterialX does",
+                self.name()
+            );
+            self.warn(Code::Ambiguous, message);
+        }
+        self.optional(ty)
+    }
+
+    /// Zero is no direction, so it counts as absent.
+    pub fn optional_direction(self) -> Option<Expr<'b>> {
+        (!self.is_literal_zero()).then(|| self.optional(Type::Float3))?
+    }
+
+    fn is_literal_zero(self) -> bool {
+        let is_literal = matches!(
+            self.authored,
+            Some((_, Data::Literal(_, Exposure::Constant)))
+        );
+        is_literal && !self.differs(0.0)
+    }
 }
 
 /// Model space is object space here, since deformation comes before the vertex stage.

@@ -9,13 +9,13 @@ use super::image::{Fallback, Image, Sampling};
 use super::normal::{FLAT, Frame};
 use super::transform::rodrigues;
 use crate::dag::Expr;
-use crate::frontend::materialx::{Geometry, Input, definitions};
+use crate::frontend::materialx::{Input, definitions};
 use crate::op::Op;
 use crate::value::Type::{Float, Float2};
 
 definitions! {
     "hextiledimage" (
-        node, file, default, texcoord: float2(Geometry::Uv0), tiling: optional(Float2),
+        node, file, default, texcoord: uv(), tiling: optional(Float2),
         rotation, rotationrange, scale, scalerange, offset, offsetrange,
         falloff: optional(Float), falloffcontrast: float(0.5), lumacoeffs: float3(LUMA),
     ) {
@@ -35,7 +35,7 @@ definitions! {
         image.decode(rgb.then(Op::Construct, alpha))
     }
     "hextilednormalmap" (
-        node, file, default, texcoord: float2(Geometry::Uv0), tiling: optional(Float2),
+        node, file, default, texcoord: uv(), tiling: optional(Float2),
         rotation, rotationrange, scale, scalerange, offset, offsetrange,
         falloff: optional(Float), strength: optional(Float), flip_g: boolean(false),
         normal, tangent, bitangent,

@@ -215,7 +215,7 @@ pub(super) fn lookup<'n, 'b>(
 
 /// MaterialX's texture coordinates, by default the first set, with the origin at the top left.
 pub(super) fn top_left<'b>(texcoord: Input<'_, 'b>) -> Expr<'b> {
-    match texcoord.optional(Type::Float2) {
+    match texcoord.coordinates(Type::Float2) {
         Some(texcoord) => texcoord.through(Op::FlipV),
         None => texcoord.node.builder().input(Op::TexCoord0),
     }

@@ -69,11 +69,11 @@ definitions! {
     "mincomponent" (node, v "in": any(0.0)) { fold_lanes(v.to_float(), Expr::min) }
     "maxcomponent" (node, v "in": any(0.0)) { largest_lane(v.to_float()) }
     "crossproduct" (node, in1: float3(0.0), in2: float3(0.0)) { in1.cross(in2) }
-    "reflect" (node, v "in": float3([1.0, 0.0, 0.0]), normal: float3(Geometry::WorldNormal)) {
+    "reflect" (node, v "in": float3([1.0, 0.0, 0.0]), normal: direction(Geometry::WorldNormal)) {
         reflect(v, normal)
     }
     "refract" (
-        node, v "in": float3([1.0, 0.0, 0.0]), normal: float3(Geometry::WorldNormal),
+        node, v "in": float3([1.0, 0.0, 0.0]), normal: direction(Geometry::WorldNormal),
         ior: float(1.0),
     ) {
         let cos_in = v.dot(normal);

@@ -8,7 +8,7 @@ use super::normal::Frame;
 
 use super::transform::{rotate2d, rotate3d};
 use crate::dag::Expr;
-use crate::frontend::materialx::{Data, Geometry, Input, Kind, Node, definitions};
+use crate::frontend::materialx::{Data, Input, Kind, Node, definitions};
 use crate::op::Op;
 use crate::value::Type::{Float, Float2, Float3};
 use crate::value::Value;
@@ -106,9 +106,9 @@ const KEYS_PER_UNIT: f32 = 4096.0;
 /// Where a node reads its noise: in the plane or in space, as its name ends.
 fn point<'b>(input: Input<'_, 'b>) -> Expr<'b> {
     if input.node.category().ends_with("2d") {
-        input.float2(Geometry::Uv0)
+        input.uv()
     } else {
-        input.float3(Geometry::ObjectPosition)
+        input.position()
     }
 }
 

@@ -4,7 +4,7 @@ use super::compose::{Compose, weighted_sum};
 use crate::dag::Expr;
 use crate::frontend::materialx::{Geometry, Input, Node, definitions};
 use crate::op::Op;
-use crate::value::Type::{self, Float, Float3};
+use crate::value::Type::{self, Float};
 use crate::value::{Rate, Value};
 
 /// The texel of a normal map that changes nothing.
@@ -22,7 +22,7 @@ definitions! {
         Frame::read(normal, tangent, bitangent).apply_map(texel, scale)
     }
     "heighttonormal" (
-        node, height "in": float(0.0), scale: optional(Float), texcoord: float2(Geometry::Uv0),
+        node, height "in": float(0.0), scale: optional(Float), texcoord: uv(),
     ) {
         height_normal(height, scale, texcoord).normalize() * 0.5 + 0.5
     }
@@ -50,7 +50,7 @@ impl<'b> Frame<'b> {
 
     pub fn read(normal: Input<'_, 'b>, tangent: Input<'_, 'b>, bitangent: Input<'_, 'b>) -> Self {
         let node = normal.node;
-        let authored = [tangent, bitangent, normal].map(|axis| axis.optional(Float3));
+        let authored = [tangent, bitangent, normal].map(|axis| axis.optional_direction());
         if authored == [None; 3] {
             return Frame::of_mesh(node);
         }

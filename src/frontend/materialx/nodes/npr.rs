@@ -8,8 +8,8 @@ use crate::value::Type::Float;
 
 definitions! {
     "facingratio" (
-        node, viewdirection: float3(Geometry::ViewDirection),
-        normal: float3(Geometry::WorldNormal), faceforward: boolean(true), invert: boolean(false),
+        node, viewdirection: direction(Geometry::ViewDirection),
+        normal: direction(Geometry::WorldNormal), faceforward: boolean(true), invert: boolean(false),
     ) {
         let cosine = viewdirection.dot(normal);
         let facing = branch(faceforward, || cosine.abs(), || -cosine);

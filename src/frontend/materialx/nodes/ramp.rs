@@ -5,31 +5,31 @@ use std::f32::consts::TAU;
 use super::compose::{branch, largest_lane, switch};
 use super::compositing::OPAQUE_BLACK;
 use crate::dag::Expr;
-use crate::frontend::materialx::{Geometry, definitions};
+use crate::frontend::materialx::definitions;
 
 definitions! {
-    "ramplr" (node, valuel: same(0.0), valuer: same(0.0), texcoord: float2(Geometry::Uv0)) {
+    "ramplr" (node, valuel: same(0.0), valuer: same(0.0), texcoord: uv()) {
         valuel.lerp(valuer, texcoord.lane(0).saturate())
     }
-    "ramptb" (node, valuet: same(0.0), valueb: same(0.0), texcoord: float2(Geometry::Uv0)) {
+    "ramptb" (node, valuet: same(0.0), valueb: same(0.0), texcoord: uv()) {
         valueb.lerp(valuet, texcoord.lane(1).saturate())
     }
     "ramp4" (
         node, valuetl: same(0.0), valuetr: same(0.0), valuebl: same(0.0), valuebr: same(0.0),
-        texcoord: float2(Geometry::Uv0),
+        texcoord: uv(),
     ) {
         let uv = texcoord.saturate();
         valuebl.lerp(valuebr, uv.lane(0)).lerp(valuetl.lerp(valuetr, uv.lane(0)), uv.lane(1))
     }
     "splitlr" (
         node, valuel: same(0.0), valuer: same(0.0), center: float(0.5),
-        texcoord: float2(Geometry::Uv0),
+        texcoord: uv(),
     ) {
         texcoord.lane(0).less(center).select(valuel, valuer)
     }
     "splittb" (
         node, valuet: same(0.0), valueb: same(0.0), center: float(0.5),
-        texcoord: float2(Geometry::Uv0),
+        texcoord: uv(),
     ) {
         texcoord.lane(1).less(center).select(valueb, valuet)
     }
@@ -44,7 +44,7 @@ definitions! {
         branch(interval_num.less(num_intervals), segment, || prev_color)
     }
     "ramp" (
-        node, texcoord: float2(Geometry::Uv0), shape "type": float(0.0), interpolation: float(1.0),
+        node, texcoord: uv(), shape "type": float(0.0), interpolation: float(1.0),
         num_intervals: float(2.0), interval1: float(0.0), color1: float4(OPAQUE_BLACK),
         interval2, color2, interval3, color3, interval4, color4, interval5, color5,
         interval6, color6, interval7, color7, interval8, color8, interval9, color9,

@@ -5,7 +5,7 @@ use std::f32::consts::SQRT_2;
 use super::compose::{Compose, branch, largest_lane};
 use super::texture::tile;
 use crate::dag::Expr;
-use crate::frontend::materialx::{Geometry, definitions};
+use crate::frontend::materialx::definitions;
 use crate::op::Op;
 use crate::value::Type::Float2;
 
@@ -15,13 +15,13 @@ const COS_30: f32 = 0.866_025;
 definitions! {
     "checkerboard" (
         node, color1: float3(1.0), color2: float3(0.0), uvtiling: float2(8.0),
-        uvoffset: optional(Float2), texcoord: float2(Geometry::Uv0),
+        uvoffset: optional(Float2), texcoord: uv(),
     ) {
         let cell = tile(texcoord, Some(uvtiling), uvoffset).floor();
         cell.dot([0.5; 2]).fract().less(0.25).select(color2, color1)
     }
     "line" (
-        node, texcoord: float2(Geometry::Uv0), center: optional(Float2), radius: float(0.1),
+        node, texcoord: uv(), center: optional(Float2), radius: float(0.1),
         point1: float2(0.25), point2: float2(0.75),
     ) {
         let (p, span) = (texcoord - point1.then(Op::Add, center), point2 - point1);
@@ -29,12 +29,12 @@ definitions! {
         (p - nearest).length().less_equal(radius).to_float()
     }
     "circle" | "cloverleaf" | "hexagon" (
-        node, texcoord: float2(Geometry::Uv0), center: optional(Float2), radius: float(0.5),
+        node, texcoord: uv(), center: optional(Float2), radius: float(0.5),
     ) {
         Shape::of(node.category()).covers(texcoord.then(Op::Subtract, center), radius).to_float()
     }
     "grid" | "crosshatch" (
-        node, texcoord: float2(Geometry::Uv0), uvtiling: optional(Float2),
+        node, texcoord: uv(), uvtiling: optional(Float2),
         uvoffset: optional(Float2), thickness: float(0.05), staggered: boolean(false),
     ) {
         let p = tile(texcoord, uvtiling, uvoffset);
@@ -46,7 +46,7 @@ definitions! {
         is_on_line.to_float()
     }
     "tiledcircles" | "tiledcloverleafs" | "tiledhexagons" (
-        node, texcoord: float2(Geometry::Uv0), uvtiling: optional(Float2),
+        node, texcoord: uv(), uvtiling: optional(Float2),
         uvoffset: optional(Float2), size: float(0.5), staggered: boolean(false),
     ) {
         let (shape, p) = (Shape::of(node.category()), tile(texcoord, uvtiling, uvoffset));

@@ -26,7 +26,7 @@ definitions! {
             Some(tile) => Some(tile.then(Op::Divide, realworldimagesize)),
             None => realworldimagesize.map(|image| 1.0 / image),
         };
-        let uv = tile(texcoord.float2(Geometry::Uv0), uvtiling, uvoffset).then(Op::Multiply, size);
+        let uv = tile(texcoord.uv(), uvtiling, uvoffset).then(Op::Multiply, size);
         lookup(file, uv.through(Op::FlipV), Sampling::filtered(filtertype), Fallback::zero(default))
     }
     "latlongimage" (
@@ -40,8 +40,8 @@ definitions! {
         lookup(file, uv, Sampling { address, ..Sampling::default() }, Fallback::zero(default))
     }
     "triplanarprojection" (
-        node, filex, filey, filez, default, position: float3(Geometry::ObjectPosition),
-        normal: float3(Geometry::ObjectNormal), upaxis: float(2.0), blend: optional(Float),
+        node, filex, filey, filez, default, position: position(),
+        normal: direction(Geometry::ObjectNormal), upaxis: float(2.0), blend: optional(Float),
         filtertype, layerx: lost_text(), layery: lost_text(), layerz: lost_text(),
         framerange: lost_text(); frameoffset: lost(0), frameendaction,
     ) {
