@@ -210,3 +210,8 @@ impl Runtime {
 fn bytes_of(floats: impl IntoIterator<Item = f32>) -> Vec<u8> {
     floats.into_iter().flat_map(f32::to_le_bytes).collect()
 }
+
+/// Compiles the engine guide's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/engine.md")]
+struct Guide;

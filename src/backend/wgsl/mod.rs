@@ -92,7 +92,7 @@ impl Backend for CompileOptions {
         let layout = Layout::new(&split, self);
         let mut text = Text::with_capacity(6000 + 48 * split.pixel.len());
 
-        functions::declare_types(&mut text, program, &split.pixel);
+        functions::declare_types(&mut text, program, &split);
         let fields = resources::declare(&mut text, &split, &layout, self.line_map);
         let offsets = functions::evaluate(&mut text, program, &split.pixel, self.line_map);
         let opacity = functions::opacity(&mut text, &split, &layout);

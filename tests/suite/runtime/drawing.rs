@@ -284,6 +284,21 @@ fn the_manifest_prewarms_every_variant() {
 }
 
 #[test]
+#[ignore = "needs a GPU adapter"]
+fn the_frozen_cooked_file_draws_as_its_source_does() {
+    let (gpu, _) = start();
+    let stage = Stage::new(&gpu, 8);
+    let [cooked, source] = ["frozen/cooked-1.mdag", "painted_metal.json"].map(|name| {
+        // In one runtime they would share a pipeline.
+        let mut runtime = Runtime::new(gpu.device(), gpu.queue());
+        let pass = runtime.add_pass(stage.canvas.pass(&stage.scene).with_host(LIGHTING));
+        let draw = runtime.prepare(&mut GpuInstance::new(open(name)), pass);
+        stage.pixels(&[draw.unwrap()])
+    });
+    assert_eq!(cooked, source);
+}
+
+#[test]
 #[ignore = "needs a Vulkan adapter"]
 #[expect(unsafe_code, reason = "wgpu has no safe way to make a pipeline cache")]
 fn the_drivers_cache_returns_from_its_file_unless_that_is_damaged() {

@@ -83,7 +83,7 @@ fn sharing_gives_flat_materials_one_shader_for_each_layer_set_and_blend_mode() {
             let color = if roughness > 0.5 {
                 b.parameter("color", [0.5; 3])
             } else {
-                b.constant(0.25)
+                b.constant([0.25; 4])
             };
             b.surface([
                 (Output::BaseColor, color),
