@@ -8,7 +8,7 @@ use matdag::{
     TextureEncoding, Value, ir,
 };
 
-use crate::common::fixture;
+use crate::common::{fixture, on_a_small_stack};
 use crate::surfaces::{Memory, assert_outputs, import, import_fixture};
 
 #[test]
@@ -202,10 +202,7 @@ fn a_long_chain_loads_on_a_small_stack() {
             .filter(|node| node.op() == Some(Op::Sin))
             .count()
     };
-    let thread = std::thread::Builder::new()
-        .stack_size(256 << 10)
-        .spawn(count_sines);
-    assert_eq!(thread.unwrap().join().unwrap(), LENGTH);
+    assert_eq!(on_a_small_stack(count_sines), LENGTH);
 }
 
 #[test]

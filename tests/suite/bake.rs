@@ -10,7 +10,7 @@ use matdag::{
     Source, Texels, ir,
 };
 
-use crate::cpu::assert_near;
+use crate::common::assert_near;
 
 fn material(name: &str, root: impl FnOnce(&Builder) -> Expr<'_>) -> Evaluator {
     let mut properties = Properties::new(name);

@@ -64,6 +64,28 @@ pub fn matdag(arguments: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) 
     )
 }
 
+/// Imports and compiles with the default options.
+pub fn compile_source(source: &matdag::Source) -> matdag::CompiledMaterial {
+    let imported = matdag::import(source, &Default::default()).unwrap();
+    matdag::compile(&imported.dag, &Default::default()).unwrap()
+}
+
+/// Runs `work` on 256 KiB of stack, which recursion on the depth of a graph would overflow.
+pub fn on_a_small_stack<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let thread = std::thread::Builder::new().stack_size(256 << 10);
+    thread.spawn(work).unwrap().join().unwrap()
+}
+
+#[track_caller]
+pub fn assert_near(got: &[f32], want: &[f32], tolerance: f32) {
+    let near = got.len() == want.len()
+        && got
+            .iter()
+            .zip(want)
+            .all(|(a, b)| (a - b).abs() <= tolerance);
+    assert!(near, "got {got:?}, want {want:?}");
+}
+
 /// Imports a source with provenance.
 pub fn traced(source: &matdag::Source, build: matdag::BuildOptions) -> matdag::Dag {
     let mut options = matdag::ImportOptions::default();

@@ -8,7 +8,7 @@ use matdag::cook::{self, CookOptions, CookReport, Manifest};
 use matdag::{Code, CompiledMaterial, Instance, Source};
 use tempfile::TempDir;
 
-use crate::common::{files_under, fixture};
+use crate::common::{compile_source, files_under, fixture};
 
 /// A project with two materials, one of which imports a function.
 struct Project(TempDir);
@@ -85,8 +85,7 @@ fn flat(name: &str) -> String {
 }
 
 fn compile(path: &Path) -> CompiledMaterial {
-    let imported = matdag::import(&Source::open(path).unwrap(), &Default::default()).unwrap();
-    matdag::compile(&imported.dag, &Default::default()).unwrap()
+    compile_source(&Source::open(path).unwrap())
 }
 
 #[test]

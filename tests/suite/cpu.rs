@@ -6,6 +6,8 @@ use matdag::{
     Texels, Texture, TextureEncoding, Type, Value, ir,
 };
 
+use crate::common::assert_near;
+
 fn evaluator(root: impl FnOnce(&Builder) -> Expr<'_>) -> Evaluator {
     let dag = Dag::build_with(Properties::default(), &BuildOptions::unoptimized(), root);
     Evaluator::new(&ir::linearize(&dag.unwrap()))
@@ -17,16 +19,6 @@ fn at(evaluator: &Evaluator, point: Point) -> Vec<f32> {
         .get(0, 0)
         .components()
         .collect()
-}
-
-#[track_caller]
-pub fn assert_near(got: &[f32], want: &[f32], tolerance: f32) {
-    let near = got.len() == want.len()
-        && got
-            .iter()
-            .zip(want)
-            .all(|(a, b)| (a - b).abs() <= tolerance);
-    assert!(near, "got {got:?}, want {want:?}");
 }
 
 /// The signatures that `op` accepts.

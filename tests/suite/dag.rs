@@ -7,6 +7,8 @@ use matdag::{
     Type, Value, ir,
 };
 
+use crate::common::on_a_small_stack;
+
 fn lambda(root: impl FnOnce(&Builder) -> Expr<'_>) -> Dag {
     Dag::build(Properties::default(), root).unwrap()
 }
@@ -224,13 +226,11 @@ fn the_first_mistake_is_returned_at_the_end() {
 
 /// The number of instructions of `root`, built, linearized and dropped on a 256 KiB stack.
 fn instructions_on_a_small_stack(root: fn(&Builder) -> Expr<'_>) -> usize {
-    let thread = std::thread::Builder::new().stack_size(256 << 10);
-    let run = move || {
+    on_a_small_stack(move || {
         ir::linearize(&lambda(root).with_temporaries())
             .instructions()
             .len()
-    };
-    thread.spawn(run).unwrap().join().unwrap()
+    })
 }
 
 #[test]

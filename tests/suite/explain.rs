@@ -1,6 +1,6 @@
-//! Provenance, `explain` and `diff`.
+//! Provenance and `explain`.
 
-use matdag::inspect::{Diff, diff, explain};
+use matdag::inspect::explain;
 use matdag::{BuildOptions, Code, CompileOptions, Dag, Op, Properties, Source};
 
 use crate::common::{HOSTILE, fixture, hostile_asset, traced};
@@ -13,7 +13,7 @@ fn open(name: &str) -> Dag {
 }
 
 /// A material with the float parameters `p` and `q`, and the nodes `u`, `v` and `nodes`.
-fn asset(nodes: &str, outputs: &str) -> Dag {
+pub fn asset(nodes: &str, outputs: &str) -> Dag {
     let text = format!(
         r#"{{ "version": 1, "name": "test", "shading_model": "standard",
         "parameters": {{ "p": {{ "type": "float", "default": 2 }}, "q": {{ "type": "float", "default": 3 }} }},
@@ -178,69 +178,6 @@ fn a_wrong_name_gets_a_suggestion_and_a_hostile_one_stays_on_its_line() {
             .unwrap()
             .contains("<b>!` at hostile.json"),
         "{story}"
-    );
-}
-
-fn compare(a: &Dag, b: &Dag) -> Diff {
-    diff(a, b, &CompileOptions::default()).unwrap()
-}
-
-#[test]
-fn diff_ignores_names_and_order_but_mentions_defaults() {
-    let a = asset(
-        r#""x": { "op": "sin", "x": "u" }, "y": { "op": "multiply", "a": "x", "b": "p" }"#,
-        r#""ior": "y""#,
-    );
-    let b = asset(
-        r#""k": { "op": "multiply", "a": "q", "b": { "op": "sin", "x": "u" } }"#,
-        r#""ior": "k""#,
-    );
-    let diff = compare(&a, &b);
-    assert!(
-        diff.differing_outputs().is_empty() && diff.shares_shader(),
-        "{diff}"
-    );
-    assert!(
-        diff.to_string()
-            .contains("A: \"p\": float = 2.0\n  B: \"q\": float = 3.0"),
-        "{diff}"
-    );
-}
-
-#[test]
-fn diff_finds_where_two_outputs_part() {
-    let material = |op: &str, more: &str| {
-        let nodes = format!(
-            r#""x": {{ "op": "{op}", "x": "u" }}, "y": {{ "op": "atan2", "y": "v", "x": "x" }}"#
-        );
-        asset(&nodes, &format!(r#""ior": "y"{more}"#))
-    };
-    let diff = compare(
-        &material("sin", ""),
-        &material("cos", r#", "dispersion": "p""#),
-    );
-    assert_eq!(diff.differing_outputs(), ["ior", "dispersion"]);
-    let text = diff.to_string();
-    let lines: Vec<_> = text.lines().collect();
-    assert_eq!(lines[0], "ior differs at atan2.x");
-    assert!(
-        lines[1].contains("= sin(") && lines[1].ends_with(r#"in "x""#),
-        "{text}"
-    );
-    assert!(lines[2].contains("= cos("), "{text}");
-    assert_eq!(lines[3], "dispersion is only in B");
-    assert_eq!(lines.last(), Some(&"the two need different shaders"));
-}
-
-#[test]
-fn diff_tells_one_parameter_from_two() {
-    let material = |second: &str| {
-        let nodes = format!(r#""y": {{ "op": "lerp", "a": "p", "b": "u", "t": "{second}" }}"#);
-        asset(&nodes, r#""ior": "y""#)
-    };
-    assert_eq!(
-        compare(&material("p"), &material("q")).differing_outputs(),
-        ["ior"]
     );
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use matdag::{Code, CompiledMaterial, Error, Instance, Source, Value};
 
-use crate::common::fixture;
+use crate::common::{compile_source, fixture};
 
 const LAMP: &str = r#"{
   "version": 1, "name": "lamp", "shading_model": "standard", "permutation_budget": 2,
@@ -29,8 +29,7 @@ const LAMP: &str = r#"{
 }"#;
 
 fn compile(text: &str) -> CompiledMaterial {
-    let imported = matdag::import(&Source::from_text("lamp.json", text), &Default::default());
-    matdag::compile(&imported.unwrap().dag, &Default::default()).unwrap()
+    compile_source(&Source::from_text("lamp.json", text))
 }
 
 fn lamp() -> Instance {

@@ -11,6 +11,7 @@ mod common;
 mod cook;
 mod cpu;
 mod dag;
+mod diff;
 mod dump;
 #[cfg(feature = "cli")]
 mod eval;
@@ -28,6 +29,7 @@ mod optimizer;
 mod optimizer_imports;
 mod optimizer_properties;
 mod random_graph;
+mod round_trip;
 #[cfg(feature = "gpu")]
 mod runtime;
 #[cfg(feature = "images")]

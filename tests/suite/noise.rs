@@ -2,7 +2,7 @@
 
 use matdag::{Op, Value, limits};
 
-use crate::cpu::assert_near;
+use crate::common::assert_near;
 
 const P2: Value = Value::Float2([0.1438, 0.5329]);
 const P3: Value = Value::Float3([-1.8116, 0.2007, -0.5673]);

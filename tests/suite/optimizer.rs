@@ -6,6 +6,7 @@ use matdag::dag::{Assume, CostModel, Rule};
 use matdag::{BuildOptions, Dag, Math, Op, Properties, Rate, Type, ir};
 
 use crate::algebra;
+use crate::common::on_a_small_stack;
 
 fn listing(text: &str, options: &BuildOptions) -> String {
     ir::linearize(&algebra::lambda(text, 3, None, options).expect(text)).to_string()
@@ -159,12 +160,7 @@ fn long_chains_are_finished_on_a_small_stack() {
             .filter(|node| node.rate() == Rate::Varying)
             .count()
     };
-    let calls = std::thread::Builder::new()
-        .stack_size(256 << 10)
-        .spawn(per_pixel_calls)
-        .unwrap()
-        .join()
-        .unwrap();
+    let calls = on_a_small_stack(per_pixel_calls);
     // `time + (1 + ... + 1 + the waves) * gain`: a sine and an add for each link, and three more.
     assert_eq!(calls, 2 * LINKS + 3);
 }

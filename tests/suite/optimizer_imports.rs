@@ -1,10 +1,11 @@
 //! What the optimiser leaves of the patterns that importers produce.
 
-use matdag::{BlendMode, CompileOptions, CompiledMaterial, ImportOptions, Rate, Source};
+use matdag::{BlendMode, CompiledMaterial, Rate, Source};
+
+use crate::common::compile_source;
 
 fn compile(file: &str, text: &str) -> CompiledMaterial {
-    let imported = matdag::import(&Source::from_text(file, text), &ImportOptions::default());
-    matdag::compile(&imported.unwrap().dag, &CompileOptions::default()).unwrap()
+    compile_source(&Source::from_text(file, text))
 }
 
 /// A MaterialX material. Each line is `NAME CATEGORY TYPE` and inputs `NAME:TYPE=VALUE`, where

@@ -64,11 +64,11 @@ pub fn messages(diagnostics: &[Diagnostic]) -> Vec<&str> {
 }
 
 /// Files in memory, by path.
-pub struct Memory(pub Vec<(&'static str, Vec<u8>)>);
+pub struct Memory<P = &'static str>(pub Vec<(P, Vec<u8>)>);
 
-impl Resolver for Memory {
+impl<P: AsRef<Path> + Send + Sync> Resolver for Memory<P> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let file = self.0.iter().find(|(own, _)| Path::new(own) == path);
+        let file = self.0.iter().find(|(own, _)| own.as_ref() == path);
         Ok(file.ok_or(io::ErrorKind::NotFound)?.1.clone())
     }
 }

@@ -1,6 +1,7 @@
 //! Graphs, connections, colour spaces and units.
 
 use super::*;
+use crate::common::on_a_small_stack;
 
 #[test]
 fn graphs_chain_and_nest() {
@@ -166,7 +167,5 @@ fn a_long_chain_needs_no_stack() {
         )
     };
     let body = add("n0", "", "") + &(0..20_000).map(link).collect::<String>();
-    let small = std::thread::Builder::new().stack_size(256 << 10);
-    let work = move || assert_gives(import(&body, "n20000"), &[20_000.0], &[]);
-    small.spawn(work).unwrap().join().unwrap();
+    on_a_small_stack(move || assert_gives(import(&body, "n20000"), &[20_000.0], &[]));
 }

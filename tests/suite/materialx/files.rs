@@ -1,5 +1,10 @@
 //! Includes, the search path and the names of images.
 
+use std::io;
+use std::path::Path;
+
+use matdag::Resolver;
+
 use super::*;
 
 fn image(attributes: &str, file: &str) -> String {

@@ -10,27 +10,16 @@ mod materials;
 mod nodes;
 mod quirks;
 
-use std::io;
-use std::path::Path;
 use std::sync::Arc;
 
 use matdag::backend::cpu::{Evaluator, Point};
-use matdag::{Code, Diagnostic, Error, ImportOptions, Imported, ParameterKind, Resolver, Source};
+use matdag::{Code, Diagnostic, Error, ImportOptions, Imported, ParameterKind, Source};
+
+use crate::surfaces::{self, Memory};
 
 /// A 1.39 document whose body starts on line 2.
 fn document(body: &str) -> String {
     format!("<materialx version=\"1.39\">\n{body}\n</materialx>")
-}
-
-/// Serves includes from memory.
-struct Files(Vec<(String, String)>);
-
-impl Resolver for Files {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let file = self.0.iter().find(|(name, _)| Path::new(name) == path);
-        file.map(|(_, text)| text.clone().into_bytes())
-            .ok_or(io::ErrorKind::NotFound.into())
-    }
 }
 
 /// Imports the value at `output`, or the first material.
@@ -43,8 +32,8 @@ fn import_with(
     options.output = output.map(str::to_owned);
     let files = files
         .iter()
-        .map(|&(name, text)| (name.to_owned(), text.to_owned()));
-    options.resolver = Arc::new(Files(files.collect()));
+        .map(|&(name, text)| (name.to_owned(), text.into()));
+    options.resolver = Arc::new(Memory(files.collect()));
     matdag::import(&Source::from_text("main.mtlx", text), &options)
 }
 
@@ -84,12 +73,7 @@ fn refusal(imported: Result<Imported, Error>) -> String {
 }
 
 fn parameter_names(imported: &Imported) -> Vec<&str> {
-    imported
-        .dag
-        .parameters()
-        .iter()
-        .map(|parameter| &*parameter.name)
-        .collect()
+    surfaces::parameter_names(&imported.dag)
 }
 
 fn image_files(imported: &Imported) -> Vec<&str> {

@@ -7,7 +7,7 @@ mod stages;
 use matdag::runtime::{Gpu, Runtime};
 use matdag::{Instance, Source};
 
-use crate::common::fixture;
+use crate::common::{compile_source, fixture};
 
 fn start() -> (Gpu, Runtime) {
     let gpu = Gpu::headless().unwrap();
@@ -22,7 +22,5 @@ fn open(name: &str) -> Instance {
 /// An instance of a graph asset with these members, whose images are among the fixtures.
 fn asset(members: &str) -> Instance {
     let source = Source::from_text("test.json", format!(r#"{{ "version": 1, {members} }}"#));
-    let dag = matdag::import(&source, &Default::default()).unwrap().dag;
-    Instance::new(matdag::compile(&dag, &Default::default()).unwrap())
-        .with_image_folder(fixture(""))
+    Instance::new(compile_source(&source)).with_image_folder(fixture(""))
 }

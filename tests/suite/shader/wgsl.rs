@@ -9,7 +9,7 @@ use matdag::{
 };
 
 use super::{body_of, compile, compile_unlit, options, sample, unlit};
-use crate::common::fixture;
+use crate::common::{fixture, on_a_small_stack};
 
 /// A back end that knows only the public API: it writes each output in prefix notation.
 struct Formulas;
@@ -345,8 +345,5 @@ fn a_long_chain_compiles_on_a_small_stack() {
             .estimates()
             .instructions
     };
-    let thread = std::thread::Builder::new()
-        .stack_size(256 << 10)
-        .spawn(compile);
-    assert_eq!(thread.unwrap().join().unwrap(), 20_001);
+    assert_eq!(on_a_small_stack(compile), 20_001);
 }
