@@ -124,6 +124,20 @@ fn inlined_nodes_are_named_by_their_paths() {
 }
 
 #[test]
+fn each_call_of_an_imported_material_has_an_origin() {
+    for name in [
+        "three_ways/tiles.gltf",
+        "three_ways/tiles.mtlx",
+        "materialx/stained_wood.mtlx",
+    ] {
+        let dag = open(name);
+        for call in dag.nodes().filter(|node| node.op().is_some()) {
+            assert!(dag.origins(call.id()).next().is_some(), "{name}: {call:?}");
+        }
+    }
+}
+
+#[test]
 fn nothing_is_recorded_unasked() {
     let dag = Dag::build(Properties::default(), |b| b.input(Op::Time) * 1.0).unwrap();
     assert_eq!(dag.origins(dag.root().id()).count(), 0);

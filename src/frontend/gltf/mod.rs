@@ -11,6 +11,7 @@ use hashbrown::HashSet;
 
 use super::Import;
 use super::json::{Document, Json};
+use crate::dag::provenance::Origin;
 use crate::dag::{Builder, Dag};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::material::{BlendMode, Properties};
@@ -54,9 +55,14 @@ pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
     let material = reader.check(materials[index].object())?;
     let properties = properties(&mut reader, material, names.swap_remove(index));
     let has_vertex_colors = has_vertex_colors(&mut reader, index);
+    builder.enter(|| Origin {
+        name: properties.name.clone(),
+        location: Some(material.location()),
+    });
     let outputs = surface::outputs(&mut reader, material, has_vertex_colors);
     reader.report_unread();
     let surface = builder.surface(outputs);
+    builder.leave([surface]);
     let root = match &reader.import.options.output {
         None => surface,
         Some(wanted) => {
