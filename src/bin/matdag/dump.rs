@@ -1,9 +1,10 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use matdag::backend::cpu::Evaluator;
 use matdag::inspect::{self, DumpFormat, Stage};
 use matdag::{
-    BuildOptions, Dag, Diagnostic, Error, FileSystem, ImportOptions, Output, Parameter, Source,
+    BuildOptions, Dag, Diagnostic, Error, FileSystem, ImportOptions, Instance, Output, Parameter,
+    Source,
 };
 
 use crate::compile::CompileArgs;
@@ -77,6 +78,10 @@ fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
             args.stage != Stage::Ir || args.output.is_some() || args.temporaries || args.provenance;
         let refusal = || already_cooked(&args.file, "shown as a graph, only with `--stage ir`");
         let format = format.filter(|_| !needs_dag).ok_or_else(refusal)?;
+        let cooked = match args.out.file() {
+            Some(out) if format == DumpFormat::Json => rebased(cooked, folder_of(out))?,
+            _ => cooked,
+        };
         return Ok(inspect::dump_program(cooked.to_material().ir(), format));
     }
     let mut options = args.input.import_options();
@@ -97,6 +102,16 @@ fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
         dag.rebase_images(folder_of(&args.file), folder_of(out));
     }
     Ok(inspect::dump(&dag, args.stage, format))
+}
+
+/// The same instance, with the names of its images relative to `folder`.
+fn rebased(mut instance: Instance, folder: &Path) -> Result<Instance, Error> {
+    for parameter in instance.material().clone().parameters() {
+        if let Some(path) = instance.image(&parameter.name) {
+            instance.set_texture(&parameter.name, path)?;
+        }
+    }
+    Ok(instance.with_image_folder(folder))
 }
 
 /// The material, or the lambda that `--output` names, and the warnings.

@@ -67,6 +67,17 @@ fn a_dump_answers_as_its_source_did_under_the_same_flags() {
 }
 
 #[test]
+fn the_dump_of_a_cooked_file_keeps_its_hash_and_images() {
+    let workspace = Workspace::new();
+    workspace.stdout(&format!("cook {QUIET} -o cooked"));
+    workspace.stdout("dump cooked/textured.mdag --stage ir --format json -o dump.json");
+    for command in ["compile", "eval --points fixtures/conformance/points.json"] {
+        let answer = |file| workspace.stdout(&format!("{command} {file}"));
+        assert_eq!(answer("dump.json"), answer(QUIET));
+    }
+}
+
+#[test]
 fn a_dump_with_provenance_keeps_the_authored_names() {
     let workspace = Workspace::new();
     let [dump, _] = dumps(&workspace, PAINT, "--provenance");
