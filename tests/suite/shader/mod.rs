@@ -2,6 +2,7 @@
 
 #[cfg(feature = "gpu")]
 mod agreement;
+mod artifact;
 #[cfg(feature = "cli")]
 mod commands;
 #[cfg(feature = "naga")]
