@@ -1,5 +1,6 @@
 //! Tracing a changed result to a rule and a subexpression.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
@@ -85,6 +86,8 @@ impl Suspect<'_> {
     /// The graph under `options`, if that changes it beyond the tolerance.
     fn changed_by(&self, options: &BuildOptions) -> Option<(Dag, Difference)> {
         let rewritten = self.dag.rebuild(options).ok()?;
+        // CSE and folding change no bit, and evaluating costs far more than rebuilding.
+        rewritten.rewrites().next()?;
         let difference = self
             .probe
             .evaluate(self.dag)
@@ -109,7 +112,7 @@ impl Suspect<'_> {
     }
 }
 
-/// The calls that give a value, those with the smallest trees first.
+/// The distinct calls that give a value, those with the smallest trees first.
 fn by_size(dag: &Dag) -> impl Iterator<Item = NodeId> {
     let mut sizes = vec![0u64; dag.slot_count()];
     for node in dag.nodes() {
@@ -119,7 +122,9 @@ fn by_size(dag: &Dag) -> impl Iterator<Item = NodeId> {
     let calls = dag
         .nodes()
         .filter(|node| !node.operands().is_empty() && node.ty().width() > 0);
-    let mut calls: Vec<NodeId> = calls.map(|node| node.id()).collect();
+    let mut seen = HashSet::new();
+    let distinct = calls.filter(|node| seen.insert(node.named_hash()));
+    let mut calls: Vec<NodeId> = distinct.map(|node| node.id()).collect();
     calls.sort_by_key(|id| sizes[id.slot()]);
     calls.into_iter()
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use quick_xml::escape::escape;
 
 use super::Measurement;
-use super::measurement::Column;
+use super::measurement::{Column, ERROR_TITLE};
 
 const MARGIN: usize = 16;
 const HEADER: usize = 64;
@@ -22,7 +22,7 @@ pub(super) fn write(totals: &[Measurement], columns: &[&Column], title: &str) ->
         .max();
     let left = 2 * MARGIN + LETTER * longest.unwrap_or(0);
     let (width, height) = (
-        left + PANEL * columns.len().max(1),
+        left + PANEL * (columns.len() + 1),
         HEADER + ROW * totals.len() + MARGIN,
     );
     fmt::from_fn(move |f| {
@@ -42,12 +42,7 @@ pub(super) fn write(totals: &[Measurement], columns: &[&Column], title: &str) ->
             )?;
         }
         for (column, x) in columns.iter().zip((left..).step_by(PANEL)) {
-            writeln!(
-                f,
-                r#"<text x="{x}" y="{}" font-weight="bold">{}</text>"#,
-                HEADER - 10,
-                column.title
-            )?;
+            heading(f, x, column.title)?;
             let values = totals
                 .iter()
                 .map(|total| (column.value)(total).unwrap_or(0.0));
@@ -66,8 +61,27 @@ pub(super) fn write(totals: &[Measurement], columns: &[&Column], title: &str) ->
                 )?;
             }
         }
+        // Errors span many orders of magnitude, so they get no bars.
+        let x = left + PANEL * columns.len();
+        heading(f, x, ERROR_TITLE)?;
+        for (total, y) in totals.iter().zip((HEADER..).step_by(ROW)) {
+            writeln!(
+                f,
+                r#"<text x="{x}" y="{}">{}</text>"#,
+                y + 12,
+                total.error_text()
+            )?;
+        }
         writeln!(f, "</svg>")
     })
+}
+
+fn heading(f: &mut fmt::Formatter<'_>, x: usize, title: &str) -> fmt::Result {
+    let y = HEADER - 10;
+    writeln!(
+        f,
+        r#"<text x="{x}" y="{y}" font-weight="bold">{title}</text>"#
+    )
 }
 
 /// XML has no spelling for control characters.

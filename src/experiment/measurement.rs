@@ -26,7 +26,7 @@ pub struct Measurement {
     pub texture_samples: u64,
     /// The DAG's price in the configuration's cost model.
     pub cost: u64,
-    /// The most computed values that the instruction list needs at once.
+    /// The most varying values that the instruction list needs at once.
     pub peak_live_values: u64,
     /// The length of the complete WGSL module.
     pub wgsl_bytes: u64,
@@ -80,6 +80,13 @@ impl Measurement {
         }
     }
 
+    pub(super) fn error_text(&self) -> String {
+        match self.error {
+            0.0 => "0".into(),
+            error => format!("{error:.1e}"),
+        }
+    }
+
     pub(super) fn as_total(&self) -> Measurement {
         Measurement {
             material: String::new(),
@@ -115,6 +122,8 @@ pub(super) struct Column {
     pub title: &'static str,
     pub value: fn(&Measurement) -> Option<f64>,
 }
+
+pub(super) const ERROR_TITLE: &str = "largest error";
 
 pub(super) const COLUMNS: [Column; 8] = [
     Column {

@@ -124,7 +124,8 @@ impl Experiment {
             }
             let (program, _) =
                 ir::linearize_mapped(&dag, configuration.schedule.as_deref().map(|x| x as _));
-            Ok((compile_program(program, &self.compile)?, start.elapsed()))
+            let compiled = compile_program(program, &self.compile.for_dag(&dag))?;
+            Ok((compiled, start.elapsed()))
         };
         let (compiled, time) = once()?;
         let time =

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
-use super::measurement::{COLUMNS, Column};
+use super::measurement::{COLUMNS, Column, ERROR_TITLE};
 use super::{Experiment, Measurement, chart};
 use crate::named_enum::named_enum;
 
@@ -68,18 +68,16 @@ impl Experiment {
         let titles = columns
             .iter()
             .map(|column| column.title)
-            .chain(["largest error"]);
+            .chain([ERROR_TITLE]);
         let mut rows = vec![row("configuration", titles)];
         for total in &totals {
             let figures = columns
                 .iter()
                 .map(|column| format!("{:.0}", (column.value)(total).unwrap_or(0.0)));
-            let error = if total.error == 0.0 {
-                "0".into()
-            } else {
-                format!("{:.1e}", total.error)
-            };
-            rows.push(row(&total.configuration, figures.chain([error])));
+            rows.push(row(
+                &total.configuration,
+                figures.chain([total.error_text()]),
+            ));
         }
         write!(f, "{}\n\n{}", self.subject(), aligned(&rows))?;
 
