@@ -6,6 +6,7 @@
 mod lift;
 mod linearize;
 mod operands;
+mod ranges;
 mod semantics;
 pub(crate) mod split;
 mod text;
@@ -19,6 +20,7 @@ pub use lift::lift;
 pub(crate) use linearize::linearize_mapped;
 pub use linearize::{Schedule, linearize, linearize_with};
 use operands::Operands;
+pub(crate) use ranges::ranges;
 pub use semantics::VertexSemantics;
 
 use crate::material::{
@@ -189,15 +191,14 @@ impl Program {
             .collect()
     }
 
-    /// The most computed values that are needed at once. Constants and parameters need no
-    /// register, and do not count.
+    /// The most varying values that are needed at once. The others need no register for each pixel.
     pub fn peak_live_values(&self) -> usize {
         let mut live = vec![false; self.instructions.len()];
         let (mut count, mut peak) = (0, 0);
         for (at, instruction) in self.instructions.iter().enumerate().rev() {
             count -= usize::from(live[at]);
             for &operand in instruction.operands() {
-                if self[operand].op().is_some()
+                if self[operand].rate == Rate::Varying
                     && !std::mem::replace(&mut live[operand.index()], true)
                 {
                     count += 1;

@@ -2,10 +2,12 @@
 //!
 //! The name is the op's identity in stored files, so it never changes. A `lanewise` meaning maps
 //! floats to a float, and its cost is per lane; a `vector` meaning sees whole values, and so does a
-//! `looped` one, which runs in rounds; a `varying` op has its value supplied by the back end. In the WGSL, `$0` is the first argument widened to
-//! the call's type, `#0` is that argument as it stands, `$T` is the call's type, `@name` is the
-//! function in `wgsl/name.wgsl`, and `in` is the `MaterialInput`. A template must do no
-//! arithmetic on only some of its arguments, which may be literals that overflow: use a function.
+//! `looped` one, which runs in rounds; a `varying` op has its value supplied by the back end.
+//!
+//! In the WGSL, `$0` is the first argument widened to the call's type, `#0` is that argument as it
+//! stands, `$T` is the call's type, `@name` is the function in `wgsl/name.wgsl`, and `in` is the
+//! `MaterialInput`. A template must do no arithmetic on only some of its arguments, which may be
+//! literals that overflow: use a function.
 
 use super::declare::{Declaration, ops};
 use super::kernel::Kernel;
@@ -177,12 +179,14 @@ ops! {
         wgsl "@world_to_tangent(#0, #1, #2)"
     }
     /// `(u, 1 - v)`: moves the UV origin between top left and bottom left.
-    FlipV "flip_v" (x: Float2) -> Float2, cost 1 { vector [x[0], 1.0 - x[1], 0.0, 0.0]; wgsl "vec2f(#0.x, 1.0 - #0.y)" }
+    FlipV "flip_v" (x: Float2) -> Float2, cost 1 {
+        vector [x[0], 1.0 - x[1], 0.0, 0.0]; wgsl "fma(#0, vec2f(1.0, -1.0), vec2f(-0.0, 1.0))"
+    }
 
     /// Decodes the sRGB curve, which is linear for negative values.
     SrgbToLinear "srgb_to_linear" (x: Wide) -> Same, cost 14 {
         lanewise color::srgb_to_linear(x);
-        wgsl "select(#0 / 12.92, pow((max(#0, $T()) + 0.055) / 1.055, $T(2.4)), #0 > $T(0.04045))"
+        wgsl "select(#0 * (1.0 / 12.92), pow(abs(#0) * (1.0 / 1.055) + 0.055 / 1.055, $T(2.4)), #0 > $T(0.04045))"
     }
     /// Encodes with the sRGB curve, which is linear for negative values.
     LinearToSrgb "linear_to_srgb" (x: Wide) -> Same, cost 14 {

@@ -41,6 +41,8 @@ fn constants_and_uniforms_are_gathered() {
     check("3 * (2 * x) / 4", "x * 1.5");
     check("(x * a) * i", "x * (a * i)");
     check("1 - (1 - x)", "x");
+    check("(x * a).zx * i", "x.zx * (a.zx * i)");
+    check("1 / (1 / x)", "x");
     check("(x * 2) * (y * 3)", "(x * y) * 6");
     check("(x + 1) + (y - 3)", "(x + y) + -2");
     check("((x * 2 + 1) * 3 + 4) / 2", "x * 3 + 3.5");
@@ -50,6 +52,7 @@ fn constants_and_uniforms_are_gathered() {
 fn constants_are_not_joined_out_of_range() {
     stays("(x * 1e30) * 1e30");
     stays("(x * (1 / 1e30)) * (1 / 1e30)");
+    stays("1e30 / (x * (1 / 1e30))");
     stays("(x + 3e38) + 3e38");
     stays("(x * 1e30) * y * 1e30");
 }

@@ -77,8 +77,7 @@ fn disturbed(x: Expr<'_>, salt: f32) -> Expr<'_> {
     x + (x.abs() + 1.0) * (lanes - 0.5) * 1e-6
 }
 
-/// Whether a result stays within tolerance while every argument is disturbed, and all that leads to
-/// it is of moderate size.
+/// Whether a result stays within tolerance while every argument is disturbed.
 pub fn is_well_conditioned(graph: &Graph, result: usize, point: Point, want: Value) -> bool {
     let builder = Builder::new(&BuildOptions::unoptimized());
     let mut salts = (1u16..).map(f32::from);
@@ -94,15 +93,19 @@ pub fn is_well_conditioned(graph: &Graph, result: usize, point: Point, want: Val
         .for_each(|(point, frame)| point.frame = frame.into());
     let values = evaluate(&noisy, &frames);
     (0..frames.len()).all(|at| is_close(want, values.get(at, 0)))
-        && stays_moderate(graph, result, point)
+        && has_plain_steps(graph, result, point)
 }
 
-fn stays_moderate(graph: &Graph, result: usize, point: Point) -> bool {
+/// Whether all values on the way are of moderate size, and no two that are compared for equality
+/// are close: a disturbance would never hit the one rounding that makes them equal.
+fn has_plain_steps(graph: &Graph, result: usize, point: Point) -> bool {
     let whole = graph.lambda(&BuildOptions::unoptimized());
-    let steps = whole.walk(whole.root().operands()[result], matdag::dag::View::Dag);
-    steps.filter(|step| step.ty().is_float()).all(|step| {
-        let value = evaluate(&whole.lambda(step.id()).unwrap(), &[point]).get(0, 0);
-        value.components().all(|lane| lane.abs() < 1e15)
+    let mut steps = whole.walk(whole.root().operands()[result], matdag::dag::View::Dag);
+    let value = |id| evaluate(&whole.lambda(id).unwrap(), &[point]).get(0, 0);
+    steps.all(|step| match *step.operands() {
+        [a, b] if step.op() == Some(Op::Equal) => !is_close(value(a), value(b)),
+        _ if step.ty().is_float() => value(step.id()).components().all(|lane| lane.abs() < 1e15),
+        _ => true,
     })
 }
 

@@ -1,10 +1,13 @@
 //! The statements of a function: one for each call of a list.
 
+use std::cell::OnceCell;
+
 use super::guards::Guards;
 use super::shortcuts;
 use super::text::{Text, type_name};
 use crate::ir::{Instruction, InstructionKind, ValueId};
 use crate::op::Op;
+use crate::op::range::Range;
 use crate::value::{Rate, Type};
 
 /// Writes the values of one list.
@@ -13,17 +16,20 @@ pub(super) struct Body<'a> {
     list: &'a [Instruction],
     /// By value, whether it is a `var`; empty if none is.
     variables: Vec<bool>,
+    /// By value, once a shortcut has asked.
+    ranges: OnceCell<Vec<Range>>,
     /// By value, where in the text it is defined or first used; empty unless asked for.
     pub offsets: Vec<Option<usize>>,
 }
 
 impl<'a> Body<'a> {
     pub fn new(text: &'a mut Text, list: &'a [Instruction]) -> Body<'a> {
-        let (variables, offsets) = Default::default();
+        let (variables, ranges, offsets) = Default::default();
         Body {
             text,
             list,
             variables,
+            ranges,
             offsets,
         }
     }
@@ -155,7 +161,7 @@ impl<'a> Body<'a> {
                 }
                 self.text.push(")");
             }
-            op => self.template(shortcuts::template(op, call, self.list), call),
+            op => self.template(shortcuts::template(op, call, self.list, &self.ranges), call),
         }
     }
 

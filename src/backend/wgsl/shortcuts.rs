@@ -1,18 +1,31 @@
 //! The op table's templates hold for all arguments. Where more is known of them, WGSL's own
 //! functions do.
 
-use crate::ir::{Instruction, InstructionKind};
+use std::cell::OnceCell;
+
+use crate::ir::{self, Instruction, InstructionKind};
 use crate::op::Op;
+use crate::op::range::Range;
 use crate::value::Lanes;
 
 /// The cheapest template that agrees with the op's meaning for these operands.
-pub(super) fn template(op: Op, call: &Instruction, list: &[Instruction]) -> &'static str {
+pub(super) fn template(
+    op: Op,
+    call: &Instruction,
+    list: &[Instruction],
+    ranges: &OnceCell<Vec<Range>>,
+) -> &'static str {
     let operand = |at: usize| &list[call.operands[at].index()];
     let lanes = 0..call.ty.width();
     let all = |at: usize, holds: fn(f32) -> bool| {
         literal(operand(at)).is_some_and(|x| lanes.clone().all(|lane| holds(x[lane])))
     };
-    let has_rising_edges = || match (literal(operand(0)), literal(operand(1))) {
+    let is_never_zero = |at: usize| {
+        let Range { low, high } =
+            ranges.get_or_init(|| ir::ranges(list))[call.operands[at].index()];
+        low > 0.0 || high < 0.0 || all(at, |x| x != 0.0)
+    };
+    let rises_from = |at: usize| match (literal(operand(at)), literal(operand(at + 1))) {
         (Some(low), Some(high)) => lanes.clone().all(|lane| low[lane] < high[lane]),
         _ => false,
     };
@@ -24,8 +37,9 @@ pub(super) fn template(op: Op, call: &Instruction, list: &[Instruction]) -> &'st
         Op::Pow if is_never_negative(operand(0), list) => {
             "select(pow($0, $1), $T(1.0), $1 == $T())"
         }
-        Op::Smoothstep if has_rising_edges() => "smoothstep($0, $1, $2)",
-        Op::Atan2 if all(0, |y| y != 0.0) || all(1, |x| x != 0.0) => "atan2($0, $1)",
+        Op::Smoothstep if rises_from(0) => "smoothstep($0, $1, $2)",
+        Op::Clamp if rises_from(1) => "clamp($0, $1, $2)",
+        Op::Atan2 if is_never_zero(0) || is_never_zero(1) => "atan2($0, $1)",
         _ => op.declaration().wgsl,
     }
 }

@@ -9,6 +9,9 @@ rules! { "inverses";
     "flip-twice" assumes Rounding {
         "flip_v(flip_v(x)) => x": (FlipV (FlipV x)) => x;
     }
+    "flip-unread" assumes Nothing {
+        "flip_v(x).x => x.x": (Swizzle.picked (FlipV x)) if picked.lanes().all(|lane| lane == 0) => x.lane(0);
+    }
     // MaterialX tiles a UV between the flip of its texcoord and the flip of its image look-up.
     "flip-around-tiling" assumes Rounding {
         "flip_v(flip_v(x) * i) => x * i + construct(0, 1 - i)": (FlipV (x @ Multiply)) => unflipped(x)?;

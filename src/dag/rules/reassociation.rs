@@ -1,13 +1,22 @@
 //! Gathering what changes less often: constants fold, and uniforms are hoisted to the CPU.
 
 use super::declare::rules;
+use super::pick;
 use crate::dag::{Builder, Expr};
 use crate::op::Op;
+use crate::value::Value;
 
 rules! { "reassociation";
     "merge-scales" assumes Rounding {
         "(x * a) * b => x * (a * b)": (Multiply (Multiply x {a}) {b}) if outpaces(x, a, b) => x * product(a, b)?;
+        "(x * a).yx * b => x.yx * (a.yx * b)": (Multiply (Swizzle.picked (whole @ Multiply x {a})) {b})
+            if outpaces(x, a, b) && x.ty() == whole.ty() => {
+                let a = if a.ty() == x.ty() { pick(a, picked.lanes())? } else { a };
+                pick(x, picked.lanes())? * product(a, b)?
+            };
         "(a / x) * b => (a * b) / x": (Multiply (Divide {a} x) {b}) if outpaces(x, a, b) => product(a, b)? / x;
+        "b / (x * a) => (b / a) / x": (Divide {b} (Multiply x {a})) if outpaces(x, a, b) => quotient(b, a)? / x;
+        "b / (a / x) => x * (b / a)": (Divide {b} (Divide {a} x)) if outpaces(x, a, b) => x * quotient(b, a)?;
     }
     "merge-offsets" assumes Rounding {
         "(x + a) + b => x + (a + b)": (Add (Add x {a}) {b}) if outpaces(x, a, b) => x + finite(a + b)?;
@@ -55,6 +64,12 @@ pub(in crate::dag) fn product<'b>(a: Expr<'b>, b: Expr<'b>) -> Option<Expr<'b>> 
         }
         _ => Some(a * b),
     }
+}
+
+/// `a / b`, unless it is a constant that has left the range of full precision.
+fn quotient<'b>(a: Expr<'b>, b: Expr<'b>) -> Option<Expr<'b>> {
+    let is_normal = |value: Value| value.components().all(f32::is_normal);
+    Some(a / b).filter(|joined| joined.value().is_none_or(is_normal))
 }
 
 /// The map `x * scale + offset`, whose two terms do not vary.

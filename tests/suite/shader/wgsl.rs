@@ -223,6 +223,20 @@ fn common_powers_and_edges_use_the_built_in_functions() {
     assert_eq!(statement(|x| x.pow(2.2)), "pow(in.time, 2.2);");
     assert_eq!(statement(|x| x.pow(6.0)), "pow(abs(in.time), 6.0);");
     assert_eq!(
+        statement(|x| x.clamp(2.0, 3.0)),
+        "clamp(in.time, 2.0, 3.0);"
+    );
+    assert_eq!(
+        statement(|x| x.clamp(3.0, 2.0)),
+        "min(max(in.time, 3.0), 2.0);"
+    );
+    let angle =
+        |offset: f32| compile_unlit(|b| b.input(Op::Time).atan2(b.input(Op::Frame).abs() + offset));
+    assert_eq!(
+        [0.5, -0.5].map(|offset| angle(offset).wgsl().contains("material_angle")),
+        [false, true]
+    );
+    assert_eq!(
         statement(|x| x.pow(x)),
         "material_power_f32(in.time, in.time);"
     );
