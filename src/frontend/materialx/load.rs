@@ -39,6 +39,10 @@ pub(super) fn document<'s>(import: &mut Import<'s>) -> Option<Document<'s>> {
 pub(super) fn libraries(import: &mut Import<'_>, document: &mut Document<'_>) {
     let mut paths = Vec::new();
     for folder in &import.options.search_paths {
+        if let Err(cause) = fs::read_dir(folder) {
+            let message = format!("this folder of the search path is skipped: {cause}");
+            import.report(Diagnostic::warning(Code::Io, message).in_file(folder));
+        }
         documents_under(folder, &mut paths);
     }
     let mut loader = Loader::new(import, document);

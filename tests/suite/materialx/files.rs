@@ -111,6 +111,9 @@ fn the_search_path_supplies_definitions_only_when_they_are_lacking() {
     };
     assert_gives(import("s"), &[7.0], &[]);
     assert!(import("a").unwrap().dependencies.is_empty());
+
+    std::fs::remove_dir_all(folder.path()).unwrap();
+    assert!(refusal(import("s")).contains("this folder of the search path is skipped"));
 }
 
 #[test]
