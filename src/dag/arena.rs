@@ -1,26 +1,14 @@
 //! Node storage and interning.
 
 use hashbrown::HashTable;
-use slotmap::{DefaultKey, Key, SlotMap};
+use slotmap::{DefaultKey, SlotMap};
 use twox_hash::XxHash3_128;
 
+use super::NodeId;
 use crate::material::ParameterIndex;
 use crate::op::Op;
 use crate::op::range::Range;
 use crate::value::{Rate, Type, Value};
-
-/// A handle to a node. It is meaningful in the builder that made it and in the finished DAG. The
-/// default names no node.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(DefaultKey);
-
-impl NodeId {
-    /// The position in order of creation, for dense side tables. Nodes are never removed.
-    #[inline]
-    pub(crate) fn slot(self) -> usize {
-        (self.0.data().as_ffi() as u32 as usize).wrapping_sub(1)
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Body {
@@ -113,7 +101,7 @@ impl Arena {
 
     #[inline]
     fn insert(&mut self, record: Record) -> NodeId {
-        NodeId(self.records.insert(record))
+        NodeId::new(self.records.insert(record), record.ty)
     }
 
     /// A call's arguments or a temporary's expression.
@@ -145,7 +133,7 @@ impl Arena {
         let [x, y, z, w] = value.bits().map(u64::from);
         let shape = mix(mix(value.ty() as u64 + 1, x | y << 32), z | w << 32);
         let hash = shape as u32;
-        let is_same = |&(id, _): &(NodeId, u32)| matches!(self.records[id.0].body, Body::Constant(other) if other.is_identical(&value));
+        let is_same = |&(id, _): &(NodeId, u32)| matches!(self.records[id.key()].body, Body::Constant(other) if other.is_identical(&value));
         if let Some(&(id, _)) = self.interner.find(spread(hash), is_same) {
             return id;
         }
@@ -209,7 +197,7 @@ impl Arena {
                 Some(_) => {}
                 None => {
                     let id = self.push_call(op, ty, run);
-                    self.records[newest.0].first_user = Some(id);
+                    self.records[newest.key()].first_user = Some(id);
                     return (id, Interned::New);
                 }
             }
@@ -269,7 +257,7 @@ impl Arena {
     }
 
     pub fn renumber_parameter(&mut self, id: NodeId, index: ParameterIndex) {
-        self.records[id.0].body = Body::Parameter(index);
+        self.records[id.key()].body = Body::Parameter(index);
     }
 
     pub fn temporary(&mut self, index: u32, expression: NodeId) -> NodeId {
@@ -318,6 +306,6 @@ impl std::ops::Index<NodeId> for Arena {
 
     #[inline]
     fn index(&self, id: NodeId) -> &Record {
-        &self.records[id.0]
+        &self.records[id.key()]
     }
 }

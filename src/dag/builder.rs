@@ -74,7 +74,7 @@ impl Builder {
     }
 
     fn literal(&self, value: Value) -> Expr<'_> {
-        Expr::new(self, self.arena.borrow_mut().constant(value), value.ty())
+        self.expr(self.arena.borrow_mut().constant(value))
     }
 
     /// Geometry, time or view: an op with no arguments, such as [`Op::TexCoord0`].
@@ -110,7 +110,6 @@ impl Builder {
     }
 
     /// Calls `op`. A type error is kept for [`Builder::finish`].
-    #[inline]
     pub fn apply<'b>(&'b self, op: Op, arguments: &[Expr<'b>]) -> Expr<'b> {
         self.try_apply(op, arguments)
             .unwrap_or_else(|error| self.fail(error.into()))
@@ -118,6 +117,7 @@ impl Builder {
 
     /// Calls `op`, and returns a type error at once. An integer is converted where a float is
     /// wanted, and a scalar is widened where a vector is.
+    #[inline(always)]
     pub fn try_apply<'b>(&'b self, op: Op, arguments: &[Expr<'b>]) -> Result<Expr<'b>, TypeError> {
         if arguments
             .iter()
@@ -179,7 +179,7 @@ impl Builder {
             } else {
                 Outcome::Merged
             };
-            (Expr::new(self, id, ty), outcome)
+            (self.expr(id), outcome)
         };
         if self.provenance.is_some() {
             self.record(op, &operands().collect::<Vec<_>>(), outcome, result.id());
@@ -231,7 +231,7 @@ impl Builder {
 
     #[inline]
     pub(crate) fn expr(&self, id: NodeId) -> Expr<'_> {
-        Expr::new(self, id, self.arena.borrow()[id].ty)
+        Expr::new(self, id)
     }
 
     /// Keeps the first mistake, and gives a stand-in that lets building go on.

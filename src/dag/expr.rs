@@ -17,7 +17,6 @@ use crate::value::{Rate, Type, Value};
 pub struct Expr<'b> {
     builder: &'b Builder,
     id: NodeId,
-    ty: Type,
 }
 
 /// An [`Expr`], or a literal that can become one.
@@ -43,8 +42,8 @@ impl<'b, T: Into<Value>> IntoExpr<'b> for T {
 /// Looking at a node.
 impl<'b> Expr<'b> {
     #[inline]
-    pub(super) fn new(builder: &'b Builder, id: NodeId, ty: Type) -> Expr<'b> {
-        Expr { builder, id, ty }
+    pub(super) fn new(builder: &'b Builder, id: NodeId) -> Expr<'b> {
+        Expr { builder, id }
     }
 
     /// The builder that owns the node.
@@ -62,7 +61,7 @@ impl<'b> Expr<'b> {
     /// The node's type.
     #[inline]
     pub fn ty(self) -> Type {
-        self.ty
+        self.id.ty()
     }
 
     /// The node's rate.
@@ -116,9 +115,8 @@ impl<'b> Expr<'b> {
         // The arena cannot stay borrowed, since the caller may make nodes between two steps.
         let places = self.builder.arena.borrow().operand_places(self.id);
         places.map(move |place| {
-            let arena = self.builder.arena.borrow();
-            let id = arena.operand_at(place);
-            Expr::new(self.builder, id, arena[id].ty)
+            let id = self.builder.arena.borrow().operand_at(place);
+            self.builder.expr(id)
         })
     }
 
@@ -270,7 +268,7 @@ impl<'b> Expr<'b> {
 
     /// An integer or boolean as a float; anything else unchanged.
     pub fn to_float(self) -> Expr<'b> {
-        match self.ty {
+        match self.ty() {
             Type::Int | Type::Bool => self.builder.make(Op::ToFloat, Type::Float, &[self]),
             _ => self,
         }
@@ -279,7 +277,7 @@ impl<'b> Expr<'b> {
     /// A float or integer scalar repeated to fill the float type `ty`; anything else unchanged.
     #[inline]
     pub fn widen(self, ty: Type) -> Expr<'b> {
-        if self.ty == ty || !ty.is_float() || !matches!(self.ty, Type::Int | Type::Float) {
+        if self.ty() == ty || !ty.is_float() || !matches!(self.ty(), Type::Int | Type::Float) {
             return self;
         }
         match Swizzle::new(std::iter::repeat_n(0, ty.width())) {
@@ -352,6 +350,6 @@ impl Eq for Expr<'_> {}
 
 impl fmt::Debug for Expr<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Expr({}: {})", self.id.slot(), self.ty)
+        write!(f, "Expr({}: {})", self.id.slot(), self.ty())
     }
 }

@@ -23,6 +23,7 @@ mod builder;
 mod cost;
 mod expr;
 mod finish;
+mod id;
 mod instantiate;
 mod node;
 mod options;
@@ -36,11 +37,11 @@ pub(crate) mod wire;
 
 use std::sync::{Arc, OnceLock};
 
-pub use arena::NodeId;
 pub(crate) use arena::mix;
 pub use builder::Builder;
 pub use cost::{CostModel, PixelCost};
 pub use expr::{Expr, IntoExpr};
+pub use id::NodeId;
 pub use node::{Argument, Node, NodeKind};
 pub use options::{BuildOptions, Math};
 pub use rules::{Assume, Rule, RuleSet};

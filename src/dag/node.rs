@@ -70,7 +70,7 @@ impl<'d> Node<'d> {
     /// The node's type.
     #[inline]
     pub fn ty(self) -> Type {
-        self.dag.arena[self.id].ty
+        self.id.ty()
     }
 
     /// The node's rate.

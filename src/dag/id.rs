@@ -1,0 +1,59 @@
+//! The handle of a node.
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+use slotmap::{DefaultKey, Key, KeyData};
+
+use crate::value::Type;
+
+const TYPE_BITS: u32 = 4;
+const _: () = assert!(Type::ALL.len() <= 1 << TYPE_BITS);
+
+/// Nodes are never removed, so every key of the arena has this version.
+const FIRST_VERSION: u64 = 1 << 32;
+
+/// A handle to a node. It is meaningful in the builder that made it and in the finished DAG. The
+/// default names no node.
+// The arena's index, above the node's type. So an `Expr` is two words and stays in registers, and
+// a type check reads no node.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(NonZeroU32);
+
+impl NodeId {
+    #[inline]
+    pub(super) fn new(key: DefaultKey, ty: Type) -> NodeId {
+        let packed = (key.data().as_ffi() ^ FIRST_VERSION) << TYPE_BITS | ty as u64;
+        let packed = u32::try_from(packed).ok().and_then(NonZeroU32::new);
+        NodeId(packed.expect("a DAG has fewer than 2^28 nodes"))
+    }
+
+    #[inline]
+    pub(super) fn key(self) -> DefaultKey {
+        KeyData::from_ffi(FIRST_VERSION | u64::from(self.0.get() >> TYPE_BITS)).into()
+    }
+
+    #[inline]
+    pub(super) fn ty(self) -> Type {
+        Type::ALL[self.0.get() as usize % (1 << TYPE_BITS)]
+    }
+
+    /// The position in order of creation, for dense side tables.
+    #[inline]
+    pub(crate) fn slot(self) -> usize {
+        ((self.0.get() >> TYPE_BITS) as usize).wrapping_sub(1)
+    }
+}
+
+impl Default for NodeId {
+    /// The arena's first index is 1.
+    fn default() -> NodeId {
+        NodeId(NonZeroU32::MIN)
+    }
+}
+
+impl fmt::Debug for NodeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("NodeId").field(&self.slot()).finish()
+    }
+}
