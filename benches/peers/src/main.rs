@@ -20,7 +20,9 @@ fn main() -> ExitCode {
         #[cfg(feature = "table")]
         ["--table", shared, parts @ ..] => table::print(Path::new(shared), parts),
         #[cfg(feature = "table")]
-        ["--memory", shape] => table::print_memory(shape),
+        ["--build", shape, nodes] if let Ok(nodes) = nodes.parse() => {
+            table::print_one_build(shape, nodes)
+        }
         [folder] if !folder.starts_with('-') => race_folder(Path::new(folder)),
         _ => {
             eprintln!("usage: DIR, or with `--features table`: --table SHARED [PART...]");

@@ -1,7 +1,9 @@
 //! Building DAGs in code: speed, growth and memory.
 
+use std::hint::black_box;
 use std::path::Path;
 use std::process::Command;
+use std::time::Instant;
 
 use fidget_core::Context;
 use matdag::{Builder, Dag, Expr, Op, Properties, ir};
@@ -131,17 +133,28 @@ pub fn against_fidget(_: &Path) -> Result<Vec<Row>> {
     Ok(SHAPES.map(row).into())
 }
 
+/// Each size runs in fresh processes. In one process the allocator would hand the small sizes
+/// memory that is mapped already, and no freed memory may hide the growth.
 pub fn scaling(_: &Path) -> Result<Vec<Row>> {
-    let row = |shape| {
-        let [small, medium, large] = [10_000, 100_000, 1_000_000].map(|nodes| {
-            let script = Script::new(shape, nodes);
-            fastest([&mut job(|| ir::linearize(&script.dag()))])[0]
-        });
-        // In a fresh process, where no freed memory hides the growth.
+    const RUNS: usize = 7;
+    let run = |shape: Shape, nodes: usize| -> Result<[f64; 2]> {
         let child = Command::new(std::env::current_exe()?)
-            .args(["--memory", &format!("{shape:?}")])
+            .args(["--build", &format!("{shape:?}"), &nodes.to_string()])
             .output()?;
-        let bytes: f64 = String::from_utf8(child.stdout)?.trim().parse()?;
+        let printed = String::from_utf8(child.stdout)?;
+        let (seconds, bytes) = printed.trim().split_once(' ').ok_or("a run failed")?;
+        Ok([seconds.parse()?, bytes.parse()?])
+    };
+    let row = |shape| {
+        let (mut times, mut bytes) = ([f64::INFINITY; 3], 0.0);
+        for _ in 0..RUNS {
+            for (best, nodes) in times.iter_mut().zip([10_000, 100_000, 1_000_000]) {
+                let seconds;
+                [seconds, bytes] = run(shape, nodes)?;
+                *best = best.min(seconds);
+            }
+        }
+        let [small, medium, large] = times;
         Ok(Row {
             what: format!("Building and linearizing 10⁴, 10⁵ and 10⁶ nodes: {shape:?}"),
             against: "ourselves",
@@ -157,19 +170,27 @@ pub fn scaling(_: &Path) -> Result<Vec<Row>> {
     SHAPES.into_iter().map(row).collect()
 }
 
-/// Prints the resident bytes that each node of a DAG of a million takes.
-pub fn print_memory(name: &str) -> Result<()> {
+/// Prints the seconds to build and linearize a DAG, and the resident bytes of each of its nodes.
+pub fn print_one_build(name: &str, nodes: usize) -> Result<()> {
     let shape = SHAPES
         .into_iter()
-        .find(|shape| format!("{shape:?}") == name);
-    let script = Script::new(shape.ok_or("there is no such shape")?, 1_000_000);
+        .find(|shape| format!("{shape:?}") == name)
+        .ok_or("there is no such shape")?;
     let resident = || {
         memory_stats::memory_stats()
             .map(|now| now.physical_mem as f64)
             .ok_or("memory cannot be measured here")
     };
+    // Loads the code, which would otherwise flatter the growth from the smallest size.
+    black_box(ir::linearize(&Script::new(shape, 500).dag()));
+    let script = Script::new(shape, nodes);
     let before = resident()?;
+    let start = Instant::now();
     let dag = script.dag();
-    println!("{}", (resident()? - before) / dag.nodes().len() as f64);
+    let building = start.elapsed();
+    let bytes = (resident()? - before) / dag.nodes().len() as f64;
+    let start = Instant::now();
+    let _program = black_box(ir::linearize(&dag));
+    println!("{} {bytes}", (building + start.elapsed()).as_secs_f64());
     Ok(())
 }

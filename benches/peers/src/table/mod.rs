@@ -7,7 +7,7 @@ mod generated;
 
 use std::path::Path;
 
-pub use building::print_memory;
+pub use building::print_one_build;
 
 use crate::Result;
 
