@@ -26,6 +26,8 @@ pub const IMAGE_SIDE: u32 = 16_384;
 pub const IMAGE_BYTES: u64 = 512 << 20;
 /// The most memory that the evaluated outputs of a bake may take, at four bytes a channel.
 pub const BAKE_BYTES: u64 = 4 << 30;
+/// The longest WGSL that naga is given, in bytes. Its time grows with the square of the length.
+pub const VALIDATED_BYTES: usize = 2 << 20;
 /// The most static switches that a material may use.
 pub const STATIC_SWITCHES: usize = 64;
 /// The most combinations of static switches that are tried, whatever the permutation budget.

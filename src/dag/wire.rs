@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{BuildOptions, Dag, Math, Node, NodeKind};
 use crate::material::Layer;
-use crate::material::wire::{WireParameter, WireProperties, WireValue, one_a_line};
+use crate::material::wire::{
+    WireParameter, WireProperties, WireValue, one_a_line, within_node_limit,
+};
 use crate::op::Op;
 use crate::value::{Rate, Type};
 
@@ -21,7 +23,7 @@ pub(crate) struct WireDag {
     pub properties: WireProperties,
     #[serde(serialize_with = "one_a_line")]
     pub parameters: Vec<WireParameter>,
-    #[serde(serialize_with = "one_a_line")]
+    #[serde(serialize_with = "one_a_line", deserialize_with = "within_node_limit")]
     pub nodes: Vec<WireNode>,
     pub temporaries: Vec<usize>,
     pub root: usize,

@@ -9,7 +9,9 @@ use super::verify::{Verifier, fault};
 use super::{InstructionKind, MATERIAL_IR_VERSION, Program, ValueId};
 use crate::dag::wire::WireOptions;
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::material::wire::{WireParameter, WireProperties, WireValue, one_a_line};
+use crate::material::wire::{
+    WireParameter, WireProperties, WireValue, one_a_line, within_node_limit,
+};
 use crate::material::{
     Domain, Output, Parameter, ParameterIndex, Properties, ShadingModel, VertexSemantic,
 };
@@ -125,7 +127,7 @@ struct Document {
     vertex_semantics: Vec<VertexSemantic>,
     #[serde(serialize_with = "one_a_line")]
     parameters: Vec<WireParameter>,
-    #[serde(serialize_with = "one_a_line")]
+    #[serde(serialize_with = "one_a_line", deserialize_with = "within_node_limit")]
     instructions: Vec<WireInstruction>,
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde::de::Error as _;
+use serde::de::{Error as _, SeqAccess, Visitor};
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -16,6 +16,7 @@ use super::{
     TextureEncoding, TextureSemantic,
 };
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::value::Value;
 
 /// A float that survives JSON, which has no numbers for `"inf"`, `"-inf"` and `"nan"`.
@@ -92,6 +93,31 @@ pub(crate) fn one_a_line<T: Serialize, S: Serializer>(
         .map(serde_json::value::to_raw_value)
         .collect();
     lines.map_err(S::Error::custom)?.serialize(serializer)
+}
+
+/// For `deserialize_with`: refuses a list of more than [`limits::NODES`] before it fills the memory.
+pub(crate) fn within_node_limit<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    struct List<T>(Vec<T>);
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            write!(f, "a list within the limit of {} nodes", limits::NODES)
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Vec<T>, A::Error> {
+            while let Some(element) = list.next_element()? {
+                if self.0.len() == limits::NODES {
+                    return Err(A::Error::invalid_length(limits::NODES + 1, &self));
+                }
+                self.0.push(element);
+            }
+            Ok(self.0)
+        }
+    }
+    deserializer.deserialize_seq(List(Vec::new()))
 }
 
 /// A [`Value`]; in JSON `{"float3": [1, 0, 0]}`.

@@ -69,7 +69,9 @@ fn exercise_dag(dag: &Dag) {
     assert_eq!(loaded.to_json(), json);
     match matdag::compile(dag, &CompileOptions::default()) {
         Ok(material) => {
-            material.shader().validate().unwrap();
+            if material.shader().wgsl().len() <= matdag::limits::VALIDATED_BYTES {
+                material.shader().validate().unwrap();
+            }
             exercise_material(CompiledMaterial::from_cooked(&material.to_cooked()).unwrap());
         }
         Err(error) => assert!(

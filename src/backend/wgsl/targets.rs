@@ -7,6 +7,7 @@ use naga::{Module, ResourceBinding};
 use super::layout::{Resource, ResourceKind};
 use super::{Layout, Shader};
 use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::limits;
 
 /// One of the two entry points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +36,7 @@ pub enum Target {
 type Translation = Result<Vec<u8>, Box<dyn std::error::Error>>;
 
 impl Shader {
-    /// Has naga check the complete module.
+    /// Has naga check the complete module, which must be within [`limits::VALIDATED_BYTES`].
     pub fn validate(&self) -> Result<(), Error> {
         self.parse().map(drop)
     }
@@ -57,6 +58,11 @@ impl Shader {
     }
 
     fn parse(&self) -> Result<(Module, ModuleInfo), Error> {
+        if self.wgsl.len() > limits::VALIDATED_BYTES {
+            let limit = limits::VALIDATED_BYTES >> 20;
+            let message = format!("naga is not given WGSL beyond the limit of {limit} MiB");
+            return Err(Diagnostic::error(Code::Limit, message).into());
+        }
         let invalid = |report| failure(format!("naga refuses the generated WGSL:\n{report}"));
         let module = naga::front::wgsl::parse_str(&self.wgsl)
             .map_err(|error| invalid(error.emit_to_string(&self.wgsl)))?;

@@ -145,6 +145,11 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     };
     let bytes = match target {
         Some(target) => shader.translate(target),
+        None if shader.wgsl().len() > matdag::limits::VALIDATED_BYTES => {
+            let message = "the shader is not validated: naga would take too long";
+            reporter.show(&[Diagnostic::warning(Code::Limit, message).in_file(&args.file)]);
+            Ok(wgsl.into())
+        }
         None => shader.validate().map(|()| wgsl.into()),
     };
     args.out

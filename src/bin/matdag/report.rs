@@ -41,6 +41,7 @@ pub struct Reporter {
 
 /// Drawing a source line costs a pass over the file, and a minified one fills the screen.
 const SNIPPETS: usize = 100;
+const LONGEST_FILE: usize = 4 << 20;
 const LONGEST_LINE: usize = 400;
 
 impl Reporter {
@@ -106,7 +107,9 @@ fn to_json(diagnostic: &Diagnostic) -> serde_json::Value {
 
 /// The diagnostic with its source line, if it has a place on a line that fits a screen.
 fn draw(diagnostic: &Diagnostic) -> Option<Vec<u8>> {
-    let location = diagnostic.location()?;
+    let location = diagnostic
+        .location()
+        .filter(|x| x.source().text().len() <= LONGEST_FILE)?;
     let (text, span) = (location.source().text(), location.span());
     let line_end = span.start
         + text[span.start..]

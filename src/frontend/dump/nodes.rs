@@ -6,7 +6,6 @@ use crate::dag::wire::{FORMAT, VERSION, WireDag, WireKind, WireNode};
 use crate::dag::{BuildOptions, Builder, Dag, Expr};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::frontend::Import;
-use crate::limits;
 use crate::material::wire::WireParameter;
 use crate::op::{Op, Swizzle};
 use crate::value::{Type, Value};
@@ -18,10 +17,6 @@ pub(super) fn read(
 ) -> Result<(Dag, BuildOptions), Error> {
     let source = import.source;
     let document: WireDag = source.versioned_json(FORMAT, VERSION)?;
-    if document.nodes.len() > limits::NODES {
-        let message = format!("the dump has more than {} nodes", limits::NODES);
-        return Err(Diagnostic::error(Code::Limit, message).into());
-    }
     let builder = Builder::new(verbatim);
     let parameters = WireParameter::load(document.parameters)?;
     let mut loader = Loader {

@@ -99,3 +99,18 @@ fn check_finds_what_only_compiling_can() {
         run.stderr
     );
 }
+
+#[test]
+fn a_shader_too_long_for_naga_is_written_with_a_warning() {
+    // The name stands in a comment, and is a cheap way to a long shader.
+    let name = "n".repeat(matdag::limits::VALIDATED_BYTES);
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("long.json");
+    let asset = format!(r#"{{"version": 1, "name": "{name}", "outputs": {{}}}}"#);
+    std::fs::write(&file, asset).unwrap();
+    let compile = |target| matdag(["compile", file.to_str().unwrap(), "--target", target]);
+    let (wgsl, hlsl) = (compile("wgsl"), compile("hlsl"));
+    assert_eq!((wgsl.code, hlsl.code), (Some(0), Some(1)));
+    assert!(wgsl.stdout.contains("fn evaluate_material") && wgsl.stderr.contains("not validated"));
+    assert!(hlsl.stderr.contains("limit of 2 MiB"));
+}
