@@ -2,8 +2,10 @@
 
 mod building;
 mod compiling;
+mod cooking;
 mod evaluating;
 mod generated;
+mod pipelines;
 
 use std::path::Path;
 
@@ -27,7 +29,9 @@ const PARTS: &[(&str, Part)] = &[
     ("shadergen", compiling::against_shadergen),
     ("build", building::against_fidget),
     ("scale", building::scaling),
+    ("cook", cooking::rows),
     ("evaluate", evaluating::rows),
+    ("pipeline", pipelines::rows),
 ];
 
 /// Prints the parts named in `only`, or all of them.
