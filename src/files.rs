@@ -72,7 +72,11 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
 
 /// The way from `folder` to `path`, with forward slashes.
 pub(crate) fn relative_to(path: &Path, folder: &Path) -> String {
-    let (path, folder) = (resolved(path), resolved(folder));
+    way_to(&resolved(path), &resolved(folder))
+}
+
+/// [`relative_to`] for paths that are [`resolved`] already.
+pub(crate) fn way_to(path: &Path, folder: &Path) -> String {
     let shared = path
         .components()
         .zip(folder.components())
@@ -84,7 +88,7 @@ pub(crate) fn relative_to(path: &Path, folder: &Path) -> String {
         .map(|_| Component::ParentDir);
     // No way leads from one drive to another.
     let way: PathBuf = if shared == 0 {
-        path
+        path.to_owned()
     } else {
         up.chain(path.components().skip(shared)).collect()
     };

@@ -1,7 +1,7 @@
 //! From a DAG to a [`CompiledMaterial`]: permutations, shaders and reflection.
 
 pub(crate) mod permute;
-mod reflection;
+pub(crate) mod reflection;
 mod warnings;
 
 use std::borrow::Cow;

@@ -1,5 +1,6 @@
 //! The reflection as JSON holds it. `docs/shaders.md` describes the keys.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -70,19 +71,19 @@ struct ParameterEntry<'a> {
     size: Option<u32>,
 }
 
-/// A default as a graph asset spells it.
+/// A value as an asset spells it.
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Plain<'a> {
+pub(crate) enum Plain<'a> {
     Bool(bool),
     Int(i32),
     Float(f32),
     Vector(Vec<f32>),
-    Text(&'a str),
+    Text(Cow<'a, str>),
 }
 
 impl Plain<'_> {
-    fn new(value: Value) -> Self {
+    pub fn new(value: Value) -> Self {
         match value {
             Value::Bool(x) => Plain::Bool(x),
             Value::Int(x) => Plain::Int(x),
@@ -368,13 +369,17 @@ impl<'a> ParameterEntry<'a> {
             ParameterKind::Value(value) => (ty, Some(Plain::new(*value)), None),
             ParameterKind::Enum { values, default } => (
                 "enum",
-                Some(Plain::Text(&values[*default as usize])),
+                Some(Plain::Text(Cow::from(&values[*default as usize]))),
                 Some(&values[..]),
             ),
             ParameterKind::StaticSwitch { default, .. } => {
                 ("static_switch", Some(Plain::Bool(*default)), None)
             }
-            ParameterKind::Texture(texture) => (ty, texture.file.as_deref().map(Plain::Text), None),
+            ParameterKind::Texture(texture) => (
+                ty,
+                texture.file.as_ref().map(Cow::from).map(Plain::Text),
+                None,
+            ),
             ParameterKind::Sampler(_) => (ty, None, None),
         };
         ParameterEntry {

@@ -7,6 +7,7 @@ use std::{fs, io};
 use serde::de::IgnoredAny;
 
 use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::files::resolved;
 use crate::frontend::EXTENSIONS;
 use crate::source::{Source, has_extension};
 
@@ -14,6 +15,8 @@ pub(super) struct Input {
     pub path: PathBuf,
     /// The path from the file or folder that the caller named, which is the same in any checkout.
     pub logical: PathBuf,
+    /// The absolute path. Links in its folders are followed, but the file may be one.
+    pub resolved: PathBuf,
     /// Whether the caller named this very file.
     pub named: bool,
     /// Why a folder cannot be listed.
@@ -45,6 +48,8 @@ struct Entry {
     /// Its path without links, which can lead to a file twice, or in a circle.
     real: PathBuf,
     is_folder: bool,
+    /// Whether the path itself is known to be no link.
+    is_plain: bool,
 }
 
 impl Entry {
@@ -52,6 +57,7 @@ impl Entry {
         Entry {
             real: real(&path),
             is_folder: path.is_dir(),
+            is_plain: false,
             path,
         }
     }
@@ -69,6 +75,7 @@ impl Entry {
                     path: entry.path(),
                     real: self.real.join(&name),
                     is_folder: kind.is_dir(),
+                    is_plain: true,
                 }
             };
             let is_hidden = name.as_encoded_bytes().starts_with(b".");
@@ -117,6 +124,11 @@ pub(super) fn search(paths: &[impl AsRef<Path>], products: &[&Path]) -> Found {
             let below = |above| entry.path.strip_prefix(above).ok();
             found.inputs.push(Input {
                 logical: root.parent().and_then(below).unwrap_or(&entry.path).into(),
+                resolved: if entry.is_plain {
+                    entry.real
+                } else {
+                    resolved(&entry.path)
+                },
                 path: entry.path,
                 named,
                 problem,

@@ -36,7 +36,7 @@ pub use wire::COOKED_VERSION;
 
 use crate::compile::CompileOptions;
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::files::{relative_to, write_atomically};
+use crate::files::{resolved, way_to, write_atomically};
 use crate::frontend::ImportOptions;
 use crate::parallel::map;
 use crate::source::{FileSystem, Resolver, Source};
@@ -77,12 +77,17 @@ pub fn cook(
     let mut products = vec![out, &manifest_path];
     products.extend(options.cache.as_deref());
     let Found { inputs, folders } = discover::search(paths, &products);
+    let resolved_out = resolved(out);
     let done = AtomicUsize::new(0);
     let results = map(&inputs, |input| {
         let start = Instant::now();
         let result = cook_input(input, options).unwrap_or_else(CookedSource::from);
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, inputs.len());
-        (result, start.elapsed(), relative_to(&input.path, out))
+        (
+            result,
+            start.elapsed(),
+            way_to(&input.resolved, &resolved_out),
+        )
     });
 
     // A name depends on the other names, so nothing is written before all are known.

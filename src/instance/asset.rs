@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Instance, Setting};
+use crate::compile::reflection::Plain;
 use crate::diagnostic::Error;
 use crate::files::relative_to;
 use crate::frontend::instance::{Assigned, FORMAT, InstanceAsset, Lineage, VERSION};
@@ -20,18 +21,7 @@ struct Stored<'a> {
     parent: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     material: Option<&'a str>,
-    values: BTreeMap<&'a str, StoredValue<'a>>,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum StoredValue<'a> {
-    Bool(bool),
-    Int(i32),
-    Float(f32),
-    Vector(Vec<f32>),
-    Choice(&'a str),
-    Image(String),
+    values: BTreeMap<&'a str, Plain<'a>>,
 }
 
 impl Instance {
@@ -72,16 +62,11 @@ impl Instance {
             .filter_map(|(parameter, entry)| {
                 let value = match (&entry.own, &parameter.kind) {
                     (Setting::Unset, _) => return None,
-                    (Setting::Image(path), _) => StoredValue::Image(relative_to(path, folder)),
+                    (Setting::Image(path), _) => Plain::Text(relative_to(path, folder).into()),
                     (&Setting::Value(Value::Int(index)), ParameterKind::Enum { values, .. }) => {
-                        StoredValue::Choice(&values[index as usize])
+                        Plain::Text(values[index as usize].as_str().into())
                     }
-                    (&Setting::Value(Value::Int(x)), _) => StoredValue::Int(x),
-                    (&Setting::Value(Value::Bool(x)), _) => StoredValue::Bool(x),
-                    (&Setting::Value(Value::Float(x)), _) => StoredValue::Float(x),
-                    (Setting::Value(vector), _) => {
-                        StoredValue::Vector(vector.components().collect())
-                    }
+                    (&Setting::Value(value), _) => Plain::new(value),
                 };
                 Some((parameter.name.as_str(), value))
             });

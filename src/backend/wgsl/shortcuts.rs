@@ -39,7 +39,7 @@ pub(super) fn template(
         }
         Op::Smoothstep if rises_from(0) => "smoothstep($0, $1, $2)",
         Op::Clamp if rises_from(1) => "clamp($0, $1, $2)",
-        Op::Atan2 if is_never_zero(0) || is_never_zero(1) => "atan2($0, $1)",
+        Op::Atan2 if is_never_zero(0) => "atan2($0, $1)",
         _ => op.declaration().wgsl,
     }
 }

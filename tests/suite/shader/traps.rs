@@ -71,7 +71,10 @@ const TRAPS: [Trap; 14] = [
         let awkward = m.choose(&[0.0, 0.5, 2.5, -2.5, -0.25]);
         x + m.b.apply(op, &[m.operand(awkward)]) + m.operand(awkward).modulo(m.operand(-0.75))
     },
-    |m, x| x + m.operand(0.0).atan2(m.operand(0.0)),
+    |m, x| {
+        let (rise, run) = m.choose(&[(0.0, 0.0), (-0.0, 2.0), (-0.0, -2.0), (2.0, 0.0)]);
+        x + m.operand(rise).atan2(m.operand(run)).cos()
+    },
     |m, x| {
         let twice = x.widen(Type::Float2).lane(1).widen(Type::Float4);
         (twice * m.operand(0.5).widen(Type::Float4))

@@ -230,8 +230,9 @@ fn common_powers_and_edges_use_the_built_in_functions() {
         statement(|x| x.clamp(3.0, 2.0)),
         "min(max(in.time, 3.0), 2.0);"
     );
-    let angle =
-        |offset: f32| compile_unlit(|b| b.input(Op::Time).atan2(b.input(Op::Frame).abs() + offset));
+    let angle = |offset: f32| {
+        compile_unlit(|b| (b.input(Op::Frame).abs() + offset).atan2(b.input(Op::Time)))
+    };
     assert_eq!(
         [0.5, -0.5].map(|offset| angle(offset).wgsl().contains("material_angle")),
         [false, true]
