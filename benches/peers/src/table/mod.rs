@@ -6,6 +6,7 @@ mod cooking;
 mod evaluating;
 mod generated;
 mod pipelines;
+mod shading;
 
 use std::path::Path;
 
@@ -30,6 +31,7 @@ const PARTS: &[(&str, Part)] = &[
     ("build", building::against_fidget),
     ("scale", building::scaling),
     ("cook", cooking::rows),
+    ("shade", shading::rows),
     ("evaluate", evaluating::rows),
     ("pipeline", pipelines::rows),
 ];
