@@ -25,6 +25,7 @@ impl CostModel for VectorMachine {
 }
 
 /// Starts with the operand that waits for the longest run of texture samples.
+#[derive(Debug)]
 struct SamplesFirst;
 
 impl Schedule for SamplesFirst {

@@ -70,6 +70,18 @@ impl Dag {
 
     /// The DAG built again, operands first. `replace` sees each node with its rebuilt operands,
     /// and may give a node to take its place.
+    ///
+    /// ```
+    /// use matdag::dag::NodeKind;
+    /// use matdag::{Dag, Op, Properties};
+    ///
+    /// let dag = Dag::build(Properties::default(), |b| b.input(Op::Time).cos() * 3.0)?;
+    /// let still = dag.rebuild_with(dag.options(), |b, node, _| {
+    ///     (node.op() == Some(Op::Time)).then(|| b.constant(0.0))
+    /// })?;
+    /// assert_eq!(still.root().kind(), NodeKind::Constant(3.0.into()));
+    /// # Ok::<(), matdag::Error>(())
+    /// ```
     pub fn rebuild_with(
         &self,
         options: &BuildOptions,
@@ -86,6 +98,15 @@ impl Dag {
 
     /// The DAG with constants in place of the parameters that `bind` gives a value for. They
     /// stay in the list of parameters, unused.
+    ///
+    /// ```
+    /// use matdag::{Dag, Op, Properties};
+    ///
+    /// let dag = Dag::build(Properties::default(), |b| b.input(Op::Time) * b.parameter("rate", 2.0))?;
+    /// let plain = dag.specialize(|parameter| (parameter.name == "rate").then_some(1.0.into()))?;
+    /// assert_eq!(plain.root().op(), Some(Op::Time));
+    /// # Ok::<(), matdag::Error>(())
+    /// ```
     pub fn specialize(
         &self,
         mut bind: impl FnMut(&Parameter) -> Option<Value>,

@@ -1,6 +1,5 @@
 //! The settings that an experiment compares.
 
-use std::fmt;
 use std::sync::Arc;
 
 use crate::dag::{BuildOptions, Math};
@@ -10,7 +9,7 @@ use crate::ir::Schedule;
 const STANDARD: [&str; 5] = ["none", "cse", "folding", "strict", "fast"];
 
 /// One way to compile, with the name that reports give it.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Configuration {
     /// What reports call it.
@@ -18,7 +17,7 @@ pub struct Configuration {
     /// How the DAG is built.
     pub options: BuildOptions,
     /// The linearizer's schedule; the default one if `None`.
-    pub schedule: Option<Arc<dyn Schedule + Send + Sync>>,
+    pub schedule: Option<Arc<dyn Schedule>>,
 }
 
 impl Configuration {
@@ -88,14 +87,5 @@ impl Configuration {
             other
         });
         [self.clone()].into_iter().chain(without).collect()
-    }
-}
-
-impl fmt::Debug for Configuration {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Configuration")
-            .field("name", &self.name)
-            .field("options", &self.options)
-            .finish_non_exhaustive()
     }
 }

@@ -122,8 +122,7 @@ impl Experiment {
             if dag.parameters().iter().any(Parameter::is_static_switch) {
                 dag = dag.default_variant()?;
             }
-            let (program, _) =
-                ir::linearize_mapped(&dag, configuration.schedule.as_deref().map(|x| x as _));
+            let (program, _) = ir::linearize_mapped(&dag, configuration.schedule.as_deref());
             let compiled = compile_program(program, &self.compile.for_dag(&dag))?;
             Ok((compiled, start.elapsed()))
         };

@@ -1,6 +1,7 @@
 //! Lowering a DAG to an instruction list.
 
 use std::cmp::Reverse;
+use std::fmt::Debug;
 
 use smallvec::SmallVec;
 
@@ -11,7 +12,7 @@ use crate::value::Type;
 
 /// Decides in which order the linearizer computes the operands of a call. Whatever it answers,
 /// the list is valid.
-pub trait Schedule {
+pub trait Schedule: Debug + Send + Sync {
     /// The priority of `node`, given those of its operands. Operands of higher priority are
     /// computed first; ties keep signature order.
     fn priority(&self, node: Node<'_>, operands: &[u32]) -> u32;
@@ -19,6 +20,7 @@ pub trait Schedule {
 
 /// Sethi-Ullman order: the operand that needs the most values goes first, while the others
 /// hold none.
+#[derive(Debug)]
 struct FewestLive;
 
 impl Schedule for FewestLive {

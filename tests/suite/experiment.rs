@@ -154,6 +154,7 @@ fn leaving_one_out_shows_what_each_rule_is_worth() {
 
 #[test]
 fn a_schedule_changes_the_peak_of_live_values() {
+    #[derive(Debug)]
     struct InSignatureOrder;
     impl Schedule for InSignatureOrder {
         fn priority(&self, _: Node<'_>, _: &[u32]) -> u32 {
