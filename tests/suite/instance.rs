@@ -122,7 +122,7 @@ fn parameters_that_share_a_dirty_bit_are_told_apart() {
     let mut sum = Instance::new(matdag::compile(&dag.unwrap(), &Default::default()).unwrap());
     assert_eq!(flushed(&mut sum)[0], 200.0);
     for at in 0..200 {
-        sum.set(&format!("p{at}"), 2.0).unwrap();
+        sum.set(format!("p{at}").as_str(), 2.0).unwrap();
         assert_eq!(flushed(&mut sum), [201.0 + at as f32]);
     }
 }
