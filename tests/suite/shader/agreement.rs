@@ -9,8 +9,8 @@ use matdag::{BlendMode, BuildOptions, Dag, Hoisting, Instance, ParameterKind, Te
 use super::tools::Batch;
 use super::traps::trap_material;
 use super::{compile, options};
-use crate::optimizer_properties::is_well_conditioned;
-use crate::random_graph::{Graph, seeds};
+use crate::common::random_graph::{Graph, seeds};
+use crate::optimizer::properties::is_well_conditioned;
 
 const GRAPHS: u64 = 100;
 const POINTS: usize = 8;

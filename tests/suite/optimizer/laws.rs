@@ -7,8 +7,8 @@ use fastrand::Rng;
 use matdag::dag::{Assume, Rule};
 use matdag::{BuildOptions, Builder, Math, Value, ir};
 
-use crate::algebra::{self, Bounded, same_bits};
-use crate::random_graph::AWKWARD;
+use crate::common::algebra::{self, Bounded, same_bits};
+use crate::common::random_graph::AWKWARD;
 
 const SAMPLES: usize = 200;
 

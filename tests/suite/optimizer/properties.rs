@@ -4,8 +4,8 @@ use matdag::backend::cpu::{Evaluator, Point, Values};
 use matdag::dag::PixelCost;
 use matdag::{BuildOptions, Builder, Dag, Expr, Math, Op, Properties, Value, ir};
 
-use crate::algebra::same_bits;
-use crate::random_graph::{Graph, seeds};
+use crate::common::algebra::same_bits;
+use crate::common::random_graph::{Graph, seeds};
 
 const GRAPHS: u64 = 500;
 const POINTS: usize = 8;

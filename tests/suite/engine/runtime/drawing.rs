@@ -10,7 +10,7 @@ use matdag::{Code, Image, Instance, Texels, TextureEncoding};
 use super::{asset, open, start};
 use crate::common::{fixture, shared};
 
-const LIGHTING: &str = include_str!("../../../examples/lighting.wgsl");
+const LIGHTING: &str = include_str!("../../../../examples/lighting.wgsl");
 
 /// A canvas that the plane fills. Its rows are not a multiple of 256 bytes.
 struct Stage {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use matdag::dag::{Assume, CostModel, Rule};
 use matdag::{BuildOptions, Dag, Math, Op, Properties, Rate, Type, ir};
 
-use crate::algebra;
+use crate::common::algebra;
 use crate::common::on_a_small_stack;
 
 fn listing(text: &str, options: &BuildOptions) -> String {

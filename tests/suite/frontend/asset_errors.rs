@@ -2,7 +2,7 @@
 
 use matdag::{Code, Diagnostic, Error};
 
-use crate::surfaces::{Memory, messages};
+use crate::common::surfaces::{Memory, messages};
 
 fn refusal(text: &str) -> Error {
     Memory(vec![("a.json", text.into())]).import().unwrap_err()

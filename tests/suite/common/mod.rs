@@ -1,5 +1,9 @@
 //! What the test modules share.
 
+pub mod algebra;
+pub mod random_graph;
+pub mod surfaces;
+
 use std::path::{Path, PathBuf};
 
 /// A file of `fixtures/`.

@@ -3,7 +3,7 @@
 use matdag::BlendMode;
 use matdag::backend::cpu::Point;
 
-use crate::surfaces::{import_fixture, is_close, surface_in};
+use crate::common::surfaces::{import_fixture, is_close, surface_in};
 
 #[test]
 fn gltf_materialx_and_the_graph_asset_agree_at_texel_centres() {

@@ -8,8 +8,8 @@ use matdag::{
     TextureEncoding, Value, ir,
 };
 
+use crate::common::surfaces::{Memory, assert_outputs, import, import_fixture};
 use crate::common::{fixture, on_a_small_stack};
-use crate::surfaces::{Memory, assert_outputs, import, import_fixture};
 
 #[test]
 #[cfg(feature = "images")]
@@ -280,7 +280,7 @@ fn the_frozen_asset_opens_whole() {
 
 #[test]
 fn the_manual_lists_every_op_with_its_inputs_and_every_output() {
-    let manual = include_str!("../../docs/graph-assets.md");
+    let manual = include_str!("../../../docs/graph-assets.md");
     for op in Op::FIXED {
         let inputs = Vec::from_iter((0..).map_while(|at| op.argument_name(at)));
         let entry = match inputs[..] {

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use matdag::backend::cpu::Point;
 use matdag::{BlendMode, Imported, Layer};
 
-use crate::surfaces::{assert_outputs, import, parameter_names};
+use crate::common::surfaces::{assert_outputs, import, parameter_names};
 
 /// A shader's element. `inputs` is `name=value; ...`; a value `@node` is a connection to a vector.
 fn element(model: &str, name: &str, inputs: &str) -> String {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use matdag::backend::cpu::{Evaluator, Point};
 use matdag::{Code, Diagnostic, Error, ImportOptions, Imported, ParameterKind, Source};
 
-use crate::surfaces::{self, Memory};
+use crate::common::surfaces::{self, Memory};
 
 /// A 1.39 document whose body starts on line 2.
 fn document(body: &str) -> String {

@@ -3,8 +3,8 @@
 use matdag::backend::cpu::Point;
 use matdag::{BlendMode, Code, ImportOptions, Imported, Op, ParameterKind, ShadingModel, Source};
 
+use crate::common::surfaces::{Memory, assert_outputs, import, messages, parameter_names};
 use crate::common::{files_under, shared};
-use crate::surfaces::{Memory, assert_outputs, import, messages, parameter_names};
 
 /// A file with one material. Texture 0 is `quad.png`, and texture 1 the same, clamped.
 fn file(material: &str, more: &str) -> String {

@@ -1,0 +1,8 @@
+//! The CPU back end, and the commands that use it.
+
+#[cfg(feature = "images")]
+mod bake;
+#[cfg(feature = "cli")]
+mod eval;
+mod evaluator;
+mod noise;

@@ -1,0 +1,4 @@
+//! The DAG and the instruction list.
+
+mod instructions;
+mod structure;

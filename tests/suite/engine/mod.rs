@@ -1,0 +1,6 @@
+//! Instances, cooking and the wgpu runtime.
+
+mod cook;
+mod instance;
+#[cfg(feature = "gpu")]
+mod runtime;

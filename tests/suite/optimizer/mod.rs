@@ -1,0 +1,7 @@
+//! Rules, the finishing rebuild, and experiments with them.
+
+mod experiment;
+mod imports;
+mod laws;
+pub mod properties;
+mod rewrites;
