@@ -159,20 +159,20 @@ impl Evaluator {
             .collect();
         let mut columns = vec![Column::ZERO; self.tape.columns];
         if self.tape.in_quads {
-            let corners = [
-                (0.0, 0.0),
-                (self.step, 0.0),
-                (0.0, self.step),
-                (self.step, self.step),
-            ];
+            // The point itself is not shifted by zero, which would turn -0 into 0.
+            let quad = |point: &Point| {
+                let step = self.step;
+                [
+                    *point,
+                    point.shifted(step, 0.0),
+                    point.shifted(0.0, step),
+                    point.shifted(step, step),
+                ]
+            };
             let mut quads = Vec::with_capacity(BATCH);
             for points in points.chunks(BATCH / 4) {
                 quads.clear();
-                quads.extend(
-                    points
-                        .iter()
-                        .flat_map(|point| corners.map(|(du, dv)| point.shifted(du, dv))),
-                );
+                quads.extend(points.iter().flat_map(quad));
                 self.run(&quads, &mut columns, &mut planes);
             }
         } else {

@@ -193,6 +193,15 @@ fn parameters_can_be_set_by_name() {
 }
 
 #[test]
+fn a_derivative_leaves_the_point_itself_alone() {
+    let evaluator = evaluator(|b| {
+        let uv = b.input(Op::TexCoord0);
+        uv.extend(b.apply(Op::Ddx, &[uv]))
+    });
+    assert!(at(&evaluator, Point::at_uv([-0.0, 0.5]))[0].is_sign_negative());
+}
+
+#[test]
 fn derivatives_are_differences_to_the_neighbours() {
     let mut evaluator = evaluator(|b| {
         let (uv, position) = (b.input(Op::TexCoord0), b.input(Op::Position));

@@ -96,14 +96,17 @@ pub fn is_well_conditioned(graph: &Graph, result: usize, point: Point, want: Val
         && has_plain_steps(graph, result, point)
 }
 
-/// Whether all values on the way are of moderate size, and no two that are compared for equality
-/// are close: a disturbance would never hit the one rounding that makes them equal.
+/// Whether all values on the way are of moderate size, and none is close to the one point at which
+/// `equal`, `sign` or `modulo` jumps, which a disturbance would never hit.
 fn has_plain_steps(graph: &Graph, result: usize, point: Point) -> bool {
     let whole = graph.lambda(&BuildOptions::unoptimized());
     let mut steps = whole.walk(whole.root().operands()[result], matdag::dag::View::Dag);
     let value = |id| evaluate(&whole.lambda(id).unwrap(), &[point]).get(0, 0);
     steps.all(|step| match *step.operands() {
         [a, b] if step.op() == Some(Op::Equal) => !is_close(value(a), value(b)),
+        [.., x] if matches!(step.op(), Some(Op::Sign | Op::Modulo)) => {
+            value(x).components().all(|lane| lane.abs() > TOLERANCE)
+        }
         _ if step.ty().is_float() => value(step.id()).components().all(|lane| lane.abs() < 1e15),
         _ => true,
     })
