@@ -116,7 +116,7 @@ fn setting_and_flushing_allocate_nothing() {
 fn parameters_that_share_a_dirty_bit_are_told_apart() {
     let dag = matdag::Dag::build(Default::default(), |b| {
         (1..200).fold(b.parameter("p0", 1.0), |sum, at| {
-            sum + b.parameter(&format!("p{at}"), 1.0)
+            sum + b.parameter(format!("p{at}"), 1.0)
         })
     });
     let mut sum = Instance::new(matdag::compile(&dag.unwrap(), &Default::default()).unwrap());
