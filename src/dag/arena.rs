@@ -101,7 +101,7 @@ impl Arena {
 
     #[inline]
     fn insert(&mut self, record: Record) -> NodeId {
-        NodeId::new(self.records.insert(record), record.ty)
+        NodeId::new(self.records.insert(record), record.rate, record.ty)
     }
 
     /// A call's arguments or a temporary's expression.

@@ -1,7 +1,6 @@
 //! The only way to make a node: typecheck, fold, order operands, rewrite, intern.
 
 use std::cell::{Cell, RefCell};
-use std::cmp::Reverse;
 
 use super::arena::{Arena, Interned};
 use super::provenance::{Outcome, Provenance};
@@ -16,7 +15,7 @@ use crate::value::{Type, Value};
 /// interned as they stand, which ends any rewriting and bounds the stack.
 const REWRITE_DEPTH: u8 = 12;
 
-/// Makes the nodes of one [`Dag`].
+/// Makes the nodes of one [`Dag`], of which there may be 67 million.
 ///
 /// Operators and methods of [`Expr`] never fail on the spot: the first mistake is kept, and
 /// [`Builder::finish`] returns it.
@@ -190,8 +189,11 @@ impl Builder {
     /// The canonical order: the higher rate first, so that constants end up on the right.
     #[inline]
     pub(super) fn goes_before(&self, a: Expr<'_>, b: Expr<'_>) -> bool {
+        if a.rate() != b.rate() {
+            return a.rate() > b.rate();
+        }
         let arena = self.arena.borrow();
-        let key = |id| (Reverse(arena[id].rate), arena[id].shape, arena[id].names);
+        let key = |id| (arena[id].shape, arena[id].names);
         key(a.id()) < key(b.id())
     }
 

@@ -67,7 +67,7 @@ impl<'b> Expr<'b> {
     /// The node's rate.
     #[inline]
     pub fn rate(self) -> Rate {
-        self.builder.arena.borrow()[self.id].rate
+        self.id.rate()
     }
 
     #[inline]
@@ -83,6 +83,9 @@ impl<'b> Expr<'b> {
     /// The value, if the node is a constant.
     #[inline]
     pub fn value(self) -> Option<Value> {
+        if self.rate() != Rate::Constant {
+            return None;
+        }
         match self.builder.arena.borrow()[self.id].body {
             Body::Constant(value) => Some(value),
             _ => None,

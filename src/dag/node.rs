@@ -76,7 +76,7 @@ impl<'d> Node<'d> {
     /// The node's rate.
     #[inline]
     pub fn rate(self) -> Rate {
-        self.dag.arena[self.id].rate
+        self.id.rate()
     }
 
     /// A hash of the expression in which a parameter is only its type. It is equal for equal

@@ -103,7 +103,7 @@ impl Builder {
 
 /// Whether varying arithmetic feeds more of it, or has lanes picked from it. Every pass needs that.
 fn may_gain(arena: &Arena, order: &[NodeId]) -> bool {
-    let varying_op = |id: NodeId| arena[id].op().filter(|_| arena[id].rate == Rate::Varying);
+    let varying_op = |id: NodeId| (id.rate() == Rate::Varying).then(|| arena[id].op())?;
     order.iter().any(|&id| {
         let mut inner = arena
             .operands(id)

@@ -6,19 +6,12 @@ use crate::dag::{Builder, Expr, NodeId};
 use crate::op::Op;
 use crate::value::Rate;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Users {
-    None,
-    One(NodeId),
-    Several,
-}
-
 pub(super) struct Round<'b> {
     pub builder: &'b Builder,
     /// The calls that vary, operands first. No pass changes any other node, so the root is last.
     varying: Vec<NodeId>,
-    /// By slot. Only varying users are seen.
-    users: Vec<Users>,
+    /// By slot, the one user, or the null handle for several. Only varying users are seen.
+    users: Vec<Option<NodeId>>,
 }
 
 /// What a pass has changed.
@@ -44,16 +37,12 @@ impl<'b> Round<'b> {
     pub fn new(builder: &'b Builder, order: &[NodeId]) -> Round<'b> {
         let arena = builder.arena.borrow();
         let mut varying = Vec::with_capacity(order.len());
-        varying.extend(order.iter().filter(|&&id| arena[id].rate == Rate::Varying));
-        let mut users = vec![Users::None; arena.len()];
+        varying.extend(order.iter().filter(|id| id.rate() == Rate::Varying));
+        let mut users = vec![None; arena.len()];
         for &user in &varying {
             for operand in arena.operands(user) {
                 let users = &mut users[operand.slot()];
-                *users = if *users == Users::None {
-                    Users::One(user)
-                } else {
-                    Users::Several
-                };
+                *users = Some(users.map_or(user, |_| NodeId::default()));
             }
         }
         Round {
@@ -75,10 +64,8 @@ impl<'b> Round<'b> {
     /// The call that uses `node`, if there is just one edge to it.
     #[inline]
     pub fn sole_user(&self, node: Expr<'b>) -> Option<Expr<'b>> {
-        match self.users[node.id().slot()] {
-            Users::One(user) => Some(self.builder.expr(user)),
-            Users::None | Users::Several => None,
-        }
+        let user = self.users[node.id().slot()]?;
+        (user != NodeId::default()).then(|| self.builder.expr(user))
     }
 
     /// Offers each varying call to `replace`, and makes the users of whatever changes again.
