@@ -32,11 +32,11 @@ impl Operands {
     }
 }
 
+/// A node, apart from the type and rate in its handle. Packed, it fills a slot of 48 bytes.
 #[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Record {
     pub body: Body,
-    pub ty: Type,
-    pub rate: Rate,
     pub range: Range,
     /// A hash of the structure, in which a parameter is only its type.
     pub shape: u64,
@@ -100,8 +100,8 @@ impl Arena {
     }
 
     #[inline]
-    fn insert(&mut self, record: Record) -> NodeId {
-        NodeId::new(self.records.insert(record), record.rate, record.ty)
+    fn insert(&mut self, rate: Rate, ty: Type, record: Record) -> NodeId {
+        NodeId::new(self.records.insert(record), rate, ty)
     }
 
     /// A call's arguments or a temporary's expression.
@@ -137,30 +137,34 @@ impl Arena {
         if let Some(&(id, _)) = self.interner.find(spread(hash), is_same) {
             return id;
         }
-        let id = self.insert(Record {
-            body: Body::Constant(value),
-            ty: value.ty(),
-            rate: Rate::Constant,
-            range: Range::of_value(&value),
-            shape,
-            names: 0,
-            first_user: None,
-        });
+        let id = self.insert(
+            Rate::Constant,
+            value.ty(),
+            Record {
+                body: Body::Constant(value),
+                range: Range::of_value(&value),
+                shape,
+                names: 0,
+                first_user: None,
+            },
+        );
         self.interner
             .insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
         id
     }
 
     pub fn parameter(&mut self, index: ParameterIndex, ty: Type, name: &str) -> NodeId {
-        self.insert(Record {
-            body: Body::Parameter(index),
+        self.insert(
+            Rate::Uniform,
             ty,
-            rate: Rate::Uniform,
-            range: Range::of_parameter(ty),
-            shape: mix(0x70_61_72_61_6d, ty as u64),
-            names: XxHash3_128::oneshot(name.as_bytes()) as u32,
-            first_user: None,
-        })
+            Record {
+                body: Body::Parameter(index),
+                range: Range::of_parameter(ty),
+                shape: mix(0x70_61_72_61_6d, ty as u64),
+                names: XxHash3_128::oneshot(name.as_bytes()) as u32,
+                first_user: None,
+            },
+        )
     }
 
     /// The call with these operands; an equal one that exists already, if `share` is set.
@@ -227,20 +231,22 @@ impl Arena {
         };
         let (mut shape, mut names) = (op.seed(), 0);
         for &operand in operands {
+            rate = rate.max(operand.rate());
             let operand = &self[operand];
-            rate = rate.max(operand.rate);
             shape = mix(shape, operand.shape);
             names = mix(names, u64::from(operand.names));
         }
-        self.insert(Record {
-            body: Body::Call { op, operands: run },
-            ty,
+        self.insert(
             rate,
-            range: Range::of_call(op, operands, |at| self[operands[at]].range),
-            shape,
-            names: names as u32,
-            first_user: None,
-        })
+            ty,
+            Record {
+                body: Body::Call { op, operands: run },
+                range: Range::of_call(op, operands, |at| self[operands[at]].range),
+                shape,
+                names: names as u32,
+                first_user: None,
+            },
+        )
     }
 
     #[inline]
@@ -265,10 +271,14 @@ impl Arena {
             index,
             expression: self.push_operands(std::iter::once(expression)),
         };
-        self.insert(Record {
-            body,
-            ..self[expression]
-        })
+        self.insert(
+            expression.rate(),
+            expression.ty(),
+            Record {
+                body,
+                ..self[expression]
+            },
+        )
     }
 
     /// The arguments of a call, to redirect them; empty for other nodes.

@@ -34,7 +34,7 @@ impl Dag {
 
 impl super::arena::Arena {
     pub(super) fn cost(&self, nodes: &[super::NodeId], model: &dyn CostModel) -> u64 {
-        let price = |&id| Some(model.cost(self[id].op()?, self[id].ty, self[id].rate));
+        let price = |&id: &super::NodeId| Some(model.cost(self[id].op()?, id.ty(), id.rate()));
         nodes.iter().filter_map(price).map(u64::from).sum()
     }
 }

@@ -158,7 +158,7 @@ impl<'b> Expr<'b> {
                 return None;
             };
             let operands = arena.operands(id);
-            if arena[id].rate == Rate::Varying {
+            if id.rate() == Rate::Varying {
                 return None;
             } else if let Some(&next) = operands.iter().find(|&&x| known(&computed, x).is_none()) {
                 stack.push(next);
@@ -167,7 +167,7 @@ impl<'b> Expr<'b> {
                     .iter()
                     .filter_map(|&x| known(&computed, x))
                     .collect();
-                computed.insert(id, op.fold(arena[id].ty, &values)?);
+                computed.insert(id, op.fold(id.ty(), &values)?);
                 stack.pop();
             }
         }

@@ -60,15 +60,20 @@ pub(crate) fn linearize_mapped(
     dag: &Dag,
     schedule: Option<&dyn Schedule>,
 ) -> (Program, Vec<Option<ValueId>>) {
-    schedule.map_or_else(|| lower(dag, &FewestLive), |schedule| lower(dag, schedule))
+    let (program, values) = lower(dag, schedule.unwrap_or(&FewestLive));
+    (program, values.collect())
 }
 
-fn lower<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> (Program, Vec<Option<ValueId>>) {
+fn lower<S: Schedule + ?Sized>(
+    dag: &Dag,
+    schedule: &S,
+) -> (Program, impl Iterator<Item = Option<ValueId>>) {
     let root = dag.root();
     let mut emitter = Emitter {
         dag,
         priorities: priorities(dag, schedule),
-        values: vec![None; dag.slot_count()],
+        computed: vec![false; dag.slot_count()],
+        values: vec![ValueId(0); dag.slot_count()],
         instructions: Vec::with_capacity(dag.nodes().len() + root.operands().len() + 1),
         stack: Vec::with_capacity(32),
     };
@@ -87,6 +92,7 @@ fn lower<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> (Program, Vec<Option<
     }
     let Emitter {
         instructions,
+        computed,
         values,
         ..
     } = emitter;
@@ -97,7 +103,13 @@ fn lower<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> (Program, Vec<Option<
         vertex_semantics: VertexSemantics::required(dag.shading_model(), &instructions),
         instructions,
     };
-    (program, values)
+    (
+        program,
+        computed
+            .into_iter()
+            .zip(values)
+            .map(|(has, value)| has.then_some(value)),
+    )
 }
 
 fn priorities<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> Vec<u32> {
@@ -121,7 +133,9 @@ fn priorities<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> Vec<u32> {
 struct Emitter<'d> {
     dag: &'d Dag,
     priorities: Vec<u32>,
-    values: Vec<Option<ValueId>>,
+    /// Apart from `values`, so that what is asked most often stays in the cache.
+    computed: Vec<bool>,
+    values: Vec<ValueId>,
     instructions: Vec<Instruction>,
     stack: Vec<NodeId>,
 }
@@ -130,7 +144,7 @@ impl Emitter<'_> {
     /// Computes `id` and writes it at once, which ends its life.
     fn write(&mut self, kind: InstructionKind, id: NodeId) {
         self.compute(id);
-        let operands = self.values[id.slot()].into_iter().collect();
+        let operands = Operands::one(self.values[id.slot()]);
         let node = self.dag.node(id);
         self.instructions.push(Instruction {
             kind,
@@ -141,38 +155,38 @@ impl Emitter<'_> {
     }
 
     fn compute(&mut self, start: NodeId) {
-        if self.values[start.slot()].is_none() {
+        if !self.computed[start.slot()] {
             self.stack.push(start);
         }
         while let Some(&id) = self.stack.last() {
             let node = self.dag.node(id);
             let operands = node.operands();
-            let missing = operands.iter().filter(|x| self.values[x.slot()].is_none());
+            let missing = operands.iter().filter(|x| !self.computed[x.slot()]);
             if let Some(&next) = missing.min_by_key(|x| Reverse(self.priorities[x.slot()])) {
                 self.stack.push(next);
             } else {
                 self.values[id.slot()] = self.emit(node, operands);
+                self.computed[id.slot()] = true;
                 self.stack.pop();
             }
         }
     }
 
     #[inline]
-    fn emit(&mut self, node: Node<'_>, operands: &[NodeId]) -> Option<ValueId> {
-        let mut operands = operands.iter().filter_map(|x| self.values[x.slot()]);
+    fn emit(&mut self, node: Node<'_>, operands: &[NodeId]) -> ValueId {
+        let operands: Operands = operands.iter().map(|x| self.values[x.slot()]).collect();
         let kind = match node.kind() {
-            NodeKind::Temporary(_) => return operands.next(),
+            NodeKind::Temporary(_) => return operands[0],
             NodeKind::Constant(value) => InstructionKind::Constant(value),
             NodeKind::Parameter(index) => InstructionKind::LoadParameter(index),
             NodeKind::Call(op) => InstructionKind::Call(op),
         };
-        let operands: Operands = operands.collect();
         self.instructions.push(Instruction {
             kind,
             ty: node.ty(),
             rate: node.rate(),
             operands,
         });
-        Some(ValueId(self.instructions.len() as u32 - 1))
+        ValueId(self.instructions.len() as u32 - 1)
     }
 }

@@ -22,10 +22,10 @@ const CLASSES: usize = CALLS + 2 * OpKind::COUNT;
 const POSITIONS: usize = 4;
 
 #[inline]
-fn class(node: &Record) -> usize {
+fn class(node: &Record, rate: Rate) -> usize {
     match node.body {
         Body::Call { op, .. } => {
-            CALLS + 2 * op.kind() as usize + usize::from(node.rate == Rate::Varying)
+            CALLS + 2 * op.kind() as usize + usize::from(rate == Rate::Varying)
         }
         Body::Constant(_) if node.range.low == node.range.high => literal_class(node.range.low),
         Body::Constant(_) => OTHER_CONSTANT,
@@ -139,7 +139,7 @@ pub(in crate::dag) fn rewrite<'b>(
 ) -> Option<(&'static str, Expr<'b>)> {
     let of_op = TABLES.by_op[op.kind() as usize][usize::from(ty.width() > 1)];
     let arena = builder.arena.borrow();
-    let class = |argument: &Expr<'_>| class(&arena[argument.id()]);
+    let class = |argument: &Expr<'_>| class(&arena[argument.id()], argument.rate());
     let [in_order, exchanged] = match arguments {
         [] => return None,
         [a, b] if op.is_commutative() => {
