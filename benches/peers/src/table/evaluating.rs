@@ -95,7 +95,7 @@ fn race(name: &str, document: &Document) -> Result<[Row; 2]> {
     Ok([
         row("shadewire's interpreter", theirs, "15×"),
         row(
-            "our WGSL on the adapter (one thread of lavapipe with `LP_NUM_THREADS=1`)",
+            "our WGSL on the adapter",
             pixels_a_second(document, &image)?,
             "-",
         ),
