@@ -15,7 +15,7 @@ use crate::value::{Type, Value};
 /// interned as they stand, which ends any rewriting and bounds the stack.
 const REWRITE_DEPTH: u8 = 12;
 
-/// Makes the nodes of one [`Dag`], of which there may be 67 million.
+/// Makes the nodes of one [`Dag`]: up to 67 million.
 ///
 /// Operators and methods of [`Expr`] never fail on the spot: the first mistake is kept, and
 /// [`Builder::finish`] returns it.

@@ -122,7 +122,10 @@ impl Experiment {
             if dag.parameters().iter().any(Parameter::is_static_switch) {
                 dag = dag.default_variant()?;
             }
-            let (program, _) = ir::linearize_mapped(&dag, configuration.schedule.as_deref());
+            let program = match configuration.schedule.as_deref() {
+                Some(schedule) => ir::linearize_with(&dag, schedule),
+                None => ir::linearize(&dag),
+            };
             let compiled = compile_program(program, &self.compile.for_dag(&dag))?;
             Ok((compiled, start.elapsed()))
         };

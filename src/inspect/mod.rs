@@ -65,7 +65,7 @@ pub fn dump(dag: &Dag, stage: Stage, format: DumpFormat) -> String {
         (Stage::Dag, DumpFormat::Dot) => dot::write(&Listing::of_dag(dag)).to_string(),
         (Stage::Dag, DumpFormat::Json) => dag.to_json(),
         (Stage::Ir, _) => {
-            let (program, values) = ir::linearize_mapped(dag, None);
+            let (program, values) = ir::linearize_mapped(dag);
             let listing = || Listing::of_program(&program).with_origins(dag, &values);
             write_program(&program, listing, Some(dag.options()), format)
         }

@@ -56,11 +56,8 @@ pub fn linearize_with(dag: &Dag, schedule: &dyn Schedule) -> Program {
 }
 
 /// [`linearize`], with the value of each node by [`NodeId::slot`].
-pub(crate) fn linearize_mapped(
-    dag: &Dag,
-    schedule: Option<&dyn Schedule>,
-) -> (Program, Vec<Option<ValueId>>) {
-    let (program, values) = lower(dag, schedule.unwrap_or(&FewestLive));
+pub(crate) fn linearize_mapped(dag: &Dag) -> (Program, Vec<Option<ValueId>>) {
+    let (program, values) = lower(dag, &FewestLive);
     (program, values.collect())
 }
 
