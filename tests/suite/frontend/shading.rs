@@ -75,14 +75,14 @@ fn standard_surface_layers() {
         "base=0.5; base_color=1,0.5,0; coat=0.5; coat_color=0.6,0.2,1",
         &[
             ("base_color", &[0.4, 0.15, 0.0, 1.0]),
-            ("clearcoat", &[0.3]),
+            ("clearcoat", &[0.5]),
             ("clearcoat_roughness", &[0.1]),
         ],
     );
     check(
         model,
         "coat=0.5; coat_color=0,0,0",
-        &[("base_color", &[0.8, 0.8, 0.8, 1.0]), ("clearcoat", &[0.5])],
+        &[("base_color", &[0.4, 0.4, 0.4, 1.0]), ("clearcoat", &[0.5])],
     );
     check(
         model,
@@ -167,7 +167,7 @@ fn open_pbr_layers() {
         &[
             ("base_color", &[1.0, 2.0 / 11.0, 0.0, 1.0]),
             ("clearcoat", &[1.0]),
-            ("roughness", &[0.1]),
+            ("roughness", &[0.0083f32.powf(0.25)]),
         ],
     );
     check(
@@ -183,6 +183,63 @@ fn open_pbr_layers() {
             ("iridescence", &[0.5]),
             ("iridescence_thickness", &[300.0]),
             ("base_color", &[0.8, 0.8, 0.8, 0.5]),
+        ],
+    );
+}
+
+#[test]
+fn metal_covers_the_layers_below_it() {
+    let gold: &[(&str, &[f32])] = &[("base_color", &[1.0, 0.8, 0.3, 1.0])];
+    for below in ["transmission=1", "subsurface=1; subsurface_color=0,1,0"] {
+        let inputs = format!("base_color=1,0.8,0.3; metalness=1; {below}");
+        check("standard_surface", &inputs, gold);
+    }
+    for below in ["transmission_weight=1", "subsurface_weight=1"] {
+        let inputs = format!("base_color=1,0.8,0.3; base_metalness=1; {below}");
+        check("open_pbr_surface", &inputs, gold);
+    }
+    let sheen = "sheen=1; metalness=0.75";
+    check("standard_surface", sheen, &[("sheen_color", &[0.25; 3])]);
+    let dull = "base_metalness=1; specular_weight=0.5";
+    let grey = [0.4, 0.4, 0.4, 1.0];
+    check("open_pbr_surface", dull, &[("base_color", &grey)]);
+}
+
+#[test]
+fn a_coat_tints_and_roughens_what_lies_below_it() {
+    check(
+        "standard_surface",
+        "transmission=1; emission=2; coat=1; coat_color=1,0.5,0",
+        &[
+            ("base_color", &[1.0, 0.5, 0.0, 1.0]),
+            ("emissive", &[2.0, 1.0, 0.0]),
+        ],
+    );
+    check(
+        "standard_surface",
+        "coat=1; coat_roughness=0.5; coat_affect_color=1; coat_affect_roughness=1",
+        &[
+            ("base_color", &[0.64, 0.64, 0.64, 1.0]),
+            ("roughness", &[0.6]),
+        ],
+    );
+    check(
+        "open_pbr_surface",
+        "emission_luminance=10; coat_weight=1; coat_color=0,0,0; specular_roughness=0.6",
+        &[("emissive", &[0.0; 3]), ("roughness", &[0.6])],
+    );
+}
+
+#[test]
+fn open_pbr_anisotropy_keeps_the_mean_square_width() {
+    // The widths are 0.25 * sqrt(2 / 1.25) and half of that.
+    let wide = 0.1f32.sqrt();
+    check(
+        "open_pbr_surface",
+        "specular_roughness=0.5; specular_roughness_anisotropy=0.5",
+        &[
+            ("roughness", &[(wide / 2.0).sqrt()]),
+            ("anisotropy_strength", &[(wide / (2.0 - wide)).sqrt()]),
         ],
     );
 }

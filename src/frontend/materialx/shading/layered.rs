@@ -1,7 +1,7 @@
 //! What Standard Surface and OpenPBR have in common: layers that each change the base colour.
 //!
-//! The formulas are those of MaterialX's translation from Standard Surface to glTF. That leaves
-//! subsurface out, which is mixed in as in its translation to UsdPreviewSurface.
+//! From the bottom up they are diffuse reflection or subsurface, transmission, metal and the coat.
+//! Each hides or tints those below it.
 
 use super::outputs::{Outputs, blend_mode};
 use crate::dag::Expr;
@@ -15,9 +15,20 @@ pub(super) struct Layered<'n, 'b> {
     pub outputs: Outputs<'n, 'b>,
     pub color: Expr<'b>,
     pub thin_walled: Input<'n, 'b>,
+    /// What a coloured coat lets through.
+    tint: Option<Expr<'b>>,
 }
 
-impl<'b> Layered<'_, 'b> {
+impl<'n, 'b> Layered<'n, 'b> {
+    pub fn new(diffuse: Expr<'b>, thin_walled: Input<'n, 'b>) -> Layered<'n, 'b> {
+        Layered {
+            outputs: Outputs::new(thin_walled.node),
+            color: diffuse,
+            thin_walled,
+            tint: None,
+        }
+    }
+
     /// Subsurface scattering as diffuse reflection. A thin wall also lets the share `passing`
     /// of it through.
     pub fn subsurface(&mut self, weight: Expr<'b>, color: Expr<'b>, passing: f32) {
@@ -27,19 +38,6 @@ impl<'b> Layered<'_, 'b> {
                 .write(Output::DiffuseTransmission, weight * is_thin * passing);
             self.outputs.write(Output::DiffuseTransmissionColor, color);
         }
-    }
-
-    /// Our coat is clear, so its colour tints what lies below and weakens the coat.
-    pub fn coat(&mut self, weight: Expr<'b>, color: Input<'_, 'b>, roughness: Expr<'b>) {
-        let mut strength = weight;
-        if let Some(color) = color.optional(Type::Float3) {
-            // Some exporters write black for a coat that has no colour.
-            let tint = color.dot([1.0; 3]).equal(0.0).select(1.0, color);
-            self.color = self.color * self.outputs.node.expr(1.0).lerp(tint, weight);
-            strength = weight * tint.dot([1.0 / 3.0; 3]);
-        }
-        self.outputs.write(Output::Clearcoat, strength);
-        self.outputs.write(Output::ClearcoatRoughness, roughness);
     }
 
     /// With a depth the colour is that of a volume; without, it tints the surface.
@@ -59,6 +57,28 @@ impl<'b> Layered<'_, 'b> {
         self.color = self.color.lerp(tint, weight * weight);
         outputs.write(Output::Transmission, weight);
         outputs.write(Output::Thickness, 1.0 - self.thin_walled.float(0.0));
+    }
+
+    /// Metal covers all that has been laid so far.
+    pub fn metal(&mut self, weight: Expr<'b>, color: Expr<'b>) {
+        if color != self.color {
+            self.color = self.color.lerp(color, weight);
+        }
+        self.outputs.write(Output::Metallic, weight);
+    }
+
+    /// Our coat is clear, so its colour tints what lies below.
+    pub fn coat(&mut self, weight: Expr<'b>, color: Input<'_, 'b>, roughness: Expr<'b>) {
+        let white = || self.outputs.node.expr(1.0);
+        self.tint = (color.optional(Type::Float3)).map(|color| white().lerp(color, weight));
+        self.color = self.under_coat(self.color);
+        self.outputs.write(Output::Clearcoat, weight);
+        self.outputs.write(Output::ClearcoatRoughness, roughness);
+    }
+
+    /// What is seen of a colour that lies below the coat.
+    pub fn under_coat(&self, color: Expr<'b>) -> Expr<'b> {
+        self.tint.map_or(color, |tint| color * tint)
     }
 
     /// The surface, whose `alpha` comes from the input `opacity`.

@@ -1,7 +1,7 @@
-//! OpenPBR Surface, by way of MaterialX's translation to Standard Surface.
+//! OpenPBR Surface.
 
 use super::layered::{Layered, lost_scattering, lost_under};
-use super::outputs::{Outputs, reflectance, weighted};
+use super::outputs::{reflectance, weighted};
 use crate::dag::Expr;
 use crate::frontend::materialx::definitions;
 use crate::material::Output;
@@ -25,7 +25,7 @@ definitions! {
         coat_roughness_anisotropy, geometry_coat_tangent,
     ) {
         let color = weighted(base_color, base_weight);
-        let mut surface = Layered { outputs: Outputs::new(node), color, thin_walled };
+        let mut surface = Layered::new(color, thin_walled);
         let subsurface = subsurface_weight.optional(Type::Float).map(|weight| (weight, subsurface_color.float3([0.8; 3])));
         if let Some((weight, color)) = subsurface {
             surface.subsurface(weight, color, 0.5);
@@ -35,35 +35,40 @@ definitions! {
                 subsurface_radius_scale.lost([1.0, 0.5, 0.25]);
             }
         }
+        if let Some(weight) = transmission_weight.optional(Type::Float) {
+            surface.transmission(weight, transmission_color, transmission_depth);
+            if let Some(scale) = dispersion_scale.optional(Type::Float) {
+                surface.outputs.write(Output::Dispersion, scale * (20.0 / abbe_number.float(20.0).max(1e-6)));
+            }
+            lost_under(transmission_weight, [(transmission_scatter, 0.0), (transmission_scatter_anisotropy, 0.0)]);
+        }
+        let metalness = base_metalness.optional(Type::Float);
+        if let Some(weight) = metalness {
+            surface.metal(weight, weighted(color, specular_weight));
+        }
         let mut roughness = specular_roughness;
         if let Some(weight) = coat_weight.optional(Type::Float) {
             let dielectric = subsurface.map_or(base_color, |(weight, color)| base_color.lerp(color, weight));
-            let albedo = base_metalness
-                .optional(Type::Float)
+            let albedo = metalness
                 .map_or(dielectric, |metalness| dielectric.lerp(weighted(base_color, specular_weight), metalness));
             let darkening = darkening(albedo, coat_ior.float(1.6));
             surface.color = surface.color * node.expr(1.0).lerp(darkening, weighted(weight, coat_darkening));
             let coat_roughness = coat_roughness.float(0.0);
-            roughness = roughness.lerp(coat_roughness, weight);
+            roughness = roughness.lerp(roughened(roughness, coat_roughness), weight);
             surface.coat(weight, coat_color, coat_roughness);
             surface.outputs.normal(Output::ClearcoatNormal, geometry_coat_normal);
             lost_under(coat_weight, [(coat_ior, 1.6), (coat_roughness_anisotropy, 0.0)]);
             lost_under(coat_roughness_anisotropy, [(geometry_coat_tangent, 0.0)]);
         }
-        if let Some(weight) = transmission_weight.optional(Type::Float) {
-            surface.transmission(weight, transmission_color, transmission_depth);
-            if let Some(scale) = dispersion_scale.optional(Type::Float) {
-                // The translation hands the scale on as an Abbe number; this is OpenPBR's own meaning.
-                surface.outputs.write(Output::Dispersion, scale * (20.0 / abbe_number.float(20.0).max(1e-6)));
-            }
-            lost_under(transmission_weight, [(transmission_scatter, 0.0), (transmission_scatter_anisotropy, 0.0)]);
-        }
 
         let outputs = &mut surface.outputs;
-        outputs.copy(Output::Metallic, base_metalness);
-        outputs.roughness(roughness, specular_roughness_anisotropy);
-        if specular_roughness_anisotropy.is_authored() {
+        if let Some(anisotropy) = specular_roughness_anisotropy.optional(Type::Float) {
+            let ratio = 1.0 - anisotropy.saturate();
+            let wide = roughness * roughness * (2.0 / (1.0 + ratio * ratio)).sqrt();
+            outputs.lobe_widths((wide * ratio).min(1.0), wide.min(1.0));
             outputs.anisotropy_rotation(None, geometry_tangent);
+        } else {
+            outputs.write(Output::Roughness, roughness);
         }
         outputs.normal(Output::Normal, geometry_normal);
         outputs.copy(Output::Specular, specular_weight);
@@ -79,10 +84,17 @@ definitions! {
             outputs.write(Output::IridescenceThickness, thin_film_thickness.float(0.5) * 1000.0);
         }
         if let Some(luminance) = emission_luminance.optional(Type::Float) {
-            outputs.write(Output::Emissive, emission_color.float3(1.0) * luminance);
+            let emitted = surface.under_coat(emission_color.float3(1.0) * luminance);
+            surface.outputs.write(Output::Emissive, emitted);
         }
         surface.finish(geometry_opacity.optional(Type::Float), geometry_opacity)
     }
+}
+
+/// The roughness of a base that light reaches, and leaves, through a rough coat.
+fn roughened<'b>(base: Expr<'b>, coat: Expr<'b>) -> Expr<'b> {
+    let [base, coat] = [base, coat].map(|roughness| roughness * roughness);
+    (base * base + coat * coat * 2.0).min(1.0).sqrt().sqrt()
 }
 
 /// What is left of a base's colour as light bounces between it and the inside of the coat.

@@ -64,16 +64,18 @@ impl<'n, 'b> Outputs<'n, 'b> {
     }
 
     /// Writes the roughness, with the `anisotropy` of MaterialX's `roughness_anisotropy` node.
-    ///
-    /// That narrows the lobe one way and widens it the other. Ours only widens, so its roughness
-    /// is that of the narrow way.
     pub fn roughness(&mut self, roughness: Expr<'b>, anisotropy: Input<'_, 'b>) {
         let Some(anisotropy) = anisotropy.optional(Type::Float) else {
             return self.write(Output::Roughness, roughness);
         };
         let aspect = (1.0 - anisotropy.clamp(0.0, 0.98)).sqrt();
         let alpha = (roughness * roughness).min(1.0);
-        let (narrow, wide) = (alpha * aspect, (alpha / aspect).min(1.0));
+        self.lobe_widths(alpha * aspect, (alpha / aspect).min(1.0));
+    }
+
+    /// Writes the roughness of a lobe with two widths. Our anisotropy only widens, so our
+    /// roughness is that of the narrow way.
+    pub fn lobe_widths(&mut self, narrow: Expr<'b>, wide: Expr<'b>) {
         let strength = (wide - narrow) / (1.0 - narrow).max(1e-6);
         self.write(Output::Roughness, narrow.sqrt());
         self.write(Output::AnisotropyStrength, strength.saturate().sqrt());

@@ -3,10 +3,10 @@
 use std::f32::consts::TAU;
 
 use super::layered::{Layered, lost_scattering, lost_under};
-use super::outputs::{Outputs, blend_mode, weighted};
+use super::outputs::{blend_mode, weighted};
 use crate::dag::Expr;
 use crate::frontend::materialx::nodes::LUMA;
-use crate::frontend::materialx::{Data, Geometry, Kind, definitions};
+use crate::frontend::materialx::{Data, Geometry, Input, Kind, definitions};
 use crate::material::{BlendMode, Output};
 use crate::value::Type;
 
@@ -17,32 +17,29 @@ definitions! {
         transmission, transmission_color, transmission_depth, transmission_dispersion,
         subsurface, subsurface_color,
         sheen, sheen_color, sheen_roughness,
-        coat, coat_color, coat_roughness, coat_normal,
+        coat, coat_color, coat_roughness, coat_normal, coat_affect_color, coat_affect_roughness,
         thin_film_thickness, thin_film_ior "thin_film_IOR",
         emission, emission_color, opacity, thin_walled, normal, tangent;
         diffuse_roughness: lost(0.0),
         transmission_scatter, transmission_scatter_anisotropy, transmission_extra_roughness,
         subsurface_radius, subsurface_scale, subsurface_anisotropy,
-        coat_anisotropy, coat_rotation, coat_ior "coat_IOR", coat_affect_color, coat_affect_roughness,
+        coat_anisotropy, coat_rotation, coat_ior "coat_IOR",
     ) {
         let is_first_revision = node.revision() == Some("1.0.0")
             || node.nodedef() == Some("ND_standard_surface_surfaceshader_100");
-        let color = if is_first_revision {
-            base_color.float3(1.0) * base.float(0.8)
-        } else {
-            weighted(base_color.float3([0.8; 3]), base)
-        };
-        let mut surface = Layered { outputs: Outputs::new(node), color, thin_walled };
+        let base_color = base_color.float3([if is_first_revision { 1.0 } else { 0.8 }; 3]);
+        let dimmed = |color: Expr<'b>| if is_first_revision { color * base.float(0.8) } else { weighted(color, base) };
+        let coat_weight = coat.optional(Type::Float);
+        let affected = |amount: Input<'_, 'b>| coat_weight.and_then(|weight| Some((weight, amount.optional(Type::Float)?)));
+        let gamma = affected(coat_affect_color).map(|(weight, amount)| 1.0 + weight.saturate() * amount);
+        let deepened = |color: Expr<'b>| gamma.map_or(color, |gamma| color.max(0.0).pow(gamma));
+        let color = dimmed(base_color);
+        let diffuse = if gamma.is_some() { dimmed(deepened(base_color)) } else { color };
+        let mut surface = Layered::new(diffuse, thin_walled);
         if let Some(weight) = subsurface.optional(Type::Float) {
-            surface.subsurface(weight, subsurface_color.float3(1.0), 1.0);
+            surface.subsurface(weight, deepened(subsurface_color.float3(1.0)), 1.0);
             lost_scattering(subsurface, thin_walled);
             lost_under(subsurface, [(subsurface_radius, 1.0), (subsurface_scale, 1.0), (subsurface_anisotropy, 0.0)]);
-        }
-        if let Some(weight) = coat.optional(Type::Float) {
-            surface.coat(weight, coat_color, coat_roughness.float(0.1));
-            surface.outputs.normal(Output::ClearcoatNormal, coat_normal);
-            lost_under(coat, [(coat_ior, 1.5), (coat_affect_color, 0.0), (coat_affect_roughness, 0.0), (coat_anisotropy, 0.0)]);
-            lost_under(coat_anisotropy, [(coat_rotation, 0.0)]);
         }
         if let Some(weight) = transmission.optional(Type::Float) {
             surface.transmission(weight, transmission_color, transmission_depth);
@@ -53,10 +50,32 @@ definitions! {
                 (transmission_scatter, 0.0), (transmission_scatter_anisotropy, 0.0), (transmission_extra_roughness, 0.0),
             ]);
         }
+        if let Some(weight) = metalness.optional(Type::Float) {
+            surface.metal(weight, color);
+        }
+        if let Some(weight) = coat_weight {
+            surface.coat(weight, coat_color, coat_roughness.float(0.1));
+            surface.outputs.normal(Output::ClearcoatNormal, coat_normal);
+            lost_under(coat, [(coat_ior, 1.5), (coat_anisotropy, 0.0)]);
+            lost_under(coat_anisotropy, [(coat_rotation, 0.0)]);
+        }
+        if let Some(weight) = sheen.optional(Type::Float) {
+            // Unlike ours, this sheen lies below transmission, metal and the coat.
+            let covers = [transmission, metalness].into_iter().filter_map(|cover| cover.optional(Type::Float));
+            let weight = covers.fold(weight, |weight, cover| weight * (1.0 - cover));
+            surface.outputs.write(Output::SheenColor, surface.under_coat(sheen_color.float3(1.0) * weight));
+            surface.outputs.write(Output::SheenRoughness, sheen_roughness.float(0.3).max(0.0).sqrt());
+        }
+        if let Some(weight) = emission.optional(Type::Float) {
+            surface.outputs.write(Output::Emissive, surface.under_coat(emission_color.float3(1.0) * weight));
+        }
 
         let outputs = &mut surface.outputs;
-        outputs.copy(Output::Metallic, metalness);
-        outputs.roughness(specular_roughness.float(0.2), specular_anisotropy);
+        let mut roughness = specular_roughness.float(0.2);
+        if let Some((weight, amount)) = affected(coat_affect_roughness) {
+            roughness = roughness.lerp(1.0, amount * weight * coat_roughness.float(0.1));
+        }
+        outputs.roughness(roughness, specular_anisotropy);
         if specular_anisotropy.is_authored() {
             let turns = specular_rotation.optional(Type::Float);
             outputs.anisotropy_rotation(turns.map(|turns| turns * -TAU), tangent);
@@ -65,17 +84,10 @@ definitions! {
         outputs.copy(Output::Specular, specular);
         outputs.copy(Output::SpecularColor, specular_color);
         outputs.copy(Output::Ior, specular_ior);
-        if let Some(weight) = sheen.optional(Type::Float) {
-            outputs.write(Output::SheenColor, sheen_color.float3(1.0) * weight);
-            outputs.write(Output::SheenRoughness, sheen_roughness.float(0.3).max(0.0).sqrt());
-        }
         if let Some(thickness) = thin_film_thickness.optional(Type::Float) {
             outputs.write(Output::Iridescence, thickness.sign());
             outputs.write(Output::IridescenceIor, thin_film_ior.float(1.5));
             outputs.write(Output::IridescenceThickness, thickness);
-        }
-        if let Some(weight) = emission.optional(Type::Float) {
-            outputs.write(Output::Emissive, emission_color.float3(1.0) * weight);
         }
 
         let alpha = opacity.is_authored().then(|| match opacity.any(1.0).ty().width() {
@@ -89,7 +101,7 @@ definitions! {
             gltf_inputs(&surface, [
                 ("alpha_out", alpha.unwrap_or_else(|| node.expr(1.0))),
                 ("alpha_mode_out", node.expr(if is_blended { 2 } else { 0 })),
-                ("emissive_out", emission_color.float3(1.0)),
+                ("emissive_out", surface.under_coat(emission_color.float3(1.0))),
                 ("emissive_strength_out", emission.float(0.0)),
                 ("normal_out", normal.float3(Geometry::WorldNormal)),
                 ("tangent_out", tangent.float3(Geometry::WorldTangent)),
