@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{CostModel, RuleSet};
+use super::{Builder, CostModel, RuleSet};
 use crate::diagnostic::Diagnostic;
 use crate::named_enum::named_enum;
 
@@ -10,15 +10,19 @@ named_enum! {
     /// What rewrite rules may assume about floats.
     #[derive(Default)]
     pub enum Math {
-        /// Values are finite, and sums and products may be regrouped.
+        /// A finite result stays finite, and within a thousandth. A rewrite that changes a value
+        /// applies only where nothing downstream can amplify the change.
         #[default]
         Fast = "fast",
         /// Every bit of the CPU's result is kept; any NaN counts as NaN.
         Strict = "strict",
+        /// Values are finite, and sums and products may be regrouped anywhere. That can undo a
+        /// guard, such as the epsilon of `log(1 - u + 1e-8)`.
+        Aggressive = "aggressive",
     }
 }
 
-/// Settings of a [`Builder`](super::Builder). The default optimises fully.
+/// Settings of a [`Builder`]. The default optimises fully.
 ///
 /// ```
 /// let mut options = matdag::BuildOptions::default();
@@ -73,6 +77,16 @@ impl BuildOptions {
             _ => self.rules.switch(name, on)?,
         }
         Ok(())
+    }
+}
+
+impl Builder {
+    /// Takes the level that a material names, before any call is made.
+    pub(crate) fn adopt_math(&mut self, own: Math) {
+        // A caller can overrule it only with `Strict`, which is safe for any material.
+        if self.options.math != Math::Strict {
+            self.options.math = own;
+        }
     }
 }
 

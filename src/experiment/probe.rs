@@ -101,7 +101,7 @@ impl Results {
             let error = match (want.is_finite(), got.is_finite()) {
                 (true, true) => (got - want).abs() / want.abs().max(1.0),
                 (false, _)
-                    if math == Math::Fast || want == got || want.is_nan() && got.is_nan() =>
+                    if math != Math::Strict || want == got || want.is_nan() && got.is_nan() =>
                 {
                     0.0
                 }

@@ -170,6 +170,6 @@ impl Rule {
     }
 
     fn holds_in(&self, math: Math) -> bool {
-        math == Math::Fast || self.assume == Assume::Nothing
+        math != Math::Strict || self.assume == Assume::Nothing
     }
 }

@@ -56,6 +56,8 @@ records! {
         alpha_cutoff: number(),
         /// Whether back faces are drawn.
         double_sided: boolean(),
+        /// What the optimiser may assume about floats; by default as the caller says.
+        math: one_of(crate::dag::Math::ALL),
         /// The most variants that the static switches may cause.
         permutation_budget: count(),
         /// Files of functions, each under the prefix that calls give it.

@@ -18,7 +18,7 @@ pub(super) mod schema;
 
 use super::Import;
 use super::json::Json;
-use crate::dag::{Builder, Dag, NodeId};
+use crate::dag::{Builder, Dag, Math, NodeId};
 use crate::diagnostic::Code;
 use crate::limits;
 use crate::material::Properties;
@@ -33,9 +33,9 @@ pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
 }
 
 fn import_within(import: &mut Import<'_>, node_limit: usize) -> Option<Dag> {
-    let builder = Builder::new(&import.options.build);
+    let mut builder = Builder::new(&import.options.build);
     let mut problems = Problems::default();
-    let built = read(import, &builder, node_limit, &mut problems);
+    let built = read(import, &mut builder, node_limit, &mut problems);
     for problem in problems.into_sorted(import.source.path()) {
         import.report(problem);
     }
@@ -45,7 +45,7 @@ fn import_within(import: &mut Import<'_>, node_limit: usize) -> Option<Dag> {
 
 fn read(
     import: &mut Import<'_>,
-    builder: &Builder,
+    builder: &mut Builder,
     node_limit: usize,
     problems: &mut Problems,
 ) -> Option<(NodeId, Properties)> {
@@ -70,6 +70,9 @@ fn read(
     if !is_library && asset.outputs.is_none() && output.is_none() {
         let root = files[0].document.root();
         problems.add(root.error(Code::MissingOutput, "the asset has no `outputs`"));
+    }
+    if let Some(math) = problems.optional(asset.math, |json| json.one_of(Math::ALL, Math::name)) {
+        builder.adopt_math(math);
     }
     let properties = material::properties(name, asset, problems);
     let library = Library::read(&files, &keys, problems);
