@@ -44,10 +44,30 @@ macro_rules! named_enum {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<$name, D::Error> {
-                let name = String::deserialize(deserializer)?;
-                $name::from_name(&name).ok_or_else(|| serde::de::Error::unknown_variant(&name, &[$($text),*]))
+                deserializer.deserialize_str($crate::named_enum::Spelling {
+                    read: $name::from_name,
+                    known: &[$($text),*],
+                })
             }
         }
     };
 }
 pub(crate) use named_enum;
+
+/// Reads a variant without copying its name, of which a cooked file has one for each instruction.
+pub(crate) struct Spelling<T> {
+    pub read: fn(&str) -> Option<T>,
+    pub known: &'static [&'static str],
+}
+
+impl<T> serde::de::Visitor<'_> for Spelling<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, name: &str) -> Result<T, E> {
+        (self.read)(name).ok_or_else(|| E::unknown_variant(name, self.known))
+    }
+}

@@ -17,6 +17,7 @@ use twox_hash::XxHash3_128;
 
 use super::envelope::Envelope;
 use super::manifest::Summary;
+use super::sections::{decode, encode};
 use super::source::cook_afresh;
 use super::{CookOptions, Cooked, CookedSource};
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -27,7 +28,7 @@ use crate::source::{FileSystem, Resolver, Source};
 
 const ENTRY: Envelope = Envelope {
     magic: *b"MDGC",
-    version: 1,
+    version: 2,
 };
 
 /// Builds from a repository share a version number, so the size of the program counts too.
@@ -147,7 +148,7 @@ impl<'a> Cache<'a> {
 
     /// A damaged entry is as good as none, and is replaced.
     fn read<T: DeserializeOwned>(&self, key: impl std::fmt::Debug) -> Option<T> {
-        ENTRY.open(&FileSystem.read(&self.path(key)).ok()?).ok()
+        decode(ENTRY.open(&FileSystem.read(&self.path(key)).ok()?).ok()?).ok()
     }
 
     fn fetch(&self, resolver: &dyn Resolver) -> Option<CookedSource> {
@@ -198,15 +199,21 @@ impl<'a> Cache<'a> {
                 .map(|warning| Warning::new(warning, self.source))
                 .collect(),
         };
-        write_atomically(self.path(reads), ENTRY.seal(&entry))?;
+        write_atomically(self.path(reads), sealed(&entry))?;
         if !reads.is_empty() {
             write_atomically(
                 self.path(self.source.path()),
-                ENTRY.seal(&Vec::from_iter(reads.keys())),
+                sealed(&Vec::from_iter(reads.keys())),
             )?;
         }
         Ok(())
     }
+}
+
+fn sealed(contents: &impl Serialize) -> Vec<u8> {
+    let mut payload = Vec::new();
+    encode(contents, &mut payload);
+    ENTRY.seal(&[&payload])
 }
 
 fn hash(key: impl std::fmt::Debug) -> u128 {

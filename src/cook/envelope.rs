@@ -1,6 +1,5 @@
-//! The frame of a binary file: magic, version, length and checksum, then postcard.
+//! The frame of a binary file: magic, version, length and checksum, then the payload.
 
-use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
 use crate::diagnostic::{Code, Diagnostic};
@@ -13,11 +12,9 @@ pub(crate) struct Envelope {
 const HEADER_BYTES: usize = 32;
 
 impl Envelope {
-    pub fn seal(&self, contents: &impl Serialize) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(4096);
-        bytes.resize(HEADER_BYTES, 0);
-        let mut bytes =
-            postcard::to_extend(contents, bytes).expect("wire types have known lengths");
+    /// A file whose payload is `parts`, one after the other.
+    pub fn seal(&self, parts: &[&[u8]]) -> Vec<u8> {
+        let mut bytes = [&[&[0; HEADER_BYTES][..]], parts].concat().concat();
         let (header, payload) = bytes.split_at_mut(HEADER_BYTES);
         header[..4].copy_from_slice(&self.magic);
         header[4..8].copy_from_slice(&self.version.to_le_bytes());
@@ -26,7 +23,14 @@ impl Envelope {
         bytes
     }
 
-    pub fn open<'b, T: Deserialize<'b>>(&self, bytes: &'b [u8]) -> Result<T, Diagnostic> {
+    /// Whether `bytes` start with this magic and version.
+    pub fn fits(&self, bytes: &[u8]) -> bool {
+        (bytes.strip_prefix(&self.magic))
+            .is_some_and(|rest| rest.starts_with(&self.version.to_le_bytes()))
+    }
+
+    /// The payload, verified.
+    pub fn open<'b>(&self, bytes: &'b [u8]) -> Result<&'b [u8], Diagnostic> {
         let Some(mut rest) = bytes.strip_prefix(&self.magic) else {
             return Err(Diagnostic::error(
                 Code::UnknownFormat,
@@ -35,12 +39,10 @@ impl Envelope {
         };
         let version = u32::from_le_bytes(take(&mut rest)?);
         if version != self.version {
-            let message = format!(
-                "version {version} of the cooked format cannot be read, only version {}",
+            return Err(too_new(format_args!(
+                "version {version} of the cooked format cannot be read, only versions 1 to {}",
                 self.version
-            );
-            return Err(Diagnostic::error(Code::Version, message)
-                .with_help("update matdag, or cook the source again"));
+            )));
         }
         let length = u64::from_le_bytes(take(&mut rest)?);
         let checksum = u128::from_le_bytes(take(&mut rest)?);
@@ -53,21 +55,15 @@ impl Envelope {
         if checksum != XxHash3_128::oneshot(rest) {
             return Err(damaged("its checksum does not match"));
         }
-        match postcard::take_from_bytes(rest) {
-            Ok((contents, [])) => Ok(contents),
-            Ok(_) => Err(damaged("bytes are left over")),
-            Err(postcard::Error::DeserializeUnexpectedEnd) => {
-                Err(damaged("a length in it points past its end"))
-            }
-            Err(_) => Err(damaged("it holds a value that this release does not know")),
-        }
+        Ok(rest)
     }
 }
 
-fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Diagnostic> {
+/// Takes a field off the front of `bytes`.
+pub(super) fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Diagnostic> {
     let (field, rest) = bytes
         .split_first_chunk()
-        .ok_or_else(|| damaged("it ends inside its header"))?;
+        .ok_or_else(|| damaged("it ends inside a header"))?;
     *bytes = rest;
     Ok(*field)
 }
@@ -75,4 +71,9 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Diagnostic> {
 pub(super) fn damaged(cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(Code::Corrupt, format!("the file is damaged: {cause}"))
         .with_help("cook the source again")
+}
+
+pub(super) fn too_new(cause: impl std::fmt::Display) -> Diagnostic {
+    let message = format!("the file needs a newer matdag: {cause}");
+    Diagnostic::error(Code::Version, message).with_help("update matdag, or cook the source again")
 }

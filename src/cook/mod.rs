@@ -14,12 +14,16 @@
 
 mod cache;
 mod discover;
+mod embedded;
 mod envelope;
+mod file;
 mod manifest;
 mod names;
 mod open;
 mod report;
+mod sections;
 mod source;
+mod version1;
 mod wire;
 
 use std::cell::LazyCell;
@@ -29,10 +33,10 @@ use std::time::Instant;
 
 #[cfg(feature = "gpu")]
 pub(crate) use envelope::Envelope;
+pub use file::COOKED_VERSION;
 pub use manifest::{Manifest, ManifestEntry, ManifestShader};
 pub use report::{CookReport, FileReport};
 pub use source::{Cooked, CookedSource, cook_source};
-pub use wire::COOKED_VERSION;
 
 use crate::compile::CompileOptions;
 use crate::diagnostic::{Code, Diagnostic, Error};

@@ -1,4 +1,4 @@
-//! The `.mdag` file. Postcard knows fields by position, so a change here needs a new version.
+//! A compiled material as the cooked file holds it. `sections.rs` says how these types grow.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -6,39 +6,34 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::envelope::{Envelope, damaged};
+use super::embedded::{self, Embedded, ImageHash, ImagePool, ImageUse};
+use super::envelope::damaged;
 use crate::backend::wgsl::{
     Estimates, Layout, SamplerBinding, Shader, ShaderHash, Slot, TextureBinding,
 };
 use crate::compile::{CompiledMaterial, Hoisting, Variant};
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
 use crate::ir::wire::WireInstruction;
-use crate::material::wire::{WireParameter, WireProperties};
-use crate::material::{
-    AddressMode, Filter, Parameter, ParameterIndex, Properties, Sampler, ShadingModel,
-};
+use crate::material::wire::{WireParameter, WireProperties, WireSampler};
+use crate::material::{Parameter, ParameterIndex, Properties, ShadingModel};
 use crate::value::{Rate, Type};
 
-/// The version of the cooked format. It holds [`MATERIAL_IR_VERSION`](crate::ir::MATERIAL_IR_VERSION) 3.
-pub const COOKED_VERSION: u32 = 1;
-
-const COOKED: Envelope = Envelope {
-    magic: *b"MDAG",
-    version: COOKED_VERSION,
-};
-
 #[derive(Serialize, Deserialize)]
-struct WireMaterial<'a> {
+#[serde(deny_unknown_fields)]
+pub(super) struct WireMaterial<'a> {
     properties: WireProperties,
     shading_model: Option<ShadingModel>,
     parameters: Vec<WireParameter>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    images: Vec<ImageUse>,
     hoisting: Hoisting,
     #[serde(borrow)]
     variants: Vec<WireVariant<'a>>,
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct WireVariant<'a> {
     keys: Vec<Vec<(u32, bool)>>,
     reason: &'a str,
@@ -49,58 +44,79 @@ struct WireVariant<'a> {
     entry_points: &'a str,
     prefix: &'a str,
     hash: [u8; 16],
-    /// Instructions, texture samples and cost.
-    estimates: [u32; 3],
+    estimates: WireEstimates,
     opacity: Option<Cow<'a, [u32]>>,
     layout: WireLayout,
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WireEstimates {
+    instructions: u32,
+    texture_samples: u32,
+    cost: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct WireLayout {
     view_group: u32,
     material_group: u32,
     uniform_size: u32,
     /// One for each result of the hoisted part.
     offsets: Vec<u32>,
-    /// Binding and parameter.
-    textures: Vec<(u32, u32)>,
-    /// Binding, addressing along u and v, and the mag, min and mipmap filters.
-    samplers: Vec<(u32, [AddressMode; 2], [Filter; 3])>,
+    textures: Vec<WireTextureBinding>,
+    samplers: Vec<WireSamplerBinding>,
 }
 
-impl CompiledMaterial {
-    /// The contents of a `.mdag` file. It holds no warnings and no timings.
-    pub fn to_cooked(&self) -> Vec<u8> {
-        COOKED.seal(&WireMaterial {
-            properties: self.properties().into(),
-            shading_model: self.ir().shading_model(),
-            parameters: WireParameter::list(self.parameters()),
-            hoisting: self.hoisting,
-            variants: self.variants.iter().map(WireVariant::new).collect(),
-        })
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WireTextureBinding {
+    binding: u32,
+    parameter: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WireSamplerBinding {
+    binding: u32,
+    sampler: WireSampler,
+}
+
+impl<'a> WireMaterial<'a> {
+    /// The material, and apart from it the images that it embeds.
+    pub fn new(material: &'a CompiledMaterial, pool: &ImagePool) -> (Self, Vec<Embedded>) {
+        let mut parameters = material.parameters().to_vec();
+        let (images, embedded) = embedded::detach(&mut parameters, pool);
+        let stored = WireMaterial {
+            properties: material.properties().into(),
+            shading_model: material.ir().shading_model(),
+            parameters: WireParameter::list(&parameters),
+            images,
+            hoisting: material.hoisting,
+            variants: material.variants.iter().map(WireVariant::new).collect(),
+        };
+        (stored, embedded)
     }
 
-    /// Loads and verifies the contents of a `.mdag` file, with no front end and no compiling.
-    pub fn from_cooked(bytes: &[u8]) -> Result<CompiledMaterial, Error> {
-        let stored: WireMaterial<'_> = COOKED.open(bytes)?;
-        if stored.variants.is_empty() {
-            return Err(damaged("it has no variant").into());
+    /// The inverse of [`WireMaterial::new`], verified.
+    pub fn load(
+        self,
+        image: impl FnMut(ImageHash) -> Result<Option<Arc<[u8]>>, Diagnostic>,
+    ) -> Result<CompiledMaterial, Diagnostic> {
+        if self.variants.is_empty() {
+            return Err(damaged("it has no variant"));
         }
-        let (properties, parameters) = (
-            stored.properties.into(),
-            WireParameter::load(stored.parameters)?,
-        );
+        let properties = self.properties.into();
+        let mut parameters = WireParameter::load(self.parameters)?;
+        let warnings = embedded::attach(Arc::make_mut(&mut parameters), &self.images, image)?;
         let load =
-            |variant: WireVariant<'_>| variant.load(&properties, stored.shading_model, &parameters);
-        let variants = stored
-            .variants
-            .into_iter()
-            .map(load)
-            .collect::<Result<_, _>>()?;
+            |variant: WireVariant<'_>| variant.load(&properties, self.shading_model, &parameters);
+        let variants: Result<_, _> = self.variants.into_iter().map(load).collect();
         Ok(CompiledMaterial {
-            variants,
-            hoisting: stored.hoisting,
-            warnings: Vec::new(),
+            variants: variants?,
+            hoisting: self.hoisting,
+            warnings,
         })
     }
 }
@@ -127,7 +143,11 @@ impl<'a> WireVariant<'a> {
             entry_points,
             prefix: &shader.prefix,
             hash: shader.hash.0.to_le_bytes(),
-            estimates: [instructions, texture_samples, cost],
+            estimates: WireEstimates {
+                instructions,
+                texture_samples,
+                cost,
+            },
             opacity: shader.opacity().map(Cow::from),
             layout: WireLayout::new(&shader.layout),
         }
@@ -166,7 +186,11 @@ impl<'a> WireVariant<'a> {
         if !self.keys.iter().flatten().all(is_switch) {
             return Err(damaged("a variant's key names no static switch"));
         }
-        let [instructions, texture_samples, cost] = self.estimates;
+        let WireEstimates {
+            instructions,
+            texture_samples,
+            cost,
+        } = self.estimates;
         Ok(Variant {
             keys: self
                 .keys
@@ -201,26 +225,20 @@ impl<'a> WireVariant<'a> {
 
 impl WireLayout {
     fn new(layout: &Layout) -> WireLayout {
-        let sampler = |&SamplerBinding {
-                           binding,
-                           sampler: own,
-                       }| {
-            (
-                binding,
-                [own.address_u, own.address_v],
-                [own.mag_filter, own.min_filter, own.mipmap_filter],
-            )
+        let texture = |own: &TextureBinding| WireTextureBinding {
+            binding: own.binding,
+            parameter: own.parameter.0,
+        };
+        let sampler = |own: &SamplerBinding| WireSamplerBinding {
+            binding: own.binding,
+            sampler: own.sampler.into(),
         };
         WireLayout {
             view_group: layout.view_group,
             material_group: layout.material_group,
             uniform_size: layout.uniform_size,
             offsets: layout.slots.iter().map(|slot| slot.offset).collect(),
-            textures: layout
-                .textures
-                .iter()
-                .map(|own| (own.binding, own.parameter.0))
-                .collect(),
+            textures: layout.textures.iter().map(texture).collect(),
             samplers: layout.samplers.iter().map(sampler).collect(),
         }
     }
@@ -241,29 +259,23 @@ impl WireLayout {
         {
             return Err(damaged("its uniforms do not fit their buffer"));
         }
-        let is_texture = |&(_, index): &(u32, u32)| {
-            uniforms.parameters().get(index as usize).map(Parameter::ty) == Some(Type::Texture2d)
+        let is_texture = |own: &WireTextureBinding| {
+            uniforms
+                .parameters()
+                .get(own.parameter as usize)
+                .map(Parameter::ty)
+                == Some(Type::Texture2d)
         };
         if !self.textures.iter().all(is_texture) {
             return Err(damaged("a texture binding names no texture"));
         }
-        let texture = |(binding, index)| TextureBinding {
-            binding,
-            parameter: ParameterIndex(index),
+        let texture = |own: WireTextureBinding| TextureBinding {
+            binding: own.binding,
+            parameter: ParameterIndex(own.parameter),
         };
-        let sampler = |(
-            binding,
-            [address_u, address_v],
-            [mag_filter, min_filter, mipmap_filter],
-        ): (_, [_; 2], [_; 3])| SamplerBinding {
-            binding,
-            sampler: Sampler {
-                address_u,
-                address_v,
-                mag_filter,
-                min_filter,
-                mipmap_filter,
-            },
+        let sampler = |own: WireSamplerBinding| SamplerBinding {
+            binding: own.binding,
+            sampler: own.sampler.into(),
         };
         Ok(Layout {
             view_group: self.view_group,

@@ -32,7 +32,7 @@ enum Immediate {
     Position(u32),
 }
 
-/// An instruction, for JSON and postcard.
+/// An instruction, for JSON and the cooked file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct WireInstruction {

@@ -1,7 +1,7 @@
 //! Values, parameters and properties as stored files hold them.
 //!
-//! These types serve JSON and postcard alike. Postcard knows fields and variants by position,
-//! so a change here needs a new version of every stored format.
+//! These types serve JSON and the cooked file alike, and both know fields by name. A new field is
+//! `#[serde(default)]`, and is skipped while it has its default.
 
 use std::sync::Arc;
 
@@ -174,13 +174,7 @@ enum WireKind {
         color_space: Option<String>,
         fallback: [WireFloat; 4],
     },
-    Sampler {
-        address_u: AddressMode,
-        address_v: AddressMode,
-        mag_filter: Filter,
-        min_filter: Filter,
-        mipmap_filter: Filter,
-    },
+    Sampler(WireSampler),
     StaticSwitch {
         default: bool,
         reason: Option<String>,
@@ -200,13 +194,7 @@ impl From<ParameterKind> for WireKind {
                 color_space: texture.color_space,
                 fallback: texture.fallback.map(WireFloat),
             },
-            ParameterKind::Sampler(sampler) => WireKind::Sampler {
-                address_u: sampler.address_u,
-                address_v: sampler.address_v,
-                mag_filter: sampler.mag_filter,
-                min_filter: sampler.min_filter,
-                mipmap_filter: sampler.mipmap_filter,
-            },
+            ParameterKind::Sampler(sampler) => WireKind::Sampler(sampler.into()),
             ParameterKind::StaticSwitch { default, reason } => {
                 WireKind::StaticSwitch { default, reason }
             }
@@ -234,22 +222,45 @@ impl From<WireKind> for ParameterKind {
                 color_space,
                 fallback: fallback.map(|x| x.0),
             }),
-            WireKind::Sampler {
-                address_u,
-                address_v,
-                mag_filter,
-                min_filter,
-                mipmap_filter,
-            } => ParameterKind::Sampler(Sampler {
-                address_u,
-                address_v,
-                mag_filter,
-                min_filter,
-                mipmap_filter,
-            }),
+            WireKind::Sampler(sampler) => ParameterKind::Sampler(sampler.into()),
             WireKind::StaticSwitch { default, reason } => {
                 ParameterKind::StaticSwitch { default, reason }
             }
+        }
+    }
+}
+
+/// A [`Sampler`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WireSampler {
+    address_u: AddressMode,
+    address_v: AddressMode,
+    mag_filter: Filter,
+    min_filter: Filter,
+    mipmap_filter: Filter,
+}
+
+impl From<Sampler> for WireSampler {
+    fn from(sampler: Sampler) -> WireSampler {
+        WireSampler {
+            address_u: sampler.address_u,
+            address_v: sampler.address_v,
+            mag_filter: sampler.mag_filter,
+            min_filter: sampler.min_filter,
+            mipmap_filter: sampler.mipmap_filter,
+        }
+    }
+}
+
+impl From<WireSampler> for Sampler {
+    fn from(stored: WireSampler) -> Sampler {
+        Sampler {
+            address_u: stored.address_u,
+            address_v: stored.address_v,
+            mag_filter: stored.mag_filter,
+            min_filter: stored.min_filter,
+            mipmap_filter: stored.mipmap_filter,
         }
     }
 }

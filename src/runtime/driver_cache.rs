@@ -10,7 +10,7 @@ use crate::source::{FileSystem, Resolver};
 /// wgpu checks the length and the origin of the data, but a flipped bit would reach the driver.
 const FILE: Envelope = Envelope {
     magic: *b"MDGP",
-    version: 1,
+    version: 2,
 };
 
 #[derive(Debug)]
@@ -43,7 +43,7 @@ impl DriverCache {
 
     pub fn save(&self) -> Result<(), Error> {
         match self.cache.get_data() {
-            Some(data) => write_atomically(&self.path, FILE.seal(&data)),
+            Some(data) => write_atomically(&self.path, FILE.seal(&[&data])),
             None => Ok(()),
         }
     }

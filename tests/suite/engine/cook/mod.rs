@@ -2,16 +2,17 @@
 
 #[cfg(feature = "cli")]
 mod command_line;
+mod format;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use matdag::cook::{self, CookOptions, CookReport, Manifest};
-use matdag::{Code, CompiledMaterial, Instance, Source};
+use matdag::{Code, Instance};
 use tempfile::TempDir;
 
-use crate::common::{compile_source, files_under, fixture};
+use crate::common::{files_under, fixture};
 
 /// A project with two materials, one of which imports a function.
 struct Project(TempDir);
@@ -85,103 +86,6 @@ fn flat(name: &str) -> String {
     format!(
         r#"{{ "version": 1, "name": {name}, "shading_model": "unlit", "outputs": {{ "surface_color": 1 }} }}"#
     )
-}
-
-fn compile(path: &Path) -> CompiledMaterial {
-    compile_source(&Source::open(path).unwrap())
-}
-
-#[test]
-fn a_loaded_material_is_the_compiled_one() {
-    for name in ["painted_metal", "masked", "unlit", "layers", "procedural"] {
-        let original = compile(&fixture(&format!("{name}.json")));
-        let loaded = CompiledMaterial::from_cooked(&original.to_cooked()).unwrap();
-        assert_eq!(loaded.variants().len(), original.variants().len());
-        for (loaded, original) in loaded.variants().iter().zip(original.variants()) {
-            assert_eq!(
-                (loaded.ir(), loaded.keys(), loaded.reason()),
-                (original.ir(), original.keys(), original.reason())
-            );
-            let (a, b) = (loaded.shader(), original.shader());
-            assert_eq!(
-                (a.wgsl(), a.library(), a.hash()),
-                (b.wgsl(), b.library(), b.hash())
-            );
-            assert_eq!(
-                (a.layout(), a.opacity(), a.estimates()),
-                (b.layout(), b.opacity(), b.estimates())
-            );
-            assert_eq!(a.uniforms().instructions(), b.uniforms().instructions());
-        }
-    }
-}
-
-fn refusal(bytes: &[u8]) -> Code {
-    CompiledMaterial::from_cooked(bytes)
-        .unwrap_err()
-        .diagnostics()[0]
-        .code()
-}
-
-#[test]
-fn a_damaged_or_newer_file_is_refused() {
-    let sound = fs::read(fixture("frozen/cooked-1.mdag")).unwrap();
-    for at in (0..40).chain((40..sound.len()).step_by(997)) {
-        let mut flipped = sound.clone();
-        flipped[at] ^= 0x80;
-        let expected = match at {
-            0..4 => Code::UnknownFormat,
-            4..8 => Code::Version,
-            _ => Code::Corrupt,
-        };
-        assert_eq!(refusal(&flipped), expected, "byte {at}");
-        assert_eq!(
-            refusal(&sound[..at]),
-            if at < 4 {
-                Code::UnknownFormat
-            } else {
-                Code::Corrupt
-            }
-        );
-    }
-    assert_eq!(refusal(&[&sound[..], b"\n"].concat()), Code::Corrupt);
-}
-
-#[test]
-fn a_right_checksum_does_not_excuse_wrong_contents() {
-    let sound = fs::read(fixture("frozen/cooked-1.mdag")).unwrap();
-    let sealed = |payload: &[u8]| {
-        let checksum = twox_hash::XxHash3_128::oneshot(payload).to_le_bytes();
-        [
-            &sound[..8],
-            &(payload.len() as u64).to_le_bytes(),
-            &checksum,
-            payload,
-        ]
-        .concat()
-    };
-    let payload = &sound[32..];
-    assert_eq!(sealed(payload), sound);
-    // The first field is the length of the name, here 2^56 - 1.
-    assert_eq!(
-        refusal(&sealed(&[&[0xff; 7], &[0x7f][..], &payload[1..]].concat())),
-        Code::Corrupt
-    );
-
-    // Lengths, indices and offsets are the bytes that are not text.
-    let mut refused = 0;
-    for at in (0..payload.len()).filter(|&at| payload[at] < 10) {
-        let mut changed = payload.to_vec();
-        changed[at] += 1 + at as u8 % 3 * 15;
-        match CompiledMaterial::from_cooked(&sealed(&changed)) {
-            Ok(material) => {
-                serde_json::to_string(&material.reflection()).unwrap();
-                Instance::new(material).flush();
-            }
-            Err(_) => refused += 1,
-        }
-    }
-    assert!(refused > 100, "{refused}");
 }
 
 #[test]

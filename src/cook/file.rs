@@ -1,0 +1,83 @@
+//! The `.mdag` file: an envelope around sections.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use super::embedded::{Embedded, ImageHash, ImagePool};
+use super::envelope::{Envelope, damaged};
+use super::sections::{Sections, Tag};
+use super::version1;
+use super::wire::WireMaterial;
+use crate::compile::CompiledMaterial;
+use crate::diagnostic::{Diagnostic, Error};
+
+/// The version of the cooked format that is written. Version 1 is read too.
+pub const COOKED_VERSION: u32 = 2;
+
+const FILE: Envelope = Envelope {
+    magic: *b"MDAG",
+    version: COOKED_VERSION,
+};
+
+/// A cooked material, before it is known which of its images other materials share.
+#[derive(Clone, Debug)]
+pub(super) struct Packed {
+    /// All sections but the images.
+    pub sections: Vec<u8>,
+    pub images: Vec<Embedded>,
+}
+
+impl Packed {
+    pub fn new(material: &CompiledMaterial, pool: &ImagePool) -> Packed {
+        let (stored, images) = WireMaterial::new(material, pool);
+        let mut sections = Vec::with_capacity(2 * material.wgsl().len());
+        Tag::MATERIAL.append(&stored, &mut sections);
+        Packed { sections, images }
+    }
+
+    /// The file, with those of its images that it `holds`.
+    pub fn seal(&self, holds: impl Fn(ImageHash) -> bool) -> Vec<u8> {
+        let held = self.images.iter().filter(|image| holds(image.hash));
+        let held = Vec::from_iter(held.map(|image| (image.header(), &image.bytes)));
+        let mut parts = vec![&self.sections[..]];
+        parts.extend(held.iter().flat_map(|(header, bytes)| [header, &bytes[..]]));
+        FILE.seal(&parts)
+    }
+}
+
+/// Loads a file of any version. `beside` is asked for the images that it does not hold.
+pub(super) fn load(
+    file: &[u8],
+    mut beside: impl FnMut(ImageHash) -> Result<Option<Arc<[u8]>>, Diagnostic>,
+) -> Result<CompiledMaterial, Diagnostic> {
+    let upgraded;
+    let sections = Sections::read(if version1::FILE.fits(file) {
+        upgraded = version1::upgrade(file)?;
+        &upgraded
+    } else {
+        FILE.open(file)?
+    })?;
+    let stored: Option<WireMaterial<'_>> = sections.get(Tag::MATERIAL)?;
+    let stored = stored.ok_or_else(|| damaged("it holds no material"))?;
+    let mut images = Embedded::read_all(&sections)?;
+    stored.load(|hash| match images.entry(hash) {
+        Entry::Occupied(held) => Ok(Some(held.get().clone())),
+        Entry::Vacant(place) => Ok(beside(hash)?.map(|bytes| place.insert(bytes).clone())),
+    })
+}
+
+impl CompiledMaterial {
+    /// The contents of a `.mdag` file, with its embedded images. It holds no warnings and no timings.
+    pub fn to_cooked(&self) -> Vec<u8> {
+        Packed::new(self, &ImagePool::default()).seal(|_| true)
+    }
+
+    /// Loads and verifies the contents of a `.mdag` file, with no front end and no compiling.
+    ///
+    /// A cook puts an embedded image that several materials share beside their files. Here it
+    /// becomes the texture's `file`, with a warning; [`Manifest::load`](super::Manifest::load) and
+    /// [`Instance::open`](crate::Instance::open) embed it again.
+    pub fn from_cooked(bytes: &[u8]) -> Result<CompiledMaterial, Error> {
+        Ok(load(bytes, |_| Ok(None))?)
+    }
+}
