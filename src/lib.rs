@@ -126,9 +126,9 @@ pub use frontend::{ImportOptions, Imported, import, material_names};
 pub use images::{Image, Texels};
 pub use instance::{Instance, ParameterHandle, ParameterKey};
 pub use material::{
-    AddressMode, BlendMode, Domain, Filter, Layer, Layers, Output, Parameter, ParameterIndex,
-    ParameterKind, Properties, Sampler, ShadingModel, Texture, TextureEncoding, TextureSemantic,
-    VertexSemantic,
+    AddressMode, BlendMode, Cull, DepthTest, Domain, Filter, Layer, Layers, Output, Parameter,
+    ParameterIndex, ParameterKind, Properties, RenderState, Sampler, ShadingModel, Texture,
+    TextureEncoding, TextureSemantic, VertexSemantic,
 };
 pub use op::{Op, Swizzle, TypeError};
 pub use petgraph;

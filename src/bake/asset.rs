@@ -19,6 +19,8 @@ pub(super) struct Asset<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     alpha_cutoff: Option<f32>,
     double_sided: bool,
+    #[serde(flatten)]
+    render_state: BTreeMap<&'static str, Json>,
     parameters: BTreeMap<String, Json>,
     nodes: BTreeMap<String, Json>,
     outputs: BTreeMap<Output, Json>,
@@ -31,9 +33,11 @@ impl Asset<'_> {
             name: &properties.name,
             shading_model,
             blend_mode: properties.blend_mode,
-            alpha_cutoff: (properties.blend_mode == BlendMode::Masked)
-                .then_some(properties.alpha_cutoff),
+            alpha_cutoff: (properties.blend_mode.has_cutoff()).then_some(properties.alpha_cutoff),
             double_sided: properties.double_sided,
+            render_state: (properties.render_state.settings())
+                .filter(|&(key, _)| key != "cull" || !properties.double_sided)
+                .collect(),
             parameters: BTreeMap::new(),
             nodes: BTreeMap::new(),
             outputs: BTreeMap::new(),

@@ -9,8 +9,8 @@ use super::{CompiledMaterial, Variant};
 use crate::backend::wgsl::{Resource, ResourceKind, Shader, ShaderHash};
 use crate::ir::{InstructionKind, MATERIAL_IR_VERSION, Program};
 use crate::material::{
-    AddressMode, BlendMode, Domain, Filter, Layer, Parameter, ParameterIndex, ParameterKind,
-    ShadingModel, TextureEncoding, TextureSemantic, VertexSemantic,
+    AddressMode, BlendMode, Cull, DepthTest, Domain, Filter, Layer, Parameter, ParameterIndex,
+    ParameterKind, ShadingModel, TextureEncoding, TextureSemantic, VertexSemantic,
 };
 use crate::value::{Type, Value};
 
@@ -23,6 +23,12 @@ struct Reflection<'a> {
     blend_mode: BlendMode,
     alpha_cutoff: f32,
     double_sided: bool,
+    cull: Cull,
+    depth_write: bool,
+    depth_test: DepthTest,
+    depth_bias: i32,
+    depth_slope_bias: f32,
+    sort_order: i32,
     #[serde(flatten)]
     default_variant: Interface<'a>,
     output_hashes: BTreeMap<&'static str, ShaderHash>,
@@ -168,6 +174,12 @@ impl CompiledMaterial {
             blend_mode: properties.blend_mode,
             alpha_cutoff: properties.alpha_cutoff,
             double_sided: properties.double_sided,
+            cull: properties.cull(),
+            depth_write: properties.writes_depth(),
+            depth_test: properties.render_state.depth_test,
+            depth_bias: properties.render_state.depth_bias,
+            depth_slope_bias: properties.render_state.depth_slope_bias,
+            sort_order: properties.render_state.sort_order,
             default_variant: Interface::new(&self.variants[0]),
             output_hashes: self
                 .output_hashes()
@@ -244,8 +256,8 @@ impl<'a> Interface<'a> {
             opacity: Opacity {
                 mode: match ir.properties.blend_mode {
                     _ if shader.opacity().is_none() => "opaque",
-                    BlendMode::Masked => "masked",
-                    _ => "blended",
+                    mode if mode.blends() => "blended",
+                    _ => "masked",
                 },
                 bindings: shader.opacity(),
             },

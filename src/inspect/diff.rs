@@ -142,7 +142,7 @@ impl Side {
         Some(self.dag.node(*id).skip_temporary())
     }
 
-    fn properties(&self) -> [(&'static str, String); 4] {
+    fn properties(&self) -> [(&'static str, String); 5] {
         let properties = self.dag.properties();
         let model = self
             .dag
@@ -153,6 +153,7 @@ impl Side {
             ("blend_mode", properties.blend_mode.to_string()),
             ("alpha_cutoff", properties.alpha_cutoff.to_string()),
             ("double_sided", properties.double_sided.to_string()),
+            ("render_state", format!("{{{} }}", properties.render_state)),
         ]
     }
 

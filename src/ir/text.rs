@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{InstructionKind, MATERIAL_IR_VERSION, Program, ValueId};
-use crate::material::{BlendMode, Parameter, ParameterKind};
+use crate::material::{Parameter, ParameterKind};
 
 impl InstructionKind {
     /// The instruction's name in the specification, such as `LoadTexCoord0` or `WriteBaseColor`.
@@ -69,18 +69,13 @@ impl Program {
         if let Some(model) = self.shading_model {
             writeln!(f, "shading_model {model}")?;
             write!(f, "blend_mode {}", properties.blend_mode)?;
-            if properties.blend_mode == BlendMode::Masked {
+            if properties.blend_mode.has_cutoff() {
                 write!(f, " cutoff {:?}", properties.alpha_cutoff)?;
             }
-            writeln!(
-                f,
-                "{}",
-                if properties.double_sided {
-                    " double_sided"
-                } else {
-                    ""
-                }
-            )?;
+            if properties.double_sided {
+                f.write_str(" double_sided")?;
+            }
+            writeln!(f, "{}", properties.render_state)?;
         }
         f.write_str("vertex_semantics")?;
         self.vertex_semantics

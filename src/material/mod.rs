@@ -1,11 +1,13 @@
 //! What describes a material besides its expressions: properties, parameters and outputs.
 
 mod parameter;
+mod render_state;
 mod surface;
 mod texture;
 pub(crate) mod wire;
 
 pub use parameter::{Parameter, ParameterIndex, ParameterKind};
+pub use render_state::{BlendMode, Cull, DepthTest, RenderState};
 pub(crate) use surface::DEFAULT_REFLECTANCE;
 pub use surface::{Layer, Layers, Output};
 pub use texture::{AddressMode, Filter, Sampler, Texture, TextureEncoding, TextureSemantic};
@@ -31,22 +33,6 @@ named_enum! {
         Standard = "standard",
         /// A colour that light does not change.
         Unlit = "unlit",
-    }
-}
-
-named_enum! {
-    /// How a surface's alpha is used.
-    #[derive(Default)]
-    pub enum BlendMode {
-        /// Alpha is ignored.
-        #[default]
-        Opaque = "opaque",
-        /// Pixels with alpha below the cutoff are discarded.
-        Masked = "masked",
-        /// Blended over what is behind.
-        Blend = "blend",
-        /// Added to what is behind.
-        Additive = "additive",
     }
 }
 
@@ -98,6 +84,8 @@ pub struct Properties {
     pub double_sided: bool,
     /// The most variants that the static switches may cause. Required once there is a switch.
     pub permutation_budget: Option<u32>,
+    /// Culling, depth and the order of drawing.
+    pub render_state: RenderState,
 }
 
 impl Properties {
@@ -109,14 +97,38 @@ impl Properties {
             alpha_cutoff: 0.5,
             double_sided: false,
             permutation_budget: None,
+            render_state: RenderState::default(),
         }
     }
 
-    pub(crate) fn check(&self) -> Result<(), Diagnostic> {
-        if self.alpha_cutoff.is_finite() {
-            return Ok(());
+    /// The faces that are not drawn: none of a double-sided material.
+    pub fn cull(&self) -> Cull {
+        if self.double_sided {
+            Cull::None
+        } else {
+            self.render_state.cull
         }
-        let message = format!("`alpha_cutoff` cannot be {}", self.alpha_cutoff);
+    }
+
+    /// Whether drawing in colour also writes depth.
+    pub fn writes_depth(&self) -> bool {
+        (self.render_state.depth_write).unwrap_or(!self.blend_mode.blends())
+    }
+
+    /// Sort draws by this, and those with equal keys that blend from far to near.
+    pub fn draw_order(&self) -> impl Ord + Copy + use<> {
+        (self.blend_mode.blends(), self.render_state.sort_order)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Diagnostic> {
+        let numbers = [
+            ("alpha_cutoff", self.alpha_cutoff),
+            ("depth_slope_bias", self.render_state.depth_slope_bias),
+        ];
+        let Some((key, number)) = numbers.into_iter().find(|(_, x)| !x.is_finite()) else {
+            return Ok(());
+        };
+        let message = format!("`{key}` cannot be {number}");
         Err(Diagnostic::error(Code::InvalidValue, message))
     }
 }

@@ -334,6 +334,7 @@ impl From<WireProperties> for Properties {
             alpha_cutoff: stored.alpha_cutoff.0,
             double_sided: stored.double_sided,
             permutation_budget: stored.permutation_budget,
+            render_state: Default::default(),
         }
     }
 }

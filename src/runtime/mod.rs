@@ -38,6 +38,7 @@ mod mipmaps;
 mod pipelines;
 mod preview;
 mod scene;
+mod state;
 mod textures;
 
 use std::path::{Path, PathBuf};

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use super::state::State;
 use super::{DriverCache, bind_group_layout, device};
-use crate::backend::wgsl::{Shader, ShaderHash};
+use crate::backend::wgsl::{Shader, ShaderHash, coverage};
 use crate::compile::Variant;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::instance::Revision;
@@ -24,11 +25,11 @@ pub struct Pass {
     pub vertex_buffers: Vec<wgpu::VertexBufferLayout<'static>>,
     /// The formats of the colour targets. The material's blend mode applies to the first.
     pub colors: Vec<wgpu::TextureFormat>,
-    /// The depth and stencil state. Blended and additive materials do not write depth.
+    /// The depth and stencil state. A material can change the test, stop the writing and add a bias.
     pub depth: Option<wgpu::DepthStencilState>,
     /// The multisampling.
     pub multisample: wgpu::MultisampleState,
-    /// The primitives. Double-sided materials switch culling off. Mirrored objects need a pass
+    /// The primitives. A material can cull the other faces, or none. Mirrored objects need a pass
     /// with the other `front_face`.
     pub primitive: wgpu::PrimitiveState,
 }
@@ -91,8 +92,7 @@ pub struct PassId {
 struct Key {
     pass: PassId,
     shader: ShaderHash,
-    blend_mode: BlendMode,
-    double_sided: bool,
+    state: State,
 }
 
 #[derive(Debug)]
@@ -141,8 +141,7 @@ impl Pipelines {
         let key = Key {
             pass,
             shader: shader.hash(),
-            blend_mode: properties.blend_mode,
-            double_sided: properties.double_sided,
+            state: State::new(properties),
         };
         if pass.runtime != self.runtime {
             return Err(Diagnostic::error(
@@ -180,22 +179,14 @@ fn create(
         })
     })?;
 
-    let blend = blend_state(key.blend_mode);
-    let target = |(at, &format)| {
-        Some(wgpu::ColorTargetState {
-            blend: blend.filter(|_| at == 0),
-            ..wgpu::ColorTargetState::from(format)
-        })
-    };
-    let targets: Vec<_> = pass.colors.iter().enumerate().map(target).collect();
+    let targets = key.state.targets(pass);
     let buffers: Vec<_> = pass.vertex_buffers.iter().cloned().map(Some).collect();
-    let mut depth_stencil = pass.depth.clone();
-    if let Some(depth) = &mut depth_stencil
-        && blend.is_some()
-        && !targets.is_empty()
-    {
-        depth.depth_write_enabled = Some(false);
-    }
+    let multisample = key.state.multisample(pass);
+    let multisampled = [shader.prefix(), coverage::MULTISAMPLED].concat();
+    let is_masked_instead = key.state.blend_mode == BlendMode::AlphaToCoverage
+        && shader.opacity().is_some()
+        && !multisample.alpha_to_coverage_enabled;
+    let constants = is_masked_instead.then_some((&*multisampled, 0.0));
     // Depth alone needs a fragment stage only to cut holes.
     let has_fragment = !targets.is_empty() || shader.opacity().is_some();
 
@@ -218,37 +209,20 @@ fn create(
                 compilation_options: Default::default(),
                 buffers: &buffers,
             },
-            primitive: wgpu::PrimitiveState {
-                cull_mode: pass.primitive.cull_mode.filter(|_| !key.double_sided),
-                ..pass.primitive
-            },
-            depth_stencil,
-            multisample: pass.multisample,
+            primitive: key.state.primitive(pass),
+            depth_stencil: key.state.depth(pass),
+            multisample,
             fragment: has_fragment.then(|| wgpu::FragmentState {
                 module: &module,
                 entry_point: None,
-                compilation_options: Default::default(),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: constants.as_slice(),
+                    ..Default::default()
+                },
                 targets: &targets,
             }),
             multiview_mask: None,
             cache,
         })
     })
-}
-
-/// For colours that are not premultiplied.
-fn blend_state(mode: BlendMode) -> Option<wgpu::BlendState> {
-    let adding = |src_factor| wgpu::BlendComponent {
-        src_factor,
-        dst_factor: wgpu::BlendFactor::One,
-        operation: wgpu::BlendOperation::Add,
-    };
-    match mode {
-        BlendMode::Opaque | BlendMode::Masked => None,
-        BlendMode::Blend => Some(wgpu::BlendState::ALPHA_BLENDING),
-        BlendMode::Additive => Some(wgpu::BlendState {
-            color: adding(wgpu::BlendFactor::SrcAlpha),
-            alpha: adding(wgpu::BlendFactor::Zero),
-        }),
-    }
 }

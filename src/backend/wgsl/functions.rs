@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::Layout;
 use super::body::Body;
 use super::text::{Text, type_name};
+use super::{Layout, coverage};
 use crate::ir::split::{Split, lane_program};
 use crate::ir::{Instruction, InstructionKind, Program, ValueId};
 use crate::material::{BlendMode, Layer, Layers, Output, ShadingModel};
@@ -79,10 +79,8 @@ pub(super) fn declare_types(text: &mut Text, program: &Program, split: &Split) {
     let end = |holds: bool| if holds { "true;\n" } else { "false;\n" };
     text.push(&surface.code)
         .push(end(model == ShadingModel::Unlit));
-    text.push("const MATERIAL_BLENDED = ").push(end(matches!(
-        split.blend_mode,
-        BlendMode::Blend | BlendMode::Additive
-    )));
+    text.push("const MATERIAL_BLENDED = ")
+        .push(end(split.blend_mode.writes_alpha()));
     let layers: Layers = outputs(&split.pixel)
         .filter_map(|(output, _)| output.layer())
         .collect();
@@ -91,6 +89,7 @@ pub(super) fn declare_types(text: &mut Text, program: &Program, split: &Split) {
             .push(constant)
             .push(end(layers.contains(layer)));
     }
+    text.push(coverage::declarations(split.blend_mode));
 }
 
 fn outputs(pixel: &[Instruction]) -> impl Iterator<Item = (Output, ValueId)> {
@@ -105,21 +104,22 @@ fn outputs(pixel: &[Instruction]) -> impl Iterator<Item = (Output, ValueId)> {
 pub(super) fn evaluate(
     text: &mut Text,
     program: &Program,
-    pixel: &[Instruction],
+    split: &Split,
     mapped: bool,
 ) -> Vec<Option<usize>> {
+    let pixel = &split.pixel;
     let mut body = Body::new(text, pixel);
     if mapped {
         body.offsets = vec![None; pixel.len()];
     }
     match program.shading_model {
-        Some(_) => material(&mut body, pixel),
+        Some(_) => material(&mut body, pixel, split.blend_mode),
         None => lambda(&mut body, pixel),
     }
     body.offsets
 }
 
-fn material(body: &mut Body<'_>, pixel: &[Instruction]) {
+fn material(body: &mut Body<'_>, pixel: &[Instruction], mode: BlendMode) {
     body.text
         .push("\nfn evaluate_material(in: MaterialInput) -> MaterialSurface {\n");
     body.compute();
@@ -161,10 +161,12 @@ fn material(body: &mut Body<'_>, pixel: &[Instruction]) {
         }
     }
     body.text
-        .push("    return surface;\n}\n\nfn material_alpha_cutoff() -> f32 {\n    return ");
+        .push("    return surface;\n}\n\nfn material_alpha_cutoff() -> f32 {\n")
+        .push(coverage::before_cutoff(mode))
+        .push("    return ");
     match cutoff {
         Some(cutoff) => body.operand(cutoff),
-        None => body.text.push("0.0"),
+        None => body.text.push(coverage::implied_cutoff(mode)),
     }
     .push(";\n}\n");
 }

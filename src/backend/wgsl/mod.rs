@@ -1,6 +1,7 @@
 //! The WGSL back end. `docs/shaders.md` describes the module that it writes.
 
 mod body;
+pub(crate) mod coverage;
 mod functions;
 mod guards;
 mod hash;
@@ -94,9 +95,9 @@ impl Backend for CompileOptions {
 
         functions::declare_types(&mut text, program, &split);
         let fields = resources::declare(&mut text, &split, &layout, self.line_map);
-        let offsets = functions::evaluate(&mut text, program, &split.pixel, self.line_map);
+        let offsets = functions::evaluate(&mut text, program, &split, self.line_map);
         let opacity = functions::opacity(&mut text, &split, &layout);
-        stages::library(&mut text, program, &split.pixel);
+        stages::library(&mut text, program, &split.pixel, split.blend_mode);
         text.define_helpers();
         let mut library_len = text.source.len();
         stages::entry_points(&mut text, program, split.blend_mode, self.view_group);

@@ -137,7 +137,7 @@ fn attribute_name(semantic: VertexSemantic) -> &'static str {
 }
 
 /// Defines `material_varyings`, `material_input` and their types.
-pub(super) fn library(text: &mut Text, program: &Program, pixel: &[Instruction]) {
+pub(super) fn library(text: &mut Text, program: &Program, pixel: &[Instruction], mode: BlendMode) {
     let mut needed = [false; PIECES.len()];
     needed[..FOR_LIGHTING].fill(program.shading_model == Some(ShadingModel::Standard));
     let ops = pixel.iter().filter_map(Instruction::op);
@@ -184,6 +184,7 @@ fn material_input(varyings: MaterialVaryings, front_facing: bool, view: Material
 ",
     );
     text.source.extend(pieces().map(|piece| piece.fragment));
+    text.push(super::coverage::at_pixel(mode));
     text.push("    return in;\n}\n");
 }
 
@@ -209,7 +210,7 @@ fn material_fragment(varyings: MaterialVaryings, @builtin(front_facing) front_fa
         return;
     };
     text.push("    let surface = evaluate_material(in);\n");
-    if blend_mode == BlendMode::Masked {
+    if blend_mode.has_cutoff() || blend_mode == BlendMode::Dithered {
         text.push(
             "    if surface.base_color.a < material_alpha_cutoff() {\n        discard;\n    }\n",
         );
@@ -218,8 +219,9 @@ fn material_fragment(varyings: MaterialVaryings, @builtin(front_facing) front_fa
         ShadingModel::Standard => "    return vec4f(surface.base_color.rgb + surface.emissive, ",
         ShadingModel::Unlit => "    return vec4f(surface.base_color.rgb, ",
     });
-    text.push(match blend_mode {
-        BlendMode::Opaque | BlendMode::Masked => "1.0);\n}\n",
-        BlendMode::Blend | BlendMode::Additive => "surface.base_color.a);\n}\n",
+    text.push(if blend_mode.writes_alpha() {
+        "surface.base_color.a);\n}\n"
+    } else {
+        "1.0);\n}\n"
     });
 }

@@ -44,6 +44,14 @@ impl Shader {
     /// The complete module, validated, in another language.
     pub fn translate(&self, target: Target) -> Result<Vec<u8>, Error> {
         let (module, info) = self.parse()?;
+        // These languages have no `override`, so each keeps its default.
+        let (module, info) = naga::back::pipeline_constants::process_overrides(
+            &module,
+            &info,
+            None,
+            &Default::default(),
+        )
+        .map_err(|cause| failure(cause.to_string()))?;
         let (language, translation) = match target {
             Target::SpirV => ("SPIR-V", spirv(&module, &info)),
             Target::Hlsl => ("HLSL", hlsl(&module, &info, &self.layout)),

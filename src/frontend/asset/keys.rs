@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::json::Json;
 #[cfg(feature = "schema")]
 use crate::material::{
-    AddressMode, BlendMode, Filter, ShadingModel, TextureEncoding, TextureSemantic,
+    AddressMode, BlendMode, Cull, DepthTest, Filter, ShadingModel, TextureEncoding, TextureSemantic,
 };
 
 macro_rules! records {
@@ -56,6 +56,18 @@ records! {
         alpha_cutoff: number(),
         /// Whether back faces are drawn.
         double_sided: boolean(),
+        /// The faces that are not drawn; by default back faces, unless the material is double-sided.
+        cull: one_of(Cull::ALL),
+        /// Whether depth is written; by default unless the material blends.
+        depth_write: boolean(),
+        /// Where a pixel must lie to be drawn; by default nearer than what is there.
+        depth_test: one_of(DepthTest::ALL),
+        /// Moves the surface towards the camera, in the smallest steps of the depth buffer.
+        depth_bias: number(),
+        /// Moves it further, by this many times its change of depth across a pixel.
+        depth_slope_bias: number(),
+        /// Among the materials that blend, and among those that do not, the lower is drawn first.
+        sort_order: number(),
         /// What the optimiser may assume about floats; by default as the caller says.
         math: one_of(crate::dag::Math::ALL),
         /// The most variants that the static switches may cause.

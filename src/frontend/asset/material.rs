@@ -22,10 +22,12 @@ pub(super) fn properties(name: &str, keys: &AssetKeys<'_>, problems: &mut Proble
             0 => Err(json.mismatch("at least 1")),
             budget => Ok(budget),
         });
+    let (render_state, double_sided) = super::render_state::read(keys, problems);
     Properties {
         blend_mode: blend_mode.unwrap_or(default.blend_mode),
         alpha_cutoff: alpha_cutoff.unwrap_or(default.alpha_cutoff),
-        double_sided: problems.optional(keys.double_sided, Json::boolean) == Some(true),
+        double_sided,
+        render_state,
         permutation_budget,
         ..default
     }

@@ -12,6 +12,7 @@ mod material;
 mod order;
 mod parameter;
 mod problems;
+mod render_state;
 mod resolve;
 #[cfg(feature = "schema")]
 pub(super) mod schema;

@@ -70,7 +70,7 @@ impl Split {
             Hoisting::Share => program.properties.blend_mode,
             _ => opacity::needed_blend_mode(program),
         };
-        if program.shading_model.is_some() && blend_mode == BlendMode::Masked {
+        if program.shading_model.is_some() && blend_mode.has_cutoff() {
             splitter.write_cutoff(program.properties.alpha_cutoff);
         }
         splitter.finish(blend_mode)

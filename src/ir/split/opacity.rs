@@ -10,8 +10,9 @@ pub(super) fn needed_blend_mode(program: &Program) -> BlendMode {
     let authored = program.properties.blend_mode;
     let enough = match authored {
         BlendMode::Masked => program.properties.alpha_cutoff,
-        BlendMode::Blend => 1.0,
-        BlendMode::Opaque | BlendMode::Additive => return authored,
+        BlendMode::Blend | BlendMode::Premultiplied | BlendMode::Dithered => 1.0,
+        BlendMode::AlphaToCoverage => program.properties.alpha_cutoff.max(1.0),
+        BlendMode::Opaque | BlendMode::Additive | BlendMode::Multiply => return authored,
     };
     let alpha = |(_, color)| ranges(&lane_program(&program.instructions, color, 3)).pop();
     match program.outputs().next().and_then(alpha) {

@@ -10,17 +10,17 @@ use matdag::{Code, Image, Instance, Texels, TextureEncoding};
 use super::{asset, open, start};
 use crate::common::{fixture, shared};
 
-const LIGHTING: &str = include_str!("../../../../examples/lighting.wgsl");
+pub const LIGHTING: &str = include_str!("../../../../examples/lighting.wgsl");
 
 /// A canvas that the plane fills. Its rows are not a multiple of 256 bytes.
-struct Stage {
-    canvas: Canvas,
-    scene: Scene,
-    plane: Mesh,
+pub struct Stage {
+    pub canvas: Canvas,
+    pub scene: Scene,
+    pub plane: Mesh,
 }
 
 impl Stage {
-    fn new(gpu: &Gpu, size: u32) -> Stage {
+    pub fn new(gpu: &Gpu, size: u32) -> Stage {
         let mut scene = Scene::new(gpu.device(), gpu.queue());
         let camera =
             Camera::looking_at([0.0, 0.0, 1.0], [0.0; 3], std::f32::consts::FRAC_PI_2, 1.0);
@@ -37,7 +37,7 @@ impl Stage {
     }
 
     /// Draws the first in front, and then the second behind it.
-    fn pixels(&self, draws: &[Draw]) -> Vec<[u8; 4]> {
+    pub fn pixels(&self, draws: &[Draw]) -> Vec<[u8; 4]> {
         let record = |pass: &mut wgpu::RenderPass<'_>| {
             for (at, draw) in draws.iter().enumerate() {
                 draw.bind(pass);
@@ -135,6 +135,10 @@ fn each_blend_mode_treats_alpha_and_depth_in_its_way() {
         ("masked", [0, 0, 255], false),
         ("blend", [137, 0, 225], false),
         ("additive", [137, 0, 255], false),
+        ("premultiplied", [255, 0, 225], false),
+        ("multiply", [0, 0, 0], false),
+        // One sample, so the cutoff decides.
+        ("alpha_to_coverage", [0, 0, 255], false),
     ] {
         let draws = [
             runtime

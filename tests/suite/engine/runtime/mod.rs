@@ -2,6 +2,7 @@
 
 mod drawing;
 mod evaluation;
+mod render_state;
 mod stages;
 
 use matdag::runtime::{Gpu, Runtime};
