@@ -12,8 +12,8 @@ use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    AddressMode, BlendMode, Filter, Parameter, ParameterKind, Properties, Sampler, Texture,
-    TextureEncoding, TextureSemantic,
+    AddressMode, BlendMode, Cull, DepthTest, Filter, Parameter, ParameterKind, Properties,
+    RenderState, Sampler, Texture, TextureEncoding, TextureSemantic,
 };
 use crate::diagnostic::Diagnostic;
 use crate::limits;
@@ -312,6 +312,8 @@ pub(crate) struct WireProperties {
     alpha_cutoff: WireFloat,
     double_sided: bool,
     permutation_budget: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    render_state: Option<WireRenderState>,
 }
 
 impl From<&Properties> for WireProperties {
@@ -322,6 +324,8 @@ impl From<&Properties> for WireProperties {
             alpha_cutoff: WireFloat(properties.alpha_cutoff),
             double_sided: properties.double_sided,
             permutation_budget: properties.permutation_budget,
+            render_state: (properties.render_state != RenderState::default())
+                .then(|| properties.render_state.into()),
         }
     }
 }
@@ -334,7 +338,45 @@ impl From<WireProperties> for Properties {
             alpha_cutoff: stored.alpha_cutoff.0,
             double_sided: stored.double_sided,
             permutation_budget: stored.permutation_budget,
-            render_state: Default::default(),
+            render_state: stored.render_state.map(Into::into).unwrap_or_default(),
+        }
+    }
+}
+
+/// A [`RenderState`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WireRenderState {
+    cull: Cull,
+    depth_write: Option<bool>,
+    depth_test: DepthTest,
+    depth_bias: i32,
+    depth_slope_bias: WireFloat,
+    sort_order: i32,
+}
+
+impl From<RenderState> for WireRenderState {
+    fn from(state: RenderState) -> WireRenderState {
+        WireRenderState {
+            cull: state.cull,
+            depth_write: state.depth_write,
+            depth_test: state.depth_test,
+            depth_bias: state.depth_bias,
+            depth_slope_bias: WireFloat(state.depth_slope_bias),
+            sort_order: state.sort_order,
+        }
+    }
+}
+
+impl From<WireRenderState> for RenderState {
+    fn from(stored: WireRenderState) -> RenderState {
+        RenderState {
+            cull: stored.cull,
+            depth_write: stored.depth_write,
+            depth_test: stored.depth_test,
+            depth_bias: stored.depth_bias,
+            depth_slope_bias: stored.depth_slope_bias.0,
+            sort_order: stored.sort_order,
         }
     }
 }

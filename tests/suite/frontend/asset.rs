@@ -314,7 +314,16 @@ fn the_schema_knows_keys_and_the_inputs_of_each_op() {
     let schema: Value = serde_json::from_str(&matdag::asset_schema()).unwrap();
     assert_eq!(
         schema["properties"]["blend_mode"]["enum"],
-        json!(["opaque", "masked", "blend", "additive"])
+        json!([
+            "opaque",
+            "masked",
+            "blend",
+            "additive",
+            "premultiplied",
+            "multiply",
+            "dithered",
+            "alpha_to_coverage"
+        ])
     );
     assert_eq!(schema["additionalProperties"], false);
     let rules = schema["definitions"]["node"]["else"]["allOf"]

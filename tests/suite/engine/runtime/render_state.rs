@@ -47,6 +47,24 @@ fn reflection_has_the_state_with_its_defaults_filled_in() {
 }
 
 #[test]
+fn the_state_survives_every_stored_form() {
+    let instance = plain(
+        r#""blend_mode": "premultiplied", "cull": "front", "depth_write": true, "depth_test": "equal",
+           "depth_bias": 4, "depth_slope_bias": 0.1, "sort_order": -2,"#,
+        [0.5; 4],
+    );
+    let material = instance.material();
+    let cooked = matdag::CompiledMaterial::from_cooked(&material.to_cooked()).unwrap();
+    assert_eq!(cooked.properties(), material.properties());
+    let list = Source::from_text("list.json", material.ir().to_json());
+    let lifted = matdag::import(&list, &Default::default()).unwrap().dag;
+    assert_eq!(lifted.properties(), material.properties());
+    let line = "blend_mode premultiplied cull=front depth_write=true depth_test=equal \
+                depth_bias=4 depth_slope_bias=0.1 sort_order=-2\n";
+    assert!(material.ir().to_string().contains(line));
+}
+
+#[test]
 fn culling_cannot_contradict_double_sided() {
     let text = r#"{ "version": 1, "double_sided": true, "cull": "front", "outputs": {} }"#;
     let error = matdag::import(&Source::from_text("test.json", text), &Default::default());
