@@ -109,6 +109,7 @@ mod named_enum;
 mod op;
 mod parallel;
 mod points;
+mod resolver;
 #[cfg(feature = "gpu")]
 pub mod runtime;
 mod source;
@@ -122,7 +123,9 @@ pub use diagnostic::{Code, Diagnostic, Error, Severity};
 pub use files::write_atomically;
 #[cfg(feature = "schema")]
 pub use frontend::asset_schema;
-pub use frontend::{ImportOptions, Imported, import, material_names};
+pub use frontend::{
+    ImportOptions, Imported, Material, Materials, import, material_names, with_materials,
+};
 pub use images::{Image, Texels};
 pub use instance::{Instance, ParameterHandle, ParameterKey};
 pub use material::{
@@ -133,7 +136,8 @@ pub use material::{
 pub use op::{Op, Swizzle, TypeError};
 pub use petgraph;
 pub use points::read_points;
-pub use source::{FileSystem, Location, Resolver, Source};
+pub use resolver::{FileSystem, FolderEntry, Resolver};
+pub use source::{Location, Source};
 pub use value::{Rate, Type, Value};
 
 /// Runs the README's examples as doctests.

@@ -1,7 +1,9 @@
 //! Bounds on input, far above real use. Past one of them comes a quick refusal.
 
-/// The largest file that is read, in bytes.
+/// The largest file that is read, in bytes, other than an image or a cooked material.
 pub const FILE_BYTES: u64 = 192 << 20;
+/// The largest image file or cooked material that is read or written, in bytes.
+pub const BINARY_FILE_BYTES: u64 = 1 << 30;
 /// The most nodes that a front end may create, inlining included.
 pub const NODES: usize = 4_000_000;
 /// The deepest nesting of elements, inline nodes or function calls in a file.

@@ -2,50 +2,12 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::fs;
-use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::limits;
-
-/// Supplies the files that a material includes or imports. An engine can serve them from an
-/// archive or from memory.
-pub trait Resolver: Send + Sync {
-    /// The bytes of the file at `path`.
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
-}
-
-/// The default [`Resolver`]: regular local files up to [`limits::FILE_BYTES`].
-#[derive(Clone, Copy, Debug, Default)]
-pub struct FileSystem;
-
-impl Resolver for FileSystem {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        // Asked before opening, because opening a named pipe blocks.
-        let metadata =
-            fs::metadata(path).map_err(|cause| match path.to_string_lossy().contains("://") {
-                true => io::Error::other("it is a URL, and only local files are read"),
-                false => cause,
-            })?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        if metadata.len() > limits::FILE_BYTES {
-            let limit = limits::FILE_BYTES >> 20;
-            return Err(io::Error::other(format!(
-                "it is larger than the limit of {limit} MiB"
-            )));
-        }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        fs::File::open(path)?
-            .take(limits::FILE_BYTES)
-            .read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-}
+pub use crate::resolver::{FileSystem, Resolver};
 
 /// A file's path and contents. Cloning is cheap.
 #[derive(Clone)]

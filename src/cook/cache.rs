@@ -22,7 +22,6 @@ use super::source::cook_afresh;
 use super::{CookOptions, Cooked, CookedSource};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::files::write_atomically;
-use crate::frontend::documents_under;
 use crate::material::wire::WireBytes;
 use crate::source::{FileSystem, Resolver, Source};
 
@@ -86,6 +85,10 @@ impl Resolver for Recorder {
             .insert(path.to_owned(), hash);
         bytes
     }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<crate::FolderEntry>> {
+        self.inner.list(folder)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -127,12 +130,7 @@ impl<'a> Cache<'a> {
         // `Debug` covers every option, also those that are added later. A material with no name
         // takes its file's.
         let contents = XxHash3_128::oneshot(source.bytes());
-        let mut libraries = Vec::new();
-        import
-            .search_paths
-            .iter()
-            .for_each(|folder| documents_under(folder, &mut libraries));
-        let settings = (import, libraries, compile, defaults, instantiate);
+        let settings = (import, compile, defaults, instantiate);
         let base = hash((*COMPILER, settings, source.path().file_name(), contents));
         Cache {
             folder,

@@ -24,11 +24,15 @@ impl Dag {
     /// Makes the textures' files, which are relative to the folder `from`, relative to `to`. Call
     /// it before saving a dump away from its source.
     pub fn rebase_images(&mut self, from: &Path, to: &Path) {
+        self.rename_images(|file| relative_to(&from.join(file), to));
+    }
+
+    pub(crate) fn rename_images(&mut self, rename: impl Fn(&str) -> String) {
         for parameter in Arc::make_mut(&mut self.parameters) {
             if let ParameterKind::Texture(texture) = &mut parameter.kind
                 && let Some(file) = &mut texture.file
             {
-                *file = relative_to(&from.join(&*file), to);
+                *file = rename(file);
             }
         }
     }

@@ -12,7 +12,7 @@ use super::Import;
 use super::cycle::describe_cycle;
 use crate::dag::Dag;
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::files::{folder_of, relative_to, resolved};
+use crate::files::{folder_of, resolved, way_to};
 use crate::limits;
 use crate::material::{Parameter, ParameterKind};
 use crate::source::{Location, Source};
@@ -240,18 +240,17 @@ fn build(import: &mut Import<'_>, lineage: &Lineage, name: &str) -> Result<Dag, 
     import.dependencies.extend(parent.dependencies);
 
     // Images are named relative to the file that was imported.
-    let folder = folder_of(import.source.path());
+    let folder = import.identify(folder_of(import.source.path()));
+    let rebase = |path: &Path| way_to(&import.identify(path), &folder);
     let mut dag = parent.dag;
-    dag.rebase_images(folder_of(lineage.root.path()), folder);
+    dag.rename_images(|file| rebase(&folder_of(lineage.root.path()).join(file)));
     let (properties, parameters) = dag.describe_mut();
     properties.name = name.to_owned();
     for asset in &lineage.assets {
         for (index, assigned) in asset.assignments(parameters)? {
             match assigned {
                 Assigned::Value(value) => parameters[index].set_default(value)?,
-                Assigned::Image(path) => {
-                    parameters[index].set_default_from_text(&relative_to(&path, folder))?
-                }
+                Assigned::Image(path) => parameters[index].set_default_from_text(&rebase(&path))?,
             }
         }
     }

@@ -210,6 +210,14 @@ impl PartialEq for Json<'_> {
     }
 }
 
+impl Eq for Json<'_> {}
+
+impl std::hash::Hash for Json<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
+}
+
 impl<'d> Json<'d> {
     fn entry(self) -> &'d Entry {
         &self.document.entries[self.index as usize]

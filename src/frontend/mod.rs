@@ -6,12 +6,13 @@ mod dump;
 mod gltf;
 pub(crate) mod instance;
 mod json;
+mod materials;
 mod materialx;
 
 #[cfg(feature = "schema")]
 pub use asset::schema::asset_schema;
 
-pub(crate) use materialx::documents_under;
+pub use materials::{Material, Materials, with_materials};
 
 use std::fmt;
 use std::io;
@@ -87,19 +88,7 @@ pub struct Imported {
 pub fn import(source: &Source, options: &ImportOptions) -> Result<Imported, Error> {
     let mut import = Import::new(source, options, Goal::Dag);
     let dag = import.run();
-    let Import {
-        diagnostics,
-        dependencies,
-        ..
-    } = import;
-    match dag {
-        Some(dag) if !has_error(&diagnostics) => Ok(Imported {
-            dag,
-            warnings: diagnostics,
-            dependencies,
-        }),
-        _ => Err(Error::new(diagnostics).in_file(source.path())),
-    }
+    import.conclude(dag)
 }
 
 /// The names of the materials in a file, in its order. Each is valid as
@@ -119,30 +108,51 @@ fn has_error(diagnostics: &[Diagnostic]) -> bool {
         .any(|diagnostic| diagnostic.severity() == Severity::Error)
 }
 
-enum Goal {
+enum Goal<'a> {
     Dag,
+    /// Every material, for [`with_materials`].
+    All(&'a dyn Fn(&Materials<'_>)),
+    /// One of those, which the front end has chosen already.
+    OneOfAll,
     Names(Option<Vec<String>>),
 }
 
 /// One run of a front end, which is a `fn(&mut Import) -> Option<Dag>`. It gives `None` only
-/// after reporting an error, or when [`Import::choose`] did.
+/// after reporting an error, or when [`Import::choose`] or [`Import::offer`] did.
 pub(crate) struct Import<'a> {
     pub source: &'a Source,
     pub options: &'a ImportOptions,
     pub diagnostics: Vec<Diagnostic>,
     dependencies: Vec<PathBuf>,
-    goal: Goal,
+    /// Whether the file defines things for other files.
+    pub is_library: bool,
+    goal: Goal<'a>,
+    /// For [`Goal::All`], the name that [`Import::choose`] took.
+    chosen: Option<String>,
 }
 
 impl<'a> Import<'a> {
-    fn new(source: &'a Source, options: &'a ImportOptions, goal: Goal) -> Import<'a> {
+    fn new(source: &'a Source, options: &'a ImportOptions, goal: Goal<'a>) -> Import<'a> {
         let diagnostics = source.decoding_warning().into_iter().collect();
         Import {
             source,
             options,
             diagnostics,
             dependencies: Vec::new(),
+            is_library: false,
             goal,
+            chosen: None,
+        }
+    }
+
+    fn conclude(self, dag: Option<Dag>) -> Result<Imported, Error> {
+        match dag {
+            Some(dag) if !self.has_error() => Ok(Imported {
+                dag,
+                warnings: self.diagnostics,
+                dependencies: self.dependencies,
+            }),
+            _ => Err(Error::new(self.diagnostics).in_file(self.source.path())),
         }
     }
 
@@ -187,7 +197,17 @@ impl<'a> Import<'a> {
         self.options
             .output
             .as_deref()
-            .filter(|_| matches!(self.goal, Goal::Dag))
+            .filter(|_| !matches!(self.goal, Goal::Names(_)))
+    }
+
+    /// Whether the file's other materials are built too, so that their nodes are not dead.
+    pub fn is_one_of_all(&self) -> bool {
+        matches!(self.goal, Goal::OneOfAll)
+    }
+
+    /// One spelling for all the paths of a file.
+    pub fn identify(&self, path: &Path) -> PathBuf {
+        self.options.resolver.identify(path)
     }
 
     /// Reads another file through the resolver, and records it as a dependency.
@@ -214,6 +234,12 @@ impl<'a> Import<'a> {
         if let Goal::Names(found) = &mut self.goal {
             *found = Some(names.map(str::to_owned).collect());
             return None;
+        }
+        if let Goal::All(_) = self.goal {
+            let is_wanted = |name: &&str| self.options.material.as_ref().is_none_or(|x| x == name);
+            self.chosen = names.clone().find(is_wanted).map(str::to_owned);
+            // Only a library gets here with no material, and that is no fault of its.
+            names.clone().next()?;
         }
         let list = || {
             let mut list: Vec<_> = names

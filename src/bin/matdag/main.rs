@@ -11,6 +11,7 @@ mod eval;
 mod experiment;
 mod explain;
 mod input;
+mod list;
 mod output;
 mod preview;
 mod reflect;
@@ -48,6 +49,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    List(list::Args),
     Compile(compile::Args),
     Reflect(reflect::Args),
     Dump(dump::Args),
@@ -66,6 +68,7 @@ enum Command {
 fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
     match command {
         Command::Check(args) => check::run(&args, reporter),
+        Command::List(args) => list::run(&args),
         Command::Compile(args) => compile::run(&args, reporter),
         Command::Reflect(args) => reflect::run(&args, reporter),
         Command::Explain(args) => explain::run(&args, reporter),

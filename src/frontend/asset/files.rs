@@ -9,7 +9,6 @@ use super::keys::{members, repeated};
 use super::order::Order;
 use super::problems::Problems;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::files::tidied;
 use crate::frontend::Import;
 use crate::frontend::cycle::describe_cycle;
 use crate::frontend::json::{Document, Json};
@@ -34,9 +33,9 @@ pub(super) fn load(import: &mut Import<'_>, problems: &mut Problems) -> Vec<File
             (file.document.source().path(), HashMap::new(), vec![]);
         for member in members(file.document.root().get("imports"), problems) {
             let used = problems.check(member.string()).and_then(|relative| {
-                by_path.entry(tidied(path)).or_insert(Some(user));
+                by_path.entry(import.identify(path)).or_insert(Some(user));
                 let path = path.with_file_name(relative.replace('\\', "/"));
-                *by_path.entry(tidied(&path)).or_insert_with(|| {
+                *by_path.entry(import.identify(&path)).or_insert_with(|| {
                     let index = files.len() + loaded.len();
                     let read = read(import, member, &path, index, file.depth + 1);
                     loaded.push(problems.check(read)?);

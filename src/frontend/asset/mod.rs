@@ -65,6 +65,7 @@ fn read(
         asset.shading_model,
     ];
     let is_library = asset.functions.is_some() && material_keys.iter().all(Option::is_none);
+    import.is_library = is_library;
     if !is_library {
         import.choose([name].into_iter())?;
     }

@@ -2,6 +2,7 @@
 //! is opened.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::container::Target;
 use super::reader::Reader;
@@ -13,21 +14,8 @@ use crate::material::Texture;
 
 #[derive(Default)]
 pub(super) struct Images<'d, 'b> {
-    /// The binary chunk of a `.glb` file.
-    binary: Option<&'d [u8]>,
-    /// The last buffer that held an image. Files keep their images together.
-    buffer: Option<(Json<'d>, Cow<'d, [u8]>)>,
     declared: Vec<(Json<'d>, Texture, Expr<'b>)>,
     embedded_bytes: u64,
-}
-
-impl<'d> Images<'d, '_> {
-    pub fn new(binary: Option<&'d [u8]>) -> Self {
-        Images {
-            binary,
-            ..Images::default()
-        }
-    }
 }
 
 impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
@@ -44,13 +32,9 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
         if let Some(&(.., parameter)) = shared {
             return parameter;
         }
-        match self.target(image) {
-            Ok(Target::File(path)) => texture.file = Some(path),
-            Ok(Target::Bytes(bytes)) => texture.embedded = Some(bytes.into()),
-            Err(cause) => {
-                let message = format!("`{name}` is left without its image: {cause}");
-                self.warn(image, Code::Image, message);
-            }
+        if let Err(cause) = self.locate(image, &mut texture) {
+            let message = format!("`{name}` is left without its image: {cause}");
+            self.warn(image, Code::Image, message);
         }
         let parameter = self.builder.texture(name, texture.clone());
         self.images.declared.push((image, texture, parameter));
@@ -72,28 +56,35 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
         self.item("images", source?)
     }
 
-    fn target(&mut self, image: Json<'d>) -> Result<Target, String> {
-        let target = match (
-            image.get("uri").and_then(Json::as_str),
-            image.get("bufferView"),
-        ) {
-            (Some(uri), _) => Target::from_uri(uri)?,
-            (None, Some(view)) => Target::Bytes(self.view(view)?.to_vec()),
-            (None, None) => return Err("it has no `uri` and no `bufferView`".into()),
+    /// Gives `texture` the file or the bytes of `image`. All materials share those bytes.
+    fn locate(&mut self, image: Json<'d>, texture: &mut Texture) -> Result<(), String> {
+        let known = self.shared.embedded.borrow().get(&image).cloned();
+        let uri = image.get("uri").and_then(Json::as_str);
+        let bytes = match (known, uri, image.get("bufferView")) {
+            (Some(bytes), ..) => bytes,
+            (_, Some(uri), _) => match Target::from_uri(uri)? {
+                Target::Bytes(bytes) => bytes.into(),
+                Target::File(path) => {
+                    texture.file = Some(path);
+                    return Ok(());
+                }
+            },
+            (_, None, Some(view)) => self.view(view)?,
+            (_, None, None) => return Err("it has no `uri` and no `bufferView`".into()),
         };
-        if let Target::Bytes(bytes) = &target {
-            self.images.embedded_bytes += bytes.len() as u64;
-            if self.images.embedded_bytes > limits::FILE_BYTES {
-                return Err(format!(
-                    "embedded images are limited to {} MiB in all",
-                    limits::FILE_BYTES >> 20
-                ));
-            }
+        self.images.embedded_bytes += bytes.len() as u64;
+        if self.images.embedded_bytes > limits::FILE_BYTES {
+            return Err(format!(
+                "embedded images are limited to {} MiB in all",
+                limits::FILE_BYTES >> 20
+            ));
         }
-        Ok(target)
+        self.shared.keep(image, &bytes);
+        texture.embedded = Some(bytes);
+        Ok(())
     }
 
-    fn view(&mut self, index: Json<'d>) -> Result<&[u8], String> {
+    fn view(&mut self, index: Json<'d>) -> Result<Arc<[u8]>, String> {
         let faulty = "its buffer view is faulty";
         let view = self.item("bufferViews", index).ok_or(faulty)?;
         let start = view.get("byteOffset").map_or(Ok(0), Json::whole::<usize>);
@@ -101,13 +92,14 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
         let (start, length) = self.check(start).zip(self.check(length)).ok_or(faulty)?;
         let index = self.check(view.require("buffer")).ok_or(faulty)?;
         let buffer = self.item("buffers", index).ok_or(faulty)?;
-        let loaded = match self.images.buffer.take() {
+        let loaded = match self.shared.buffer.take() {
             Some(loaded) if loaded.0 == buffer => loaded,
             _ => (buffer, self.load(buffer)?),
         };
-        let (_, bytes) = self.images.buffer.insert(loaded);
+        let mut kept = self.shared.buffer.borrow_mut();
+        let (_, bytes) = kept.insert(loaded);
         let range = bytes.get(start..).and_then(|rest| rest.get(..length));
-        range.ok_or_else(|| {
+        range.map(Arc::from).ok_or_else(|| {
             format!(
                 "its buffer view runs past the buffer's {} bytes",
                 bytes.len()
@@ -118,7 +110,7 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
     fn load(&mut self, buffer: Json<'d>) -> Result<Cow<'d, [u8]>, String> {
         let Some(uri) = buffer.get("uri").and_then(Json::as_str) else {
             return Ok(self
-                .images
+                .shared
                 .binary
                 .ok_or("the file has no binary chunk")?
                 .into());

@@ -4,6 +4,7 @@ mod container;
 mod image;
 mod reader;
 mod sample;
+mod shared;
 mod surface;
 mod terms;
 
@@ -19,6 +20,7 @@ use crate::source::Source;
 use container::Glb;
 use image::Images;
 use reader::Reader;
+use shared::Shared;
 
 /// Keys that never bear on a material, and can hold most of a file.
 const IGNORED: &[&str] = &[
@@ -40,20 +42,31 @@ pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
         .map_err(|error| import.report(error))
         .ok()?;
     let materials: Vec<_> = materials.into_iter().flat_map(Json::children).collect();
-    let mut names = unique_names(&materials);
-    let index = import.choose(names.iter().map(String::as_str))?;
+    let (names, shared) = (unique_names(&materials), Shared::new(root, binary));
+    import.offer(names.iter().map(String::as_str), |import, index| {
+        build(import, root, &shared, index, &names[index])
+    })
+}
 
+fn build<'d>(
+    import: &mut Import<'_>,
+    root: Json<'d>,
+    shared: &Shared<'d>,
+    index: usize,
+    name: &str,
+) -> Option<Dag> {
     let builder = Builder::new(&import.options.build);
     let mut reader = Reader {
         import,
         builder: &builder,
         root,
-        images: Images::new(binary),
+        shared,
+        images: Images::default(),
         samplers: Vec::new(),
         asked: Vec::new(),
     };
-    let material = reader.check(materials[index].object())?;
-    let properties = properties(&mut reader, material, names.swap_remove(index));
+    let material = reader.check(shared.item("materials", index)?.object())?;
+    let properties = properties(&mut reader, material, name.to_owned());
     let has_vertex_colors = has_vertex_colors(&mut reader, index);
     builder.enter(|| Origin {
         name: properties.name.clone(),
@@ -165,18 +178,7 @@ fn properties<'d>(
 
 /// Whether a primitive that uses the material, in any variant, has colours.
 fn has_vertex_colors(reader: &mut Reader<'_, '_, '_, '_>, material: usize) -> bool {
-    let meshes = items(Some(reader.root), "meshes");
-    let users = meshes
-        .flat_map(|mesh| items(Some(mesh), "primitives"))
-        .filter(|&primitive| {
-            let variants = primitive
-                .get("extensions")
-                .and_then(|all| all.get("KHR_materials_variants"));
-            let mut choices = std::iter::once(primitive).chain(items(variants, "mappings"));
-            choices.any(|choice| {
-                choice.get("material").and_then(|index| index.whole().ok()) == Some(material)
-            })
-        });
+    let users = reader.shared.users(material).iter();
     let attributes = users.filter_map(|primitive| primitive.get("attributes"));
     let (colored, plain): (Vec<_>, Vec<_>) =
         attributes.partition(|all| all.get("COLOR_0").is_some());
@@ -186,11 +188,4 @@ fn has_vertex_colors(reader: &mut Reader<'_, '_, '_, '_>, material: usize) -> bo
         reader.warn(*plain, Code::Ambiguous, message.into());
     }
     !colored.is_empty()
-}
-
-fn items<'d>(object: Option<Json<'d>>, key: &str) -> impl Iterator<Item = Json<'d>> + use<'d> {
-    object
-        .and_then(|object| object.get(key))
-        .into_iter()
-        .flat_map(Json::children)
 }

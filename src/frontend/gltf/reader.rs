@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 
 use super::image::Images;
+use super::shared::Shared;
 use crate::dag::{Builder, Expr};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::Import;
@@ -18,6 +19,7 @@ pub(super) struct Reader<'r, 'i, 'd, 'b> {
     pub import: &'r mut Import<'i>,
     pub builder: &'b Builder,
     pub root: Json<'d>,
+    pub shared: &'r Shared<'d>,
     pub images: Images<'d, 'b>,
     pub samplers: Vec<(Sampler, Expr<'b>)>,
     /// Each object that has been read, with the keys that were looked for in it.
@@ -79,10 +81,9 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
     }
 
     /// The item of the top-level array `list` that the number `index` names.
-    pub fn item(&mut self, list: &str, index: Json<'d>) -> Option<Json<'d>> {
-        let items = self.root.get(list).and_then(|list| list.array().ok());
+    pub fn item(&mut self, list: &'static str, index: Json<'d>) -> Option<Json<'d>> {
         let item = index.whole().and_then(|at| {
-            let item = items.and_then(|items| items.children().nth(at));
+            let item = self.shared.item(list, at);
             let message = || {
                 format!(
                     "`{}` names item {at} of `{list}`, which is not there",

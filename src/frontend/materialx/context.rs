@@ -23,7 +23,7 @@ pub(super) struct Context<'b> {
     pub builder: &'b Builder,
     pub options: &'b ImportOptions,
     pub document: &'b Document<'b>,
-    pub names: Names<'b>,
+    pub names: &'b Names<'b>,
     pub declared: RefCell<Declared>,
     /// Whether a node was met that a library might define.
     pub lacks_definition: Cell<bool>,
@@ -37,13 +37,14 @@ impl<'b> Context<'b> {
     pub fn new(
         builder: &'b Builder,
         options: &'b ImportOptions,
-        document: &'b Document<'b>,
+        names: &'b Names<'b>,
     ) -> Context<'b> {
+        let document = names.document;
         Context {
             builder,
             options,
             document,
-            names: Names::new(document),
+            names,
             declared: RefCell::new(Declared::new(document)),
             lacks_definition: Cell::new(false),
             diagnostics: RefCell::default(),

@@ -101,6 +101,7 @@ impl Span {
 }
 
 /// An element. Its descendants follow it, up to `end`.
+#[derive(Clone)]
 pub(super) struct Record {
     pub tag: Span,
     pub name: Span,
@@ -114,6 +115,7 @@ pub(super) struct Record {
 }
 
 /// One file of a document.
+#[derive(Clone)]
 pub(super) struct Part {
     pub source: Source,
     /// Where its text starts in [`Document::text`].
@@ -125,7 +127,7 @@ pub(super) struct Part {
     pub is_library: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Document<'s> {
     /// The text of all parts, end to end. A lone file is not copied.
     pub text: Cow<'s, str>,

@@ -72,10 +72,10 @@ impl<'b> Walk<'b> {
 
     #[inline]
     pub fn state(&mut self, element: Element<'b>, scope: usize) -> &mut State<'b> {
-        let (start, first_id) = self
-            .scope(scope)
-            .map_or((0, 0), |scope| (scope.first_state, scope.graph.id));
-        &mut self.states[start + (element.id - first_id) as usize]
+        match (self.scope(scope)).map(|scope| (scope.first_state, scope.graph.id)) {
+            Some((start, first_id)) => &mut self.states[start + (element.id - first_id) as usize],
+            None => &mut self.top_states[element.id],
+        }
     }
 
     #[inline]

@@ -1,6 +1,5 @@
 //! Adds other files to a document: its includes, and the libraries on the search path.
 
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +11,7 @@ use crate::files::{folder_of, tidied};
 use crate::frontend::Import;
 use crate::frontend::cycle::describe_cycle;
 use crate::limits;
+use crate::resolver::{FolderEntry, Resolver};
 use crate::source::{Source, has_extension};
 
 /// Reads the source and all that it includes.
@@ -36,16 +36,15 @@ pub(super) fn document<'s>(import: &mut Import<'s>) -> Option<Document<'s>> {
 }
 
 /// Adds every document under the search paths. One that cannot be read gets a warning.
-pub(super) fn libraries(import: &mut Import<'_>, document: &mut Document<'_>) {
+pub(super) fn libraries<'s>(import: &mut Import<'_>, mut document: Document<'s>) -> Document<'s> {
     let mut paths = Vec::new();
     for folder in &import.options.search_paths {
-        if let Err(cause) = fs::read_dir(folder) {
-            let message = format!("this folder of the search path is skipped: {cause}");
+        if let Err(cause) = documents_under(folder, &*import.options.resolver, 0, &mut paths) {
+            let message = format!("cannot search all of this folder: {cause}");
             import.report(Diagnostic::warning(Code::Io, message).in_file(folder));
         }
-        documents_under(folder, &mut paths);
     }
-    let mut loader = Loader::new(import, document);
+    let mut loader = Loader::new(import, &mut document);
     for path in paths {
         if let Err(cause) = loader.library(&path) {
             let message = format!("this file on the search path is skipped: {cause}");
@@ -53,13 +52,14 @@ pub(super) fn libraries(import: &mut Import<'_>, document: &mut Document<'_>) {
             loader.import.report(warning.in_file(path));
         }
     }
+    document
 }
 
 /// Reads each file once.
 struct Loader<'l, 'i, 's> {
     import: &'l mut Import<'i>,
     document: &'l mut Document<'s>,
-    /// The part of each file, by its tidied path.
+    /// The part of each file, by its identity.
     parts: HashMap<PathBuf, usize>,
     /// The parts whose includes are being read, outermost first.
     chain: Vec<usize>,
@@ -69,7 +69,10 @@ struct Loader<'l, 'i, 's> {
 
 impl<'l, 'i, 's> Loader<'l, 'i, 's> {
     fn new(import: &'l mut Import<'i>, document: &'l mut Document<'s>) -> Self {
-        let paths = document.parts.iter().map(|part| tidied(part.source.path()));
+        let paths = document
+            .parts
+            .iter()
+            .map(|part| import.identify(part.source.path()));
         Loader {
             parts: paths.zip(0..).collect(),
             import,
@@ -80,7 +83,7 @@ impl<'l, 'i, 's> Loader<'l, 'i, 's> {
     }
 
     fn library(&mut self, path: &Path) -> Result<(), String> {
-        if self.parts.contains_key(&tidied(path)) {
+        if self.parts.contains_key(&self.import.identify(path)) {
             return Ok(());
         }
         let source = self.import.read(path).map_err(|cause| cause.to_string())?;
@@ -90,7 +93,7 @@ impl<'l, 'i, 's> Loader<'l, 'i, 's> {
     fn add(&mut self, source: &Source, is_library: bool) -> Result<(), Diagnostic> {
         let part = self.document.parts.len();
         self.document.append(source, is_library)?;
-        self.parts.insert(tidied(source.path()), part);
+        self.parts.insert(self.import.identify(source.path()), part);
         self.includes(part);
         Ok(())
     }
@@ -139,8 +142,8 @@ impl<'l, 'i, 's> Loader<'l, 'i, 's> {
         let mut failure = None::<io::Error>;
         for folder in std::iter::once(beside).chain(folders) {
             let path = folder.join(&href);
-            let tidy = tidied(&path);
-            if let Some(known) = self.parts.get(&tidy) {
+            let (tidy, identity) = (tidied(&path), import.identify(&path));
+            if let Some(known) = self.parts.get(&identity) {
                 let Some(start) = self.chain.iter().position(|part| part == known) else {
                     return Ok(None);
                 };
@@ -154,6 +157,7 @@ impl<'l, 'i, 's> Loader<'l, 'i, 's> {
                 Ok(source) => return Ok(Some(source)),
                 Err(_)
                     if tidy != path
+                        && import.identify(&tidy) == identity
                         && let Ok(source) = import.read(&tidy) =>
                 {
                     return Ok(Some(source));
@@ -168,19 +172,27 @@ impl<'l, 'i, 's> Loader<'l, 'i, 's> {
     }
 }
 
-/// Links to folders are not followed, so the search ends.
-pub(crate) fn documents_under(folder: &Path, found: &mut Vec<PathBuf>) {
-    let mut entries: Vec<_> = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .collect();
-    entries.sort_by_key(fs::DirEntry::file_name);
+fn documents_under(
+    folder: &Path,
+    resolver: &dyn Resolver,
+    depth: usize,
+    found: &mut Vec<PathBuf>,
+) -> io::Result<()> {
+    if depth > limits::NESTING {
+        let message = format!("folders nest deeper than the limit of {}", limits::NESTING);
+        return Err(io::Error::other(message));
+    }
+    let mut entries = resolver.list(folder)?;
+    entries.sort_by(|a, b| a.path().cmp(b.path()));
+    // A folder that cannot be listed hides no other.
+    let mut outcome = Ok(());
     for entry in entries {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            documents_under(&entry.path(), found);
-        } else if has_extension(&entry.path(), "mtlx") {
-            found.push(entry.path());
+        match entry {
+            FolderEntry::Folder(inner) => {
+                outcome = outcome.and(documents_under(&inner, resolver, depth + 1, found));
+            }
+            FolderEntry::File(path) => found.extend(has_extension(&path, "mtlx").then_some(path)),
         }
     }
+    outcome
 }

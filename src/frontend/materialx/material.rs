@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::context::Context;
 use super::document::{Class, Element, Key};
-use super::names::namespace;
+use super::names::{Names, namespace};
 use super::{Kind, definitions};
 use crate::dag::Expr;
 use crate::diagnostic::{Code, Diagnostic};
@@ -18,7 +18,7 @@ definitions! {
 /// A material's name and element.
 pub(super) type Materials<'b> = SmallVec<[(String, Element<'b>); 1]>;
 
-impl<'b> Context<'b> {
+impl<'b> Names<'b> {
     /// The materials in their order; in a document without any, the surface shaders.
     pub fn materials(&self) -> Materials<'b> {
         let materials =
@@ -35,7 +35,7 @@ impl<'b> Context<'b> {
         let is_plain_graph = |graph: &Element<'b>| {
             graph.class() == Class::Graph
                 && !graph.has(Key::NodeDef)
-                && self.names.definition_of(*graph).is_none()
+                && self.definition_of(*graph).is_none()
         };
         let nested = top_level
             .clone()
@@ -51,7 +51,7 @@ impl<'b> Context<'b> {
         };
         let is_reachable = |node: &Element<'b>| {
             node.parent()
-                .and_then(|scope| self.names.find(scope, node.name(), *node))
+                .and_then(|scope| self.find(scope, node.name(), *node))
                 .is_none_or(|x| x.id == node.id)
         };
         nodes
@@ -59,7 +59,9 @@ impl<'b> Context<'b> {
             .map(|node| (name(node), node))
             .collect()
     }
+}
 
+impl<'b> Context<'b> {
     /// The element to build for a material. Before 1.38 that is one of its `shaderref`s.
     pub fn material_root(&self, material: Element<'b>) -> Option<Element<'b>> {
         self.warn_of_namesake(material);

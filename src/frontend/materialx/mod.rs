@@ -22,16 +22,18 @@ mod node;
 mod nodes;
 mod parameters;
 mod shading;
+mod table;
 mod walk;
 mod xml;
 
-pub(crate) use load::documents_under;
+use std::cell::OnceCell;
 
 use self::context::Context;
 use self::data::{Data, Exposure, File, Geometry, Kind, Matrix, Surface};
 use self::definition::{Definition, definitions};
 
 use self::input::Input;
+use self::names::Names;
 use self::node::Node;
 use self::walk::Walk;
 use super::Import;
@@ -40,46 +42,79 @@ use crate::material::Properties;
 use crate::op::Op;
 
 pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
-    let mut document = load::document(import)?;
-    let mut may_search = !import.options.search_paths.is_empty();
-    loop {
-        let reported = import.diagnostics.len();
-        let builder = Builder::new(&import.options.build);
-        let context = Context::new(&builder, import.options, &document);
-        let root = build_root(import, &context);
-        // Libraries are large and seldom needed, so they are read only once something is lacking.
-        if may_search && context.lacks_definition.get() {
-            drop(context);
-            import.diagnostics.truncate(reported);
-            load::libraries(import, &mut document);
-            may_search = false;
-            continue;
-        }
-        import.diagnostics.extend(context.take_diagnostics());
-        drop(context);
-        let (root, properties) = root?;
-        return import.finish(builder, root, properties);
+    let document = load::document(import)?;
+    let names = Names::new(&document);
+    import.is_library = names.has_definitions();
+    // Libraries are large and seldom needed, so they are read only once something is lacking.
+    let (libraries, library_names) = (OnceCell::new(), OnceCell::new());
+    let build = |import: &mut Import<'_>, root: Root<'_>| {
+        let may_search = !import.options.search_paths.is_empty();
+        attempt(import, &names, root, may_search).unwrap_or_else(|LacksDefinition| {
+            let (libraries, read) = libraries.get_or_init(|| {
+                (
+                    load::libraries(import, document.clone()),
+                    import.dependencies.clone(),
+                )
+            });
+            import.dependencies.clone_from(read);
+            let names = library_names.get_or_init(|| Names::new(libraries));
+            attempt(import, names, root, false).ok()?
+        })
+    };
+    if let Some(path) = import.output() {
+        return build(import, Root::Output(path));
     }
+    let materials = names.materials();
+    let offered = materials.iter().map(|(name, _)| name.as_str());
+    import.offer(offered, |import, index| {
+        let (name, element) = &materials[index];
+        build(import, Root::Material(name, element.id))
+    })
 }
 
-/// Builds the chosen material, or the value at the output path.
-fn build_root<'b>(
+/// What is to be built.
+#[derive(Clone, Copy)]
+enum Root<'r> {
+    /// A material, by its name and element.
+    Material(&'r str, u32),
+    /// The value at a path.
+    Output(&'r str),
+}
+
+struct LacksDefinition;
+
+/// Builds `root`. If it `may_search`, it gives up without a word where a library might help.
+fn attempt(
     import: &mut Import<'_>,
+    names: &Names<'_>,
+    root: Root<'_>,
+    may_search: bool,
+) -> Result<Option<Dag>, LacksDefinition> {
+    let builder = Builder::new(&import.options.build);
+    let context = Context::new(&builder, import.options, names);
+    let built = build_root(import, &context, root);
+    if may_search && context.lacks_definition.get() {
+        return Err(LacksDefinition);
+    }
+    import.diagnostics.extend(context.take_diagnostics());
+    drop(context);
+    Ok(built.and_then(|(root, properties)| import.finish(builder, root, properties)))
+}
+
+fn build_root<'b>(
+    import: &Import<'_>,
     context: &'b Context<'b>,
+    root: Root<'_>,
 ) -> Option<(NodeId, Properties)> {
-    let path = import.output();
-    let (name, element) = match path {
-        Some(path) => (path.to_owned(), context.element_at(path)?),
-        None => {
-            let mut materials = context.materials();
-            let chosen = import.choose(materials.iter().map(|(name, _)| name.as_str()))?;
-            let (name, material) = materials.swap_remove(chosen);
-            (name, context.material_root(material)?)
-        }
+    let (name, element) = match root {
+        Root::Output(path) => (path, context.element_at(path)?),
+        Root::Material(name, id) => (name, context.material_root(context.document.element(id))?),
     };
     let mut walk = Walk::new(context);
     let data = walk.build(element);
-    walk.record_unreached();
+    if !import.is_one_of_all() {
+        walk.record_unreached();
+    }
     let mut properties = Properties::new(name);
     let root = match data {
         Data::Surface(surface) => {
@@ -89,7 +124,9 @@ fn build_root<'b>(
             surface.root
         }
         Data::Absent => context.empty_root(element)?,
-        _ if path.is_none() => return context.mismatch(element, &data, "a surface shader"),
+        _ if matches!(root, Root::Material(..)) => {
+            return context.mismatch(element, &data, "a surface shader");
+        }
         _ if element.kind().is_matrix() => context
             .builder
             .apply(Op::Tuple, &context.matrix(element, &data)?),

@@ -10,7 +10,7 @@ use super::document::{Class, Document, Element, Key};
 const TOP: u32 = 0;
 
 pub(super) struct Names<'b> {
-    document: &'b Document<'b>,
+    pub document: &'b Document<'b>,
     /// The children of graphs, of nodedefs and of the top level, by scope and name.
     children: HashMap<(u32, &'b str), u32>,
     /// The top-level elements that lie in a namespace, as `namespace:name`.

@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::context::Context;
 use super::document::{Class, Document, Element, Key, unescaped};
+use super::table::ElementTable;
 use super::{Exposure, File, Matrix};
 use crate::dag::{Expr, NodeId};
 use crate::material::{Parameter, ParameterKind, Sampler, Texture, TextureEncoding};
@@ -15,10 +16,9 @@ use crate::value::{Type, Value};
 /// name, the format and the bits of the fallback.
 type TextureKey = (u32, Option<u32>, TextureEncoding, [u32; 4]);
 
-#[derive(Default)]
 pub(super) struct Declared {
     /// By element id, the first parameter that the element gave.
-    by_element: Vec<Option<NodeId>>,
+    by_element: ElementTable<Option<NodeId>>,
     matrices: HashMap<u32, Vec<NodeId>>,
     textures: HashMap<TextureKey, NodeId>,
     samplers: Vec<(Sampler, NodeId)>,
@@ -28,15 +28,18 @@ pub(super) struct Declared {
 impl Declared {
     pub fn new(document: &Document<'_>) -> Declared {
         Declared {
-            by_element: vec![None; document.records.len()],
-            ..Declared::default()
+            by_element: ElementTable::new(document, None),
+            matrices: HashMap::new(),
+            textures: HashMap::new(),
+            samplers: Vec::new(),
+            properties: HashMap::new(),
         }
     }
 }
 
 impl<'b> Context<'b> {
     pub fn parameter(&self, literal: Element<'b>, exposure: Exposure) -> Option<Expr<'b>> {
-        let known = &mut self.declared.borrow_mut().by_element[literal.id as usize];
+        let known = &mut self.declared.borrow_mut().by_element[literal.id];
         if let Some(id) = *known {
             return Some(self.builder.expr(id));
         }
@@ -78,7 +81,7 @@ impl<'b> Context<'b> {
         if let Some(&id) = declared.textures.get(&key) {
             return self.builder.expr(id);
         }
-        let first = &mut declared.by_element[file.literal.id as usize];
+        let first = &mut declared.by_element[file.literal.id];
         let mut name = name_of(file.literal, Exposure::Parameter);
         if first.is_some() {
             name = format!("{name}/{}", declared.textures.len());

@@ -7,6 +7,7 @@ use super::context::Context;
 use super::document::{Children, Class, Element, Key};
 use super::inline::{Call, Inlined, Scope};
 use super::lookup::Meaning;
+use super::table::ElementTable;
 use super::{Data, Definition, Exposure, Kind, Node};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::cycle::describe_cycle;
@@ -60,6 +61,8 @@ pub(super) struct Walk<'b> {
     pub arguments: Vec<Argument<'b>>,
     /// The document, then the graph of each custom node that is being inlined.
     pub scopes: Vec<Scope<'b>>,
+    /// The states of the elements outside all scopes.
+    pub top_states: ElementTable<State<'b>>,
     /// For each scope in turn, the states of its elements.
     pub states: Vec<State<'b>>,
     pub inlined: Inlined<'b>,
@@ -79,7 +82,8 @@ impl<'b> Walk<'b> {
             frames: Vec::with_capacity(8),
             arguments: Vec::with_capacity(15),
             scopes: Vec::new(),
-            states: vec![State::Unseen; document.records.len()],
+            top_states: ElementTable::new(document, State::Unseen),
+            states: Vec::new(),
             inlined: Inlined::default(),
             steps: 0,
             shader: None,
@@ -342,7 +346,7 @@ impl<'b> Walk<'b> {
             .filter(is_plain)
             .flat_map(Element::children);
         for node in document.top_level().chain(nested) {
-            let is_unseen = matches!(self.states[node.id as usize], State::Unseen);
+            let is_unseen = matches!(self.top_states[node.id], State::Unseen);
             if is_unseen && node.class() == Class::Node && node.has(Key::Type) {
                 builder.enter(|| self.origin(node));
                 builder.leave([]);

@@ -28,8 +28,8 @@ const READERS: [&str; 10] = [
     "cook FILE -o cooked",
 ];
 
-/// The commands that read nothing.
-const LISTS: [&str; 3] = ["schema", "rules", "completions bash"];
+/// The commands that build no material.
+const LISTS: [&str; 4] = ["schema", "rules", "completions bash", "list FILE"];
 
 /// Each command as a line that succeeds, with nothing on stderr.
 fn every_command() -> impl Iterator<Item = String> {
