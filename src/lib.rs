@@ -95,6 +95,7 @@ pub mod bake;
 mod compile;
 pub mod cook;
 pub mod dag;
+mod depends;
 mod diagnostic;
 pub mod experiment;
 mod files;
@@ -119,6 +120,7 @@ pub use compile::{
     CompileOptions, CompiledMaterial, Hoisting, Variant, VariantKey, compile, compile_program,
 };
 pub use dag::{BuildOptions, Builder, Dag, Expr, Math};
+pub use depends::Depends;
 pub use diagnostic::{Code, Diagnostic, Error, Severity};
 pub use files::write_atomically;
 #[cfg(feature = "schema")]

@@ -20,6 +20,8 @@ pub const JSON_VALUES: usize = 1 << 24;
 pub const PROBLEMS: usize = 1000;
 /// The most octaves that fractal noise sums; further ones are left out.
 pub const OCTAVES: u32 = 64;
+/// The deepest nesting of loops.
+pub const LOOP_DEPTH: u8 = 4;
 /// The most varying nodes that a MaterialX `blur` builds again; a larger input is not blurred.
 pub const BLURRED_NODES: usize = 4096;
 /// The longest side of an image that is read or baked, in texels.

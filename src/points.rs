@@ -41,6 +41,16 @@ struct Written {
     view: Option<Vec<f32>>,
     time: Option<f32>,
     frame: Option<f32>,
+    uv2: Option<Vec<f32>>,
+    uv3: Option<Vec<f32>>,
+    color1: Option<Vec<f32>>,
+    camera_forward: Option<Vec<f32>>,
+    camera_up: Option<Vec<f32>>,
+    screen_uv: Option<Vec<f32>>,
+    front_facing: Option<bool>,
+    instance_index: Option<u32>,
+    object_to_world: Option<Vec<f32>>,
+    light: Option<Vec<f32>>,
 }
 
 impl TryFrom<Written> for Checked {
@@ -58,25 +68,70 @@ impl TryFrom<Written> for Checked {
             [0.0, 1.0, 0.0, 1.0]
         };
         let tangent = numbers("tangent", written.tangent, any_tangent)?;
-        let along: f32 = (0..3).map(|axis| tangent[axis] * normal[axis]).sum();
-        let [x, y, z] = unit([0, 1, 2].map(|axis| tangent[axis] - normal[axis] * along))
+        let [x, y, z] = across([tangent[0], tangent[1], tangent[2]], normal)
             .ok_or("`tangent` has no direction across the normal")?;
-        Ok(Checked(Point {
+        let above = [0, 1, 2].map(|axis| position[axis] + normal[axis]);
+        let view = numbers("view", written.view, above)?;
+        let at_point = unit([0, 1, 2].map(|axis| position[axis] - view[axis]));
+        let at_point = at_point.unwrap_or(default.camera_forward);
+        let camera_forward = unit(numbers("camera_forward", written.camera_forward, at_point)?)
+            .ok_or("`camera_forward` has no direction")?;
+        let any_up = if camera_forward[1].abs() < 0.999 {
+            default.camera_up
+        } else {
+            [0.0, 0.0, camera_forward[1]]
+        };
+        let camera_up = across(
+            numbers("camera_up", written.camera_up, any_up)?,
+            camera_forward,
+        )
+        .ok_or("`camera_up` has no direction across `camera_forward`")?;
+        let point = Point {
             uv,
             uv1: numbers("uv1", written.uv1, uv)?,
             position,
             normal,
             tangent: [x, y, z, tangent[3]],
             color: numbers("color", written.color, default.color)?,
-            view: numbers(
-                "view",
-                written.view,
-                [0, 1, 2].map(|axis| position[axis] + normal[axis]),
-            )?,
+            view,
             time: numbers("time", written.time.map(|time| vec![time]), [0.0])?[0],
             frame: numbers("frame", written.frame.map(|frame| vec![frame]), [0.0])?[0],
-        }))
+            uv2: numbers("uv2", written.uv2, uv)?,
+            uv3: numbers("uv3", written.uv3, uv)?,
+            color1: numbers("color1", written.color1, default.color1)?,
+            camera_forward,
+            camera_up,
+            screen_uv: numbers("screen_uv", written.screen_uv, uv)?,
+            front_facing: written.front_facing.unwrap_or(true),
+            instance_index: written.instance_index.unwrap_or(0),
+            object_to_world: (written.object_to_world)
+                .map_or(Ok(default.object_to_world), columns)?,
+            light: unit(numbers("light", written.light, normal)?)
+                .ok_or("`light` has no direction")?,
+        };
+        if !point.cofactors().1.is_normal() {
+            return Err("`object_to_world` has no inverse".into());
+        }
+        Ok(Checked(point))
     }
+}
+
+/// A matrix of four columns, with or without the last row of an affine transform.
+fn columns(written: Vec<f32>) -> Result<[[f32; 3]; 4], String> {
+    let rows = written.len() / 4;
+    if !matches!(written.len(), 12 | 16) || !written.iter().all(|x| x.is_finite()) {
+        return Err("`object_to_world` takes 12 or 16 finite numbers, column by column".into());
+    }
+    if rows == 4 && !written.iter().skip(3).step_by(4).eq(&[0.0, 0.0, 0.0, 1.0]) {
+        return Err("`object_to_world` goes column by column, with the origin last".into());
+    }
+    Ok([0, 1, 2, 3].map(|column| [0, 1, 2].map(|row| written[rows * column + row])))
+}
+
+/// The unit vector along the part of `x` that is at a right angle to `axis`.
+fn across(x: [f32; 3], axis: [f32; 3]) -> Option<[f32; 3]> {
+    let along: f32 = (0..3).map(|lane| x[lane] * axis[lane]).sum();
+    unit([0, 1, 2].map(|lane| x[lane] - axis[lane] * along))
 }
 
 /// A fourth number, which is alpha or handedness, may be left out.

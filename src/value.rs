@@ -30,8 +30,38 @@ named_enum! {
         Surface = "surface",
         /// The root of a lambda with several results.
         Tuple = "tuple",
+        /// A texture parameter with layers of one size.
+        Texture2dArray = "texture2d_array",
+        /// A three-dimensional texture parameter.
+        Texture3d = "texture3d",
+        /// A texture parameter with six faces.
+        TextureCube = "texture_cube",
+        /// A closure: how a surface scatters light.
+        Bsdf = "bsdf",
+        /// A closure: how a surface emits light.
+        Edf = "edf",
+        /// A closure: how the inside absorbs and scatters light.
+        Vdf = "vdf",
     }
 }
+
+/// The pattern of the types that have no [`Value`]. A match on [`Type`] ends with it, where a
+/// wildcard would take a new type for an old one.
+macro_rules! no_value {
+    () => {
+        Type::Texture2d
+            | Type::Texture2dArray
+            | Type::Texture3d
+            | Type::TextureCube
+            | Type::Sampler
+            | Type::Surface
+            | Type::Tuple
+            | Type::Bsdf
+            | Type::Edf
+            | Type::Vdf
+    };
+}
+pub(crate) use no_value;
 
 impl Type {
     /// The float type with this many lanes, from one to four.
@@ -52,8 +82,21 @@ impl Type {
             Type::Float2 => 2,
             Type::Float3 => 3,
             Type::Float4 => 4,
-            Type::Texture2d | Type::Sampler | Type::Surface | Type::Tuple => 0,
+            no_value!() => 0,
         }
+    }
+
+    /// Whether this is a texture of any kind.
+    pub const fn is_texture(self) -> bool {
+        matches!(
+            self,
+            Type::Texture2d | Type::Texture2dArray | Type::Texture3d | Type::TextureCube
+        )
+    }
+
+    /// Whether this is a BSDF, an EDF or a VDF.
+    pub const fn is_closure(self) -> bool {
+        matches!(self, Type::Bsdf | Type::Edf | Type::Vdf)
     }
 
     /// Whether this is a float or a vector of floats.
@@ -135,7 +178,6 @@ impl Value {
 
     /// The leading lanes as a value of `ty`, which must have a width.
     pub(crate) fn from_lanes(ty: Type, lanes: Lanes) -> Value {
-        debug_assert!(ty.width() > 0);
         let [x, y, z, _] = lanes;
         match ty {
             Type::Bool => Value::Bool(x != 0.0),
@@ -143,7 +185,8 @@ impl Value {
             Type::Float => Value::Float(x),
             Type::Float2 => Value::Float2([x, y]),
             Type::Float3 => Value::Float3([x, y, z]),
-            _ => Value::Float4(lanes),
+            Type::Float4 => Value::Float4(lanes),
+            no_value!() => unreachable!("a {ty} has no lanes"),
         }
     }
 

@@ -5,6 +5,7 @@ use slotmap::{DefaultKey, SlotMap};
 use twox_hash::XxHash3_128;
 
 use super::NodeId;
+use crate::depends::Depends;
 use crate::material::ParameterIndex;
 use crate::op::Op;
 use crate::op::range::Range;
@@ -13,9 +14,17 @@ use crate::value::{Rate, Type, Value};
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Body {
     Constant(Value),
-    Call { op: Op, operands: Operands },
-    Parameter(ParameterIndex),
-    Temporary { index: u32, expression: Operands },
+    Call {
+        op: Op,
+        operands: Operands,
+        depends: Depends,
+    },
+    Parameter(ParameterIndex, Depends),
+    Temporary {
+        index: u32,
+        expression: Operands,
+        depends: Depends,
+    },
 }
 
 /// A run of the arena's shared operand list.
@@ -53,6 +62,16 @@ impl Record {
         match self.body {
             Body::Call { op, .. } => Some(op),
             _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn depends(&self) -> Depends {
+        match self.body {
+            Body::Constant(_) => Depends::NOTHING,
+            Body::Call { depends, .. }
+            | Body::Parameter(_, depends)
+            | Body::Temporary { depends, .. } => depends,
         }
     }
 }
@@ -124,7 +143,7 @@ impl Arena {
                 expression: operands,
                 ..
             } => operands.range(),
-            Body::Constant(_) | Body::Parameter(_) => 0..0,
+            Body::Constant(_) | Body::Parameter(..) => 0..0,
         }
     }
 
@@ -158,7 +177,7 @@ impl Arena {
             Rate::Uniform,
             ty,
             Record {
-                body: Body::Parameter(index),
+                body: Body::Parameter(index, Depends::MATERIAL),
                 range: Range::of_parameter(ty),
                 shape: mix(0x70_61_72_61_6d, ty as u64),
                 names: XxHash3_128::oneshot(name.as_bytes()) as u32,
@@ -192,7 +211,7 @@ impl Arena {
     fn intern_call(&mut self, op: Op, ty: Type, run: Operands) -> (NodeId, Interned) {
         let operands = &self.operands[run.range()];
         let is_same = |id: NodeId| {
-            matches!(self[id].body, Body::Call { op: other, operands: theirs }
+            matches!(self[id].body, Body::Call { op: other, operands: theirs, .. }
                 if other == op && self.operands[theirs.range()] == *operands)
         };
         if let Some(&newest) = operands.iter().max_by_key(|id| id.slot()) {
@@ -224,23 +243,24 @@ impl Arena {
     #[inline]
     fn push_call(&mut self, op: Op, ty: Type, run: Operands) -> NodeId {
         let operands = &self.operands[run.range()];
-        let mut rate = if op.declaration().varying {
-            Rate::Varying
-        } else {
-            Rate::Constant
-        };
+        let mut depends = Depends::NOTHING;
         let (mut shape, mut names) = (op.seed(), 0);
         for &operand in operands {
-            rate = rate.max(operand.rate());
             let operand = &self[operand];
+            depends = depends | operand.depends();
             shape = mix(shape, operand.shape);
             names = mix(names, u64::from(operand.names));
         }
+        let depends = op.depends(depends);
         self.insert(
-            rate,
+            depends.rate(),
             ty,
             Record {
-                body: Body::Call { op, operands: run },
+                body: Body::Call {
+                    op,
+                    operands: run,
+                    depends,
+                },
                 range: Range::of_call(op, operands, |at| self[operands[at]].range),
                 shape,
                 names: names as u32,
@@ -263,13 +283,14 @@ impl Arena {
     }
 
     pub fn renumber_parameter(&mut self, id: NodeId, index: ParameterIndex) {
-        self.records[id.key()].body = Body::Parameter(index);
+        self.records[id.key()].body = Body::Parameter(index, self[id].depends());
     }
 
     pub fn temporary(&mut self, index: u32, expression: NodeId) -> NodeId {
         let body = Body::Temporary {
             index,
             expression: self.push_operands(std::iter::once(expression)),
+            depends: self[expression].depends(),
         };
         self.insert(
             expression.rate(),

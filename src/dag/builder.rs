@@ -282,7 +282,9 @@ impl Builder {
     /// The nodes that `root` reaches, each after its operands.
     fn reached_by(&self, root: NodeId) -> Result<Vec<NodeId>, Diagnostic> {
         let arena = self.arena.borrow();
-        if root.slot() >= arena.len() || matches!(root.ty(), Type::Texture2d | Type::Sampler) {
+        let ty = root.ty();
+        let can_be_root = ty.width() > 0 || matches!(ty, Type::Surface | Type::Tuple);
+        if root.slot() >= arena.len() || !can_be_root {
             let message = "the root must be a surface, a value or a tuple from this builder";
             return Err(Diagnostic::error(Code::TypeMismatch, message));
         }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::arena::Body;
 use super::{Builder, NodeId};
+use crate::depends::Depends;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::op::range::Range;
 use crate::op::{Op, Swizzle};
@@ -68,6 +69,12 @@ impl<'b> Expr<'b> {
     #[inline]
     pub fn rate(self) -> Rate {
         self.id.rate()
+    }
+
+    /// What the node's value changes with.
+    #[inline]
+    pub fn depends(self) -> Depends {
+        self.builder.arena.borrow()[self.id].depends()
     }
 
     #[inline]
@@ -149,7 +156,7 @@ impl<'b> Expr<'b> {
         let mut computed: HashMap<NodeId, Value> = HashMap::new();
         let known = |computed: &HashMap<NodeId, Value>, id| match arena[id].body {
             Body::Constant(value) => Some(value),
-            Body::Parameter(index) => parameters[index.index()].0.default_value(),
+            Body::Parameter(index, _) => parameters[index.index()].0.default_value(),
             _ => computed.get(&id).copied(),
         };
         let mut stack: SmallVec<[NodeId; 16]> = smallvec::smallvec![self.id];

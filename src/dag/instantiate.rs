@@ -59,7 +59,7 @@ impl Dag {
             .cloned()
             .collect();
         for &id in &self.order {
-            if let super::arena::Body::Parameter(old) = self.arena[id].body {
+            if let super::arena::Body::Parameter(old, _) = self.arena[id].body {
                 let new = Parameter::find(&kept, &self.parameters[old.index()].name);
                 self.arena
                     .renumber_parameter(id, new.expect("a dropped parameter is unused"));

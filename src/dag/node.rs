@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::arena::Body;
 use super::{Dag, NodeId};
+use crate::depends::Depends;
 use crate::material::ParameterIndex;
 use crate::op::Op;
 use crate::value::{Rate, Type, Value};
@@ -53,7 +54,7 @@ impl<'d> Node<'d> {
         match self.dag.arena[self.id].body {
             Body::Constant(value) => NodeKind::Constant(value),
             Body::Call { op, .. } => NodeKind::Call(op),
-            Body::Parameter(index) => NodeKind::Parameter(index),
+            Body::Parameter(index, _) => NodeKind::Parameter(index),
             Body::Temporary { index, .. } => NodeKind::Temporary(index as usize),
         }
     }
@@ -77,6 +78,12 @@ impl<'d> Node<'d> {
     #[inline]
     pub fn rate(self) -> Rate {
         self.id.rate()
+    }
+
+    /// What the node's value changes with.
+    #[inline]
+    pub fn depends(self) -> Depends {
+        self.dag.arena[self.id].depends()
     }
 
     /// A hash of the expression in which a parameter is only its type. It is equal for equal

@@ -179,5 +179,6 @@ fn random_point(rng: &mut Rng) -> Point {
         color: [0; 4].map(|_| rng.f32()),
         time: 10.0 * rng.f32(),
         frame: rng.u8(..).into(),
+        ..Point::default()
     }
 }

@@ -40,6 +40,9 @@ impl VertexSemantics {
                     // The specification asks for TexCoord0 with any sample, whatever its coordinates.
                     Op::TexCoord0 | Op::SampleTexture2D | Op::SampleTexture2DGrad => &[TexCoord0],
                     Op::TexCoord1 => &[TexCoord1],
+                    Op::TexCoord2 => &[TexCoord2],
+                    Op::TexCoord3 => &[TexCoord3],
+                    Op::VertexColor1 => &[Color1],
                     Op::Normal | Op::ObjectNormal => &[Normal],
                     // The tangent is set at a right angle to the normal.
                     Op::Tangent | Op::ObjectTangent => &[Normal, Tangent],

@@ -51,6 +51,12 @@ named_enum! {
         Tangent = "Tangent",
         /// The second UV set.
         TexCoord1 = "TexCoord1",
+        /// The third UV set.
+        TexCoord2 = "TexCoord2",
+        /// The fourth UV set.
+        TexCoord3 = "TexCoord3",
+        /// The second vertex colour.
+        Color1 = "Color1",
     }
 }
 
@@ -63,9 +69,14 @@ impl VertexSemantic {
     /// The attribute's type.
     pub const fn ty(self) -> Type {
         match self {
-            VertexSemantic::TexCoord0 | VertexSemantic::TexCoord1 => Type::Float2,
+            VertexSemantic::TexCoord0
+            | VertexSemantic::TexCoord1
+            | VertexSemantic::TexCoord2
+            | VertexSemantic::TexCoord3 => Type::Float2,
             VertexSemantic::Position | VertexSemantic::Normal => Type::Float3,
-            VertexSemantic::Color0 | VertexSemantic::Tangent => Type::Float4,
+            VertexSemantic::Color0 | VertexSemantic::Color1 | VertexSemantic::Tangent => {
+                Type::Float4
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The macro that turns the op table into the `Op` enum, its facts and its meanings.
 
 use super::signature::Slot;
+use crate::depends::Depends;
 
 /// What the table says of an op, apart from its meaning.
 pub(crate) struct Declaration {
@@ -14,6 +15,8 @@ pub(crate) struct Declaration {
     pub commutative: bool,
     /// Varies whatever its arguments are; the evaluator supplies the value.
     pub varying: bool,
+    /// What a call depends on besides its arguments.
+    pub depends: Depends,
     pub wgsl: &'static str,
     /// Seeds structural hashes. Derived from the name, so the table's order does not matter.
     pub seed: u64,
@@ -36,6 +39,7 @@ impl Declaration {
             lanewise: false,
             commutative: false,
             varying: false,
+            depends: Depends::NOTHING,
             wgsl: "",
             seed,
         }
@@ -43,7 +47,10 @@ impl Declaration {
 }
 
 macro_rules! ops {
-    ($(
+    (structural {$(
+        $(#[$structural_doc:meta])*
+        $structural:ident $(($detail:ty))? $structural_name:literal $(on $structural_depends:ident)?;
+    )*} $(
         $(#[$doc:meta])*
         $variant:ident $name:literal ($($arg:ident $($alias:literal)?: $slot:ident),*) -> $result:ident,
         cost $cost:literal $(, $flag:ident)* { $kind:ident $($meaning:expr)?; wgsl $wgsl:literal }
@@ -52,51 +59,37 @@ macro_rules! ops {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Op {
-            /// Picks lanes of a vector, or repeats a scalar.
-            Swizzle(Swizzle),
-            /// Joins floats and vectors into a vector of two to four lanes.
-            Construct,
-            /// The root of a standard material: the six basic outputs, then those of each live layer.
-            Surface(Layers),
-            /// The root of an unlit material.
-            UnlitSurface,
-            /// The root of a lambda with several results.
-            Tuple,
+            $($(#[$structural_doc])* $structural $(($detail))?,)*
             $($(#[$doc])* $variant,)*
         }
 
-        /// An op without its swizzle or layers, to index tables by.
+        /// An op without its detail, such as a swizzle's lanes, to index tables by.
         #[derive(Clone, Copy, Debug)]
         pub(crate) enum OpKind {
-            Swizzle, Construct, Surface, UnlitSurface, Tuple, $($variant,)*
+            $($structural,)* $($variant,)*
         }
 
         impl OpKind {
-            pub const COUNT: usize = OpKind::Tuple as usize + 1 + Op::FIXED.len();
+            pub const COUNT: usize = [$(OpKind::$structural),*].len() + Op::FIXED.len();
         }
 
         impl Op {
             #[inline]
             pub(crate) const fn kind(self) -> OpKind {
                 match self {
-                    Op::Swizzle(_) => OpKind::Swizzle,
-                    Op::Construct => OpKind::Construct,
-                    Op::Surface(_) => OpKind::Surface,
-                    Op::UnlitSurface => OpKind::UnlitSurface,
-                    Op::Tuple => OpKind::Tuple,
+                    $(Op::$structural { .. } => OpKind::$structural,)*
                     $(Op::$variant => OpKind::$variant,)*
                 }
             }
 
-            /// The ops with a fixed list of arguments: all but swizzle, construct and the roots.
+            /// The ops with a fixed list of arguments: all but those that give the graph its
+            /// structure, such as swizzle, construct and the roots.
             pub const FIXED: &'static [Op] = &[$(Op::$variant),*];
 
-            /// The op of this name, unless it needs a swizzle or layers to be complete.
+            /// The op of this name, unless it needs a detail, such as lanes, to be complete.
             pub fn from_name(name: &str) -> Option<Op> {
                 match name {
-                    "construct" => Some(Op::Construct),
-                    "unlit_surface" => Some(Op::UnlitSurface),
-                    "tuple" => Some(Op::Tuple),
+                    $($structural_name => ops!(@plain $structural $($detail)?),)*
                     $($name => Some(Op::$variant),)*
                     _ => None,
                 }
@@ -105,17 +98,17 @@ macro_rules! ops {
             #[inline]
             pub(crate) const fn declaration(self) -> &'static Declaration {
                 match self {
-                    Op::Swizzle(_) => const { &Declaration::new("swizzle", "Swizzle") },
-                    Op::Construct => const { &Declaration::new("construct", "Construct") },
-                    Op::Surface(_) => const { &Declaration::new("surface", "Surface") },
-                    Op::UnlitSurface => const { &Declaration::new("unlit_surface", "UnlitSurface") },
-                    Op::Tuple => const { &Declaration::new("tuple", "Tuple") },
+                    $(Op::$structural { .. } => const { &Declaration {
+                        $(depends: Depends::$structural_depends,)?
+                        ..Declaration::new($structural_name, stringify!($structural))
+                    } },)*
                     $(Op::$variant => const { &Declaration {
                         arguments: &[$((ops!(@name $arg $($alias)?), Slot::$slot)),*],
                         result: Slot::$result,
                         cost: $cost,
                         lanewise: ops!(@is lanewise $kind),
                         varying: ops!(@is varying $kind),
+                        depends: ops!(@depends $kind $($meaning)?),
                         wgsl: $wgsl,
                         $($flag: true,)*
                         ..Declaration::new($name, stringify!($variant))
@@ -133,12 +126,16 @@ macro_rules! ops {
             }
         }
     };
+    (@plain $structural:ident) => { Some(Op::$structural) };
+    (@plain $structural:ident $detail:ty) => { None };
+    (@depends varying $members:expr) => { Depends::of(&$members) };
+    (@depends $kind:ident $meaning:expr) => { Depends::NOTHING };
     (@name $arg:ident) => { stringify!($arg) };
     (@name $arg:ident $alias:literal) => { $alias };
     (@is lanewise lanewise) => { true };
     (@is varying varying) => { true };
     (@is $wanted:ident $kind:ident) => { false };
-    (@run $kernel:ident varying $args:tt) => { $kernel.external() };
+    (@run $kernel:ident varying $args:tt $members:expr) => { $kernel.external() };
     (@run $kernel:ident $kind:ident [$($arg:ident),*] $meaning:expr) => {
         $kernel.$kind(#[inline(always)] |[$($arg),*]| $meaning)
     };

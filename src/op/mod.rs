@@ -19,6 +19,7 @@ pub use swizzle::Swizzle;
 pub use table::Op;
 pub(crate) use table::OpKind;
 
+use crate::depends::Depends;
 use crate::material::Output;
 use crate::value::Type;
 
@@ -77,6 +78,12 @@ impl Op {
     /// Whether the op reads geometry, time or view, and takes no arguments.
     pub fn is_input(self) -> bool {
         self.declaration().varying && self.declaration().arguments.is_empty()
+    }
+
+    /// What a call depends on, given what its arguments do.
+    #[inline]
+    pub(crate) fn depends(self, of_arguments: Depends) -> Depends {
+        self.declaration().depends | of_arguments
     }
 
     /// Whether the op samples a texture.

@@ -2,7 +2,8 @@
 //!
 //! The name is the op's identity in stored files, so it never changes. A `lanewise` meaning maps
 //! floats to a float, and its cost is per lane; a `vector` meaning sees whole values, and so does a
-//! `looped` one, which runs in rounds; a `varying` op has its value supplied by the back end.
+//! `looped` one, which runs in rounds; a `varying` op has its value supplied by the back end, and
+//! lists what that depends on. The `structural` ops have no fixed signature: `signature.rs` checks them.
 //!
 //! In the WGSL, `$0` is the first argument widened to the call's type, `#0` is that argument as it
 //! stands, `$T` is the call's type, `@name` is the function in `wgsl/name.wgsl`, and `in` is the
@@ -13,54 +14,104 @@ use super::declare::{Declaration, ops};
 use super::kernel::Kernel;
 use super::signature::Slot;
 use super::{Swizzle, color, math, noise, vector};
+use crate::depends::Depends;
 use crate::material::Layers;
 
+const OBJECT: Depends = Depends::OBJECT;
+const GLOBAL: Depends = Depends::GLOBAL;
+const VERTEX: Depends = Depends::VERTEX;
+const PIXEL: Depends = Depends::PIXEL;
+const LIGHT: Depends = Depends::LIGHT;
+
 ops! {
+    structural {
+        /// Picks lanes of a vector, or repeats a scalar.
+        Swizzle(Swizzle) "swizzle";
+        /// Joins floats and vectors into a vector of two to four lanes.
+        Construct "construct";
+        /// The root of a standard material: the six basic outputs, then those of each live layer.
+        Surface(Layers) "surface";
+        /// The root of an unlit material.
+        UnlitSurface "unlit_surface";
+        /// The root of a lambda with several results.
+        Tuple "tuple";
+    }
+
     /// The vertex colour, linear, with alpha.
-    VertexColor "vertex_color" () -> Float4, cost 0 { varying; wgsl "in.color" }
+    VertexColor "vertex_color" () -> Float4, cost 0 { varying [VERTEX]; wgsl "in.color" }
     /// The first UV set, with the origin at the top left.
-    TexCoord0 "texcoord0" () -> Float2, cost 0 { varying; wgsl "in.uv0" }
+    TexCoord0 "texcoord0" () -> Float2, cost 0 { varying [VERTEX]; wgsl "in.uv0" }
     /// The second UV set.
-    TexCoord1 "texcoord1" () -> Float2, cost 0 { varying; wgsl "in.uv1" }
+    TexCoord1 "texcoord1" () -> Float2, cost 0 { varying [VERTEX]; wgsl "in.uv1" }
     /// The position in world space.
-    Position "position" () -> Float3, cost 0 { varying; wgsl "in.position" }
+    Position "position" () -> Float3, cost 0 { varying [VERTEX, OBJECT]; wgsl "in.position" }
     /// The unit normal in world space.
-    Normal "normal" () -> Float3, cost 0 { varying; wgsl "in.normal" }
+    Normal "normal" () -> Float3, cost 0 { varying [VERTEX, OBJECT]; wgsl "in.normal" }
     /// The unit tangent in world space, at a right angle to the normal; `w` is the handedness.
-    Tangent "tangent" () -> Float4, cost 0 { varying; wgsl "in.tangent" }
+    Tangent "tangent" () -> Float4, cost 0 { varying [VERTEX, OBJECT]; wgsl "in.tangent" }
     /// The position in object space.
-    ObjectPosition "object_position" () -> Float3, cost 0 { varying; wgsl "in.object_position" }
+    ObjectPosition "object_position" () -> Float3, cost 0 { varying [VERTEX]; wgsl "in.object_position" }
     /// The unit normal in object space.
-    ObjectNormal "object_normal" () -> Float3, cost 0 { varying; wgsl "in.object_normal" }
+    ObjectNormal "object_normal" () -> Float3, cost 0 { varying [VERTEX]; wgsl "in.object_normal" }
     /// The unit tangent in object space; `w` is the handedness.
-    ObjectTangent "object_tangent" () -> Float4, cost 0 { varying; wgsl "in.object_tangent" }
+    ObjectTangent "object_tangent" () -> Float4, cost 0 { varying [VERTEX]; wgsl "in.object_tangent" }
     /// The unit vector from the camera to the point, in world space.
-    ViewDirection "view_direction" () -> Float3, cost 0 { varying; wgsl "in.view_direction" }
+    ViewDirection "view_direction" () -> Float3, cost 0 { varying [VERTEX, OBJECT, GLOBAL]; wgsl "in.view_direction" }
     /// The time in seconds.
-    Time "time" () -> Float, cost 0 { varying; wgsl "in.time" }
+    Time "time" () -> Float, cost 0 { varying [GLOBAL]; wgsl "in.time" }
     /// The frame number.
-    Frame "frame" () -> Float, cost 0 { varying; wgsl "in.frame" }
+    Frame "frame" () -> Float, cost 0 { varying [GLOBAL]; wgsl "in.frame" }
+    /// The third UV set.
+    TexCoord2 "texcoord2" () -> Float2, cost 0 { varying [VERTEX]; wgsl "in.uv2" }
+    /// The fourth UV set.
+    TexCoord3 "texcoord3" () -> Float2, cost 0 { varying [VERTEX]; wgsl "in.uv3" }
+    /// The second vertex colour.
+    VertexColor1 "vertex_color1" () -> Float4, cost 0 { varying [VERTEX]; wgsl "in.color1" }
+    /// The camera's position in world space.
+    CameraPosition "camera_position" () -> Float3, cost 0 { varying [GLOBAL]; wgsl "in.camera_position" }
+    /// The unit vector to the right of the screen, in world space.
+    CameraRight "camera_right" () -> Float3, cost 0 { varying [GLOBAL]; wgsl "in.camera_right" }
+    /// The unit vector to the top of the screen, in world space.
+    CameraUp "camera_up" () -> Float3, cost 0 { varying [GLOBAL]; wgsl "in.camera_up" }
+    /// The unit vector along which the camera looks, in world space.
+    CameraForward "camera_forward" () -> Float3, cost 0 { varying [GLOBAL]; wgsl "in.camera_forward" }
+    /// The distance from the camera along `camera_forward`.
+    ViewDepth "view_depth" () -> Float, cost 0 { varying [VERTEX, OBJECT, GLOBAL]; wgsl "in.view_depth" }
+    /// The place on the screen, from 0 at the top left to 1 at the bottom right.
+    ScreenUv "screen_uv" () -> Float2, cost 0 { varying [VERTEX, OBJECT, GLOBAL]; wgsl "in.screen_uv" }
+    /// The place on the screen in pixels; the first one's centre is (0.5, 0.5).
+    PixelCoordinates "pixel_coordinates" () -> Float2, cost 0 { varying [PIXEL]; wgsl "in.pixel_coordinates" }
+    /// Whether the front of the triangle is seen.
+    FrontFacing "front_facing" () -> Bool, cost 0 { varying [PIXEL]; wgsl "in.front_facing" }
+    /// The number of the instance in its draw call.
+    InstanceIndex "instance_index" () -> Float, cost 0 { varying [OBJECT]; wgsl "in.instance_index" }
+    /// The object's origin in world space.
+    ObjectOrigin "object_origin" () -> Float3, cost 0 { varying [OBJECT]; wgsl "in.object_origin" }
+    /// The lengths of the object's axes in world space.
+    ObjectScale "object_scale" () -> Float3, cost 0 { varying [OBJECT]; wgsl "in.object_scale" }
+    /// The unit vector from the point to a light, in world space. Only a lobe can read it.
+    LightDirection "light_direction" () -> Float3, cost 0 { varying [LIGHT]; wgsl "in.light_direction" }
 
     /// A filtered texel.
     SampleTexture2D "sample_texture2d" (texture: Texture2d, sampler: Sampler, uv: Float2) -> Float4, cost 24 {
-        varying; wgsl "textureSample(#0, #1, #2)"
+        varying [PIXEL]; wgsl "textureSample(#0, #1, #2)"
     }
     /// A filtered texel, with the mip level chosen from the given UV derivatives.
     SampleTexture2DGrad "sample_texture2d_grad" (texture: Texture2d, sampler: Sampler, uv: Float2, ddx: Float2, ddy: Float2) -> Float4, cost 32 {
-        varying; wgsl "textureSampleGrad(#0, #1, #2, #3, #4)"
+        varying [VERTEX]; wgsl "textureSampleGrad(#0, #1, #2, #3, #4)"
     }
     /// The change towards the next pixel to the right.
-    Ddx "ddx" (x: Wide) -> Same, cost 4 { varying; wgsl "dpdx(#0)" }
+    Ddx "ddx" (x: Wide) -> Same, cost 4 { varying [PIXEL]; wgsl "dpdx(#0)" }
     /// The change towards the next pixel down.
-    Ddy "ddy" (x: Wide) -> Same, cost 4 { varying; wgsl "dpdy(#0)" }
+    Ddy "ddy" (x: Wide) -> Same, cost 4 { varying [PIXEL]; wgsl "dpdy(#0)" }
     /// A point (`w` = 1) or direction (`w` = 0) taken from object to world space.
-    ObjectToWorld "object_to_world" (x: Float4) -> Float3, cost 12 { varying; wgsl "in.object_to_world * #0" }
+    ObjectToWorld "object_to_world" (x: Float4) -> Float3, cost 12 { varying [OBJECT]; wgsl "in.object_to_world * #0" }
     /// A point (`w` = 1) or direction (`w` = 0) taken from world to object space.
-    WorldToObject "world_to_object" (x: Float4) -> Float3, cost 12 { varying; wgsl "@world_to_object(in.object_to_world, #0)" }
+    WorldToObject "world_to_object" (x: Float4) -> Float3, cost 12 { varying [OBJECT]; wgsl "@world_to_object(in.object_to_world, #0)" }
     /// A normal taken from object to world space by the inverse transpose, not normalised.
-    NormalToWorld "normal_to_world" (x: Float3) -> Float3, cost 9 { varying; wgsl "@normal_to_world(in.object_to_world, #0)" }
+    NormalToWorld "normal_to_world" (x: Float3) -> Float3, cost 9 { varying [OBJECT]; wgsl "@normal_to_world(in.object_to_world, #0)" }
     /// A normal taken from world to object space, not normalised.
-    NormalToObject "normal_to_object" (x: Float3) -> Float3, cost 9 { varying; wgsl "@normal_to_object(in.object_to_world, #0)" }
+    NormalToObject "normal_to_object" (x: Float3) -> Float3, cost 9 { varying [OBJECT]; wgsl "@normal_to_object(in.object_to_world, #0)" }
 
     /// `a + b`.
     Add "add" (a: Wide, b: Wide) -> Same, cost 1, commutative { lanewise a + b; wgsl "#0 + #1" }

@@ -7,7 +7,8 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::instance::Instance;
 use crate::ir::Program;
 use crate::material::{Domain, Output};
-use crate::value::{Type, Value};
+use crate::op::Op;
+use crate::value::{Lanes, Type, Value};
 
 const QUADS_PER_ROW: u32 = 128;
 const BATCH: usize = 128 * QUADS_PER_ROW as usize;
@@ -38,7 +39,8 @@ impl Runtime {
         let layout = device::checked(&self.device, || {
             device::group_layout(&self.device, &[storage(0, true), storage(1, false)])
         })?;
-        let host = host(program, instance.shader().prefix(), free_group);
+        let inputs = inputs(program);
+        let host = host(program, &inputs, instance.shader().prefix(), free_group);
         let pass = self.add_pass(
             Pass::new(&[TARGET])
                 .with_host(host)
@@ -53,11 +55,18 @@ impl Runtime {
 
         let mut rows = Vec::with_capacity(points.len());
         for points in points.chunks(BATCH) {
-            let bytes = self.run_batch(points, types.len(), &layout, |pass, points| {
-                pass.set_pipeline(&pipeline);
-                pass.set_bind_group(material_group, &material, &[]);
-                pass.set_bind_group(free_group, points, &[]);
-            })?;
+            let corners = bytes_of(
+                points
+                    .iter()
+                    .flat_map(|point| quad(point, &inputs))
+                    .flatten(),
+            );
+            let bytes =
+                self.run_batch(points, &corners, types.len(), &layout, |pass, points| {
+                    pass.set_pipeline(&pipeline);
+                    pass.set_bind_group(material_group, &material, &[]);
+                    pass.set_bind_group(free_group, points, &[]);
+                })?;
             let results = bytes.as_chunks::<RESULT_BYTES>().0.chunks(types.len());
             rows.extend(results.map(|row| types.iter().zip(row).map(decode).collect()));
         }
@@ -67,6 +76,7 @@ impl Runtime {
     fn run_batch(
         &self,
         points: &[Point],
+        bytes: &[u8],
         result_count: usize,
         layout: &wgpu::BindGroupLayout,
         bind: impl FnOnce(&mut wgpu::RenderPass<'_>, &wgpu::BindGroup),
@@ -75,9 +85,8 @@ impl Runtime {
         let device = &self.device;
         let size = (points.len() * result_count * RESULT_BYTES) as u64;
         device::read_back(device, &self.queue, size, |encoder, staging| {
-            let bytes = bytes_of(points.iter().flat_map(quad));
             let corners = device::buffer(device, bytes.len() as u64, Usage::STORAGE);
-            self.queue.write_buffer(&corners, 0, &bytes);
+            self.queue.write_buffer(&corners, 0, bytes);
             let results = device::buffer(device, size, Usage::STORAGE | Usage::COPY_SRC);
             let group = device::bind_group(
                 device,
@@ -112,7 +121,25 @@ impl Runtime {
     }
 }
 
-fn host(program: &Program, prefix: &str, free_group: u32) -> String {
+/// The inputs to fill in. A cooked shader may be older than the fields that it does not read.
+fn inputs(program: &Program) -> Vec<(Op, Type)> {
+    let read = program
+        .instructions()
+        .iter()
+        .filter_map(|x| Some((x.op()?, x.ty())));
+    let mut inputs = vec![(Op::Normal, Type::Float3), (Op::Tangent, Type::Float4)];
+    for input in read.filter(|(op, _)| op.is_input()) {
+        if !inputs.contains(&input) {
+            inputs.push(input);
+        }
+    }
+    inputs
+}
+
+/// The object's transform comes before the inputs.
+const MATRIX_COLUMNS: usize = 4;
+
+fn host(program: &Program, inputs: &[(Op, Type)], prefix: &str, free_group: u32) -> String {
     let evaluate = if program.domain() == Domain::Lambda {
         "let values = $evaluate_lambda(in);".to_owned()
     } else {
@@ -133,7 +160,16 @@ fn host(program: &Program, prefix: &str, free_group: u32) -> String {
             values.join(", ")
         )
     };
+    let mut fill =
+        "in.object_to_world = mat4x3f(at[0].xyz, at[1].xyz, at[2].xyz, at[3].xyz);\n".to_owned();
+    for (&(input, ty), at) in inputs.iter().zip(MATRIX_COLUMNS..) {
+        let (field, lanes) = (input.declaration().wgsl, &"xyzw"[..ty.width()]);
+        let test = if ty == Type::Bool { " != 0.0" } else { "" };
+        fill += &format!("{field} = at[{at}].{lanes}{test};\n");
+    }
     include_str!("evaluate.wgsl")
+        .replace("$INPUT_COUNT", &(MATRIX_COLUMNS + inputs.len()).to_string())
+        .replace("$INPUTS", &fill)
         .replace("$FREE_GROUP", &free_group.to_string())
         .replace("$RESULT_COUNT", &program.results().count().to_string())
         .replace("$QUADS_PER_ROW", &QUADS_PER_ROW.to_string())
@@ -141,25 +177,18 @@ fn host(program: &Program, prefix: &str, free_group: u32) -> String {
         .replace('$', prefix)
 }
 
-/// Four `Corner`s.
-fn quad(point: &Point) -> impl Iterator<Item = f32> {
+/// The transform and the inputs at the four corners of a point's quad.
+fn quad(point: &Point, inputs: &[(Op, Type)]) -> impl Iterator<Item = Lanes> {
     let step = Evaluator::DEFAULT_STEP;
     let neighbours = [(step, 0.0), (0.0, step), (step, step)].map(|(du, dv)| point.shifted(du, dv));
-    std::iter::once(*point).chain(neighbours).flat_map(|at| {
-        let fields: [&[f32]; 10] = [
-            &at.position,
-            &[at.time],
-            &at.normal,
-            &[at.frame],
-            &at.tangent,
-            &at.color,
-            &at.uv,
-            &at.uv1,
-            &at.view,
-            &[0.0],
-        ];
-        fields.concat()
-    })
+    std::iter::once(*point)
+        .chain(neighbours)
+        .flat_map(move |at| {
+            let matrix = at.object_to_world.map(|[x, y, z]| [x, y, z, 0.0]);
+            matrix
+                .into_iter()
+                .chain(inputs.iter().map(move |&(input, _)| at.input(input)))
+        })
 }
 
 fn decode((&ty, bytes): (&Type, &[u8; RESULT_BYTES])) -> Value {

@@ -1,19 +1,8 @@
 // Evaluates a material at points. Each point is the top left pixel of a quad of two by two, whose
 // other pixels are its neighbours, so derivatives mean what they mean on the CPU.
 
-struct Corner {
-    position: vec3f,
-    time: f32,
-    normal: vec3f,
-    frame: f32,
-    tangent: vec4f,
-    color: vec4f,
-    uv0: vec2f,
-    uv1: vec2f,
-    camera: vec3f,
-}
-
-@group($FREE_GROUP) @binding(0) var<storage> corners: array<Corner>;
+// For each corner of each quad, the inputs that the material reads.
+@group($FREE_GROUP) @binding(0) var<storage> corners: array<array<vec4f, $INPUT_COUNT>>;
 @group($FREE_GROUP) @binding(1) var<storage, read_write> results: array<array<vec4f, $RESULT_COUNT>>;
 
 // An override has wgpu evaluate the module's constants once more, as it does for any host with one.
@@ -32,20 +21,7 @@ fn visit(@builtin(position) clip: vec4f) -> @location(0) vec4f {
     let at = corners[min(point, arrayLength(&results) - 1u) * 4u + corner];
 
     var in: $MaterialInput;
-    in.position = at.position;
-    in.normal = at.normal;
-    in.tangent = at.tangent;
-    in.uv0 = at.uv0;
-    in.uv1 = at.uv1;
-    in.color = at.color;
-    in.object_position = at.position;
-    in.object_normal = at.normal;
-    in.object_tangent = at.tangent;
-    in.view_direction = normalize(at.position - at.camera);
-    in.time = at.time;
-    in.frame = at.frame;
-    in.object_to_world = mat4x3f(vec3f(1, 0, 0), vec3f(0, 1, 0), vec3f(0, 0, 1), vec3f());
-
+    $INPUTS
     $EVALUATE
     if corner == 0u && point < arrayLength(&results) {
         results[point] = values;

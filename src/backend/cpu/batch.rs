@@ -73,25 +73,22 @@ impl Batch<'_> {
     }
 
     pub fn load(self, input: Op, points: &[Point]) {
+        // The usual inputs get a loop each, in which no match is left.
         match input {
-            Op::VertexColor => self.transpose(points, |point| point.color),
             Op::TexCoord0 => self.transpose(points, |point| point.uv),
-            Op::TexCoord1 => self.transpose(points, |point| point.uv1),
-            Op::Position | Op::ObjectPosition => self.transpose(points, |point| point.position),
-            Op::Normal | Op::ObjectNormal => self.transpose(points, |point| point.normal),
-            Op::Tangent | Op::ObjectTangent => self.transpose(points, |point| point.tangent),
-            Op::ViewDirection => self.transpose(points, |Point { position, view, .. }| {
-                [
-                    position[0] - view[0],
-                    position[1] - view[1],
-                    position[2] - view[2],
-                    0.0,
-                ]
-            }),
-            Op::Time => self.transpose(points, |point| [point.time]),
-            Op::Frame => self.transpose(points, |point| [point.frame]),
-            _ => unreachable!("`{input}` is no input"),
+            Op::Position => self.transpose(points, |point| point.position),
+            Op::Normal => self.transpose(points, |point| point.normal),
+            Op::Tangent => self.transpose(points, |point| point.tangent),
+            _ => self.transpose(points, |point| point.input(input)),
         }
+    }
+
+    pub fn transform(mut self, op: Op, points: &[Point]) {
+        let (arguments, mut results) = (self.arguments::<1>(), [Column::ZERO; 4]);
+        for (at, point) in points.iter().enumerate() {
+            set(&mut results, at, point.transform(op, arguments.at(at)[0]));
+        }
+        self.store_all(&results);
     }
 
     fn transpose<const N: usize>(mut self, points: &[Point], field: impl Fn(&Point) -> [f32; N]) {

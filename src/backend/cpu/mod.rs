@@ -198,6 +198,7 @@ impl Evaluator {
                     batch.fill(value.lanes()[usize::from(lane)]);
                 }
                 Action::Load(input) => batch.load(input, points),
+                Action::Transform(op) => batch.transform(op, points),
                 Action::Call(op) => op.run(batch),
                 Action::Sample { texture, sampler } => {
                     let image = self.images[texture.index()].as_deref();

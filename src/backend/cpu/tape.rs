@@ -21,8 +21,10 @@ pub(super) enum Action {
     Zero,
     /// Repeats a lane of a value that is the same at all points.
     Fill(ValueId, u8),
-    /// Copies a field of the points. For [`Op::ViewDirection`] it is not yet normalised.
+    /// Reads an input of the points.
     Load(Op),
+    /// Moves a vector between each point's object space and world space.
+    Transform(Op),
     /// A lanewise op takes one input for each argument, and other ops take four.
     Call(Op),
     Sample {
@@ -176,14 +178,10 @@ impl Lowering<'_> {
                 .flat_map(|(lanes, width)| &lanes[..width])
                 .copied()),
             Op::ObjectToWorld | Op::WorldToObject | Op::NormalToWorld | Op::NormalToObject => {
-                arguments[0]
+                self.push(Action::Transform(op), arguments[0])
             }
             Op::Ddx => each_lane(Action::Difference(1)),
             Op::Ddy => each_lane(Action::Difference(2)),
-            Op::ViewDirection => {
-                let from_camera = self.push(Action::Load(op), []);
-                self.push(Action::Call(Op::Normalize), from_camera)
-            }
             _ if op.is_input() => self.push(Action::Load(op), []),
             _ if op.is_sample() => {
                 let [texture, sampler] = [0, 1].map(|at| match program[operands[at]].kind() {

@@ -25,6 +25,21 @@ struct MaterialInput {
     time: f32,
     frame: f32,
     object_to_world: mat4x3f,
+    uv2: vec2f,
+    uv3: vec2f,
+    color1: vec4f,
+    camera_position: vec3f,
+    camera_right: vec3f,
+    camera_up: vec3f,
+    camera_forward: vec3f,
+    view_depth: f32,
+    screen_uv: vec2f,
+    pixel_coordinates: vec2f,
+    front_facing: bool,
+    instance_index: f32,
+    object_origin: vec3f,
+    object_scale: vec3f,
+    light_direction: vec3f,
 }
 ";
 

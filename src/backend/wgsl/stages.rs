@@ -133,6 +133,9 @@ fn attribute_name(semantic: VertexSemantic) -> &'static str {
         VertexSemantic::Normal => "normal",
         VertexSemantic::Tangent => "tangent",
         VertexSemantic::TexCoord1 => "uv1",
+        VertexSemantic::TexCoord2 => "uv2",
+        VertexSemantic::TexCoord3 => "uv3",
+        VertexSemantic::Color1 => "color1",
     }
 }
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::helpers::HELPERS;
-use crate::value::{Type, Value};
+use crate::value::{Type, Value, no_value};
 
 /// A module that is being written.
 pub(super) struct Text {
@@ -17,10 +17,11 @@ pub(super) fn type_name(ty: Type) -> &'static str {
     match ty {
         Type::Bool => "bool",
         Type::Int => "i32",
+        Type::Float => "f32",
         Type::Float2 => "vec2f",
         Type::Float3 => "vec3f",
         Type::Float4 => "vec4f",
-        _ => "f32",
+        no_value!() => unreachable!("a {ty} is no value of a shader"),
     }
 }
 

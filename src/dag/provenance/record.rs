@@ -243,7 +243,7 @@ impl Builder {
         let arena = self.arena.borrow();
         match arena[id].body {
             Body::Constant(value) => value.to_string(),
-            Body::Parameter(index) => {
+            Body::Parameter(index, _) => {
                 let parameters = self.parameters.borrow();
                 parameters[index.index()].0.name.escape_debug().to_string()
             }

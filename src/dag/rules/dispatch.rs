@@ -29,7 +29,7 @@ fn class(node: &Record, rate: Rate) -> usize {
         }
         Body::Constant(_) if node.range.low == node.range.high => literal_class(node.range.low),
         Body::Constant(_) => OTHER_CONSTANT,
-        Body::Parameter(_) | Body::Temporary { .. } => PARAMETER,
+        Body::Parameter(..) | Body::Temporary { .. } => PARAMETER,
     }
 }
 
