@@ -40,7 +40,8 @@ pub(super) fn libraries<'s>(import: &mut Import<'_>, mut document: Document<'s>)
     let mut paths = Vec::new();
     for folder in &import.options.search_paths {
         if let Err(cause) = documents_under(folder, &*import.options.resolver, 0, &mut paths) {
-            let message = format!("cannot search all of this folder: {cause}");
+            let message =
+                format!("this folder of the search path is skipped, or a part of it: {cause}");
             import.report(Diagnostic::warning(Code::Io, message).in_file(folder));
         }
     }

@@ -29,7 +29,12 @@ const READERS: [&str; 10] = [
 ];
 
 /// The commands that build no material.
-const LISTS: [&str; 4] = ["schema", "rules", "completions bash", "list FILE"];
+const LISTS: [&str; 4] = [
+    "schema",
+    "rules",
+    "completions bash",
+    "list fixtures/unlit.json",
+];
 
 /// Each command as a line that succeeds, with nothing on stderr.
 fn every_command() -> impl Iterator<Item = String> {
