@@ -135,7 +135,7 @@ pub use material::{
     ParameterIndex, ParameterKind, Properties, RenderState, Sampler, ShadingModel, Texture,
     TextureEncoding, TextureSemantic, VertexSemantic,
 };
-pub use op::{Op, Swizzle, TypeError};
+pub use op::{Closure, Op, Swizzle, TypeError};
 pub use petgraph;
 pub use points::read_points;
 pub use resolver::{FileSystem, FolderEntry, Resolver};

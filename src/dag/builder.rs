@@ -133,6 +133,9 @@ impl Builder {
 
     #[cold]
     fn call_converted<'b>(&'b self, op: Op, arguments: &[Expr<'b>]) -> Result<Expr<'b>, TypeError> {
+        if let Some((closure, arguments)) = self.as_closure_call(op, arguments) {
+            return self.try_apply(closure, &arguments);
+        }
         let widest = arguments.iter().map(|argument| argument.ty().width()).max();
         let slots = op.declaration().arguments;
         let convert = |(at, argument): (usize, &Expr<'b>)| {

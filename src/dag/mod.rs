@@ -20,6 +20,7 @@
 
 mod arena;
 mod builder;
+mod closure;
 mod cost;
 mod expr;
 mod finish;

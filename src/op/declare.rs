@@ -91,13 +91,15 @@ macro_rules! ops {
                 match name {
                     $($structural_name => ops!(@plain $structural $($detail)?),)*
                     $($name => Some(Op::$variant),)*
-                    _ => None,
+                    _ => Closure::from_name(name).map(Op::Closure),
                 }
             }
 
             #[inline]
+            #[allow(unreachable_patterns, reason = "closures have declarations of their own")]
             pub(crate) const fn declaration(self) -> &'static Declaration {
                 match self {
+                    Op::Closure(closure) => closure.declaration(),
                     $(Op::$structural { .. } => const { &Declaration {
                         $(depends: Depends::$structural_depends,)?
                         ..Declaration::new($structural_name, stringify!($structural))

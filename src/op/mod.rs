@@ -1,5 +1,6 @@
 //! The ops that a call can name. `table.rs` declares them; the rest derives from it.
 
+pub(crate) mod closure;
 pub(crate) mod color;
 mod declare;
 mod elementary;
@@ -14,6 +15,7 @@ pub(crate) mod vector;
 
 use std::fmt;
 
+pub use closure::Closure;
 pub use signature::TypeError;
 pub use swizzle::Swizzle;
 pub use table::Op;

@@ -24,6 +24,11 @@ pub(crate) enum Slot {
     Float4,
     Texture2d,
     Sampler,
+    Bsdf,
+    Edf,
+    Vdf,
+    /// Any closure, but of one type throughout the call.
+    Closure,
 }
 
 impl Slot {
@@ -36,7 +41,10 @@ impl Slot {
             Slot::Float4 => Some(Type::Float4),
             Slot::Texture2d => Some(Type::Texture2d),
             Slot::Sampler => Some(Type::Sampler),
-            Slot::Wide | Slot::Either | Slot::Same | Slot::Discrete => None,
+            Slot::Bsdf => Some(Type::Bsdf),
+            Slot::Edf => Some(Type::Edf),
+            Slot::Vdf => Some(Type::Vdf),
+            Slot::Wide | Slot::Either | Slot::Same | Slot::Discrete | Slot::Closure => None,
         }
     }
 }
@@ -134,6 +142,11 @@ impl Op {
             match slot {
                 Slot::Discrete if matches!(found, Type::Int | Type::Bool) => {}
                 Slot::Discrete => return Err(mismatch("int or bool")),
+                Slot::Closure if !found.is_closure() => return Err(mismatch("a closure")),
+                Slot::Closure => match *shared.get_or_insert(found) {
+                    ty if ty != found => return Err(mismatch(ty.name())),
+                    _ => {}
+                },
                 Slot::Same if found.width() < 2 => return Err(mismatch("a vector")),
                 Slot::Wide | Slot::Either | Slot::Same => {
                     if !(found.is_float() || slot == Slot::Either && found == Type::Bool) {

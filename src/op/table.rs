@@ -13,7 +13,7 @@
 use super::declare::{Declaration, ops};
 use super::kernel::Kernel;
 use super::signature::Slot;
-use super::{Swizzle, color, math, noise, vector};
+use super::{Closure, Swizzle, color, math, noise, vector};
 use crate::depends::Depends;
 use crate::material::Layers;
 
@@ -35,6 +35,8 @@ ops! {
         UnlitSurface "unlit_surface";
         /// The root of a lambda with several results.
         Tuple "tuple";
+        /// A lobe, an emitter, a volume, or a combination of them. Each has a name of its own.
+        Closure(Closure) "closure";
     }
 
     /// The vertex colour, linear, with alpha.

@@ -23,6 +23,7 @@
 //! | `{a}` | anything that does not vary |
 //! | `(Add x y)` | a call; `(sum @ Add x y)` names it too |
 //! | `(Swizzle.lanes x)` | a swizzle |
+//! | `(Closure.Mix f g t)` | outermost only: that closure |
 //! | `(Construct ..parts)` | outermost only: any number of arguments |
 //! | `(Lanewise.op ..parts)` | outermost only: any lanewise op that gives a vector |
 //!
@@ -81,6 +82,7 @@ macro_rules! rules {
 macro_rules! shape {
     (arguments of ($op:ident $(. $name:ident)? .. $parts:ident)) => { &[] };
     (arguments of (Swizzle . $name:ident $x:tt)) => { &[shape!($x)] };
+    (arguments of (Closure . $name:ident $($x:tt)*)) => { &[$(shape!($x)),*] };
     (arguments of ($op:ident $($x:tt)*)) => { &[$(shape!($x)),*] };
     (true) => { Shape::Literal(1.0) };
     (false) => { Shape::Literal(0.0) };
@@ -95,13 +97,17 @@ macro_rules! shape {
 
 /// Binds the names of a pattern, or returns `None`. The outermost op has been checked already.
 macro_rules! bind {
-    (call $op:ident, $all:ident, (Lanewise . $name:ident .. $parts:ident)) => {
+    (call $op:ident, $all:ident, ($kind:ident . $name:ident .. $parts:ident)) => {
         let ($name, $parts) = ($op, $all);
     };
     (call $op:ident, $all:ident, ($kind:ident .. $parts:ident)) => { let $parts = $all; };
     (call $op:ident, $all:ident, (Swizzle . $lanes:ident $x:tt)) => {
         let crate::Op::Swizzle($lanes) = $op else { return None };
         bind!($all[0], $x);
+    };
+    (call $op:ident, $all:ident, (Closure . $name:ident $($x:tt)*)) => {
+        ($op == crate::Op::Closure(crate::Closure::$name)).then_some(())?;
+        bind!(call $op, $all, (Closure $($x)*));
     };
     (call $op:ident, $all:ident, ($kind:ident $($x:tt)*)) => {
         let mut rest = $all.iter();

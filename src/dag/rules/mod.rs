@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod choice;
+mod closures;
 mod declare;
 mod dispatch;
 mod geometry;
@@ -62,7 +63,7 @@ enum Method {
 }
 
 /// Where two rules match a call, the earlier one fires.
-const GROUPS: [&[Rule]; 11] = [
+const GROUPS: [&[Rule]; 12] = [
     arithmetic::RULES,
     powers::RULES,
     idempotence::RULES,
@@ -73,6 +74,7 @@ const GROUPS: [&[Rule]; 11] = [
     ranges::RULES,
     lanes::RULES,
     reassociation::RULES,
+    closures::RULES,
     finish::RULES,
 ];
 

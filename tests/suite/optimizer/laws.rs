@@ -165,7 +165,11 @@ fn check(rule: &Rule, text: &str) -> Result<(), String> {
 #[test]
 fn every_rule_obeys_its_laws() {
     let mut faults = String::new();
-    for rule in Rule::built_in() {
+    // Closures have no values to compare; `closure::rules` shades them.
+    for rule in Rule::built_in()
+        .iter()
+        .filter(|rule| rule.group() != "closures")
+    {
         assert!(rule.laws().count() > 0, "`{}` has no law", rule.name());
         for law in rule.laws() {
             if let Err(fault) = check(rule, law) {

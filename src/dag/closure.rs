@@ -1,0 +1,117 @@
+//! Making and reading calls of closures.
+
+use super::{Builder, Expr};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::op::Op;
+use crate::op::closure::{Call, Closure, Omitted};
+use crate::op::signature::Slot;
+use crate::value::Type;
+
+impl Builder {
+    /// Calls a closure with inputs by name. Those left out have their defaults.
+    ///
+    /// Closures are combined by `+`, `*`, [`Expr::lerp`], [`Expr::select`] and [`Expr::over`].
+    ///
+    /// ```
+    /// use matdag::{Builder, Closure, Type};
+    ///
+    /// let b = Builder::default();
+    /// let paint = b.closure(Closure::OrenNayar, &[("color", b.constant([0.8, 0.1, 0.1]))]);
+    /// let varnish = b.closure(Closure::Dielectric, &[("weight", b.constant(0.0))]);
+    /// assert_eq!(paint.ty(), Type::Bsdf);
+    /// assert_eq!(varnish.over(paint), paint);
+    /// ```
+    pub fn closure<'b>(&'b self, closure: Closure, inputs: &[(&str, Expr<'b>)]) -> Expr<'b> {
+        let names = closure.declaration().arguments.iter().map(|input| input.0);
+        let mut given = vec![None; names.len()];
+        for &(name, value) in inputs {
+            let Some(at) = names.clone().position(|own| own == name) else {
+                let message = format!("`{closure}` has no input named `{name}`");
+                let error = Diagnostic::error(Code::UnknownInput, message);
+                return self.fail(error.suggesting(name, names));
+            };
+            given[at] = Some(value);
+        }
+        self.apply(Op::Closure(closure), &self.with_defaults(closure, &given))
+    }
+
+    /// The arguments of `closure`, with a default for each that is `None` or past the end.
+    pub(crate) fn with_defaults<'b>(
+        &'b self,
+        closure: Closure,
+        given: &[Option<Expr<'b>>],
+    ) -> Vec<Expr<'b>> {
+        let types = || given.iter().flatten().map(|argument| argument.ty());
+        let shared = types().find(|ty| ty.is_closure()).unwrap_or(Type::Bsdf);
+        let inputs = closure.declaration().arguments.iter();
+        let argument = |(at, (&(_, slot), &omitted)): (usize, (&(_, Slot), _))| {
+            let own = given.get(at).copied().flatten();
+            own.unwrap_or_else(|| self.omitted_input(omitted, slot.exact().unwrap_or(shared)))
+        };
+        inputs
+            .zip(closure.defaults())
+            .enumerate()
+            .map(argument)
+            .collect()
+    }
+
+    pub(crate) fn omitted_input(&self, omitted: Omitted, ty: Type) -> Expr<'_> {
+        match omitted {
+            Omitted::Literal(value) => self.constant(value),
+            Omitted::Normal => self.input(Op::Normal),
+            Omitted::Tangent => self.input(Op::Tangent).swizzle("xyz"),
+            Omitted::Empty => self.empty(ty),
+        }
+    }
+
+    /// The closure of type `ty` that does nothing.
+    pub(crate) fn empty(&self, ty: Type) -> Expr<'_> {
+        self.input(Op::Closure(Closure::empty(ty)))
+    }
+
+    /// The closure and its arguments that a call stands for, if it does arithmetic on closures or
+    /// leaves a closure's last arguments out.
+    pub(super) fn as_closure_call<'b>(
+        &'b self,
+        op: Op,
+        arguments: &[Expr<'b>],
+    ) -> Option<(Op, Vec<Expr<'b>>)> {
+        let is = |x: Expr<'_>| x.ty().is_closure();
+        let (closure, arguments) = match (op, arguments) {
+            (Op::Add, &[a, b]) if is(a) || is(b) => (Closure::Add, vec![a, b]),
+            (Op::Multiply, &[a, b] | &[b, a]) if is(a) => (Closure::Multiply, vec![a, b]),
+            (Op::Lerp, &[a, b, t]) if is(a) || is(b) => (Closure::Mix, vec![a, b, t]),
+            (Op::Select, &[p, b, a]) if p.ty() == Type::Bool && (is(a) || is(b)) => {
+                (Closure::Mix, vec![a, b, p.to_float()])
+            }
+            (Op::Closure(Closure::Layer), &[top, base]) if base.ty() == Type::Vdf => {
+                (Closure::LayerVolume, vec![top, base])
+            }
+            (Op::Closure(closure), _) if arguments.len() < closure.defaults().len() => {
+                let given: Vec<_> = arguments.iter().copied().map(Some).collect();
+                (closure, self.with_defaults(closure, &given))
+            }
+            _ => return None,
+        };
+        Some((Op::Closure(closure), arguments))
+    }
+}
+
+impl<'b> Expr<'b> {
+    /// This BSDF as a layer over `base`, which is a BSDF or a VDF.
+    pub fn over(self, base: Expr<'b>) -> Expr<'b> {
+        let closure = match base.ty() {
+            Type::Vdf => Closure::LayerVolume,
+            _ => Closure::Layer,
+        };
+        self.builder().apply(Op::Closure(closure), &[self, base])
+    }
+
+    /// The inputs by name, if the node is a closure.
+    pub(crate) fn closure(self) -> Option<Call<Expr<'b>>> {
+        match self.op()? {
+            Op::Closure(closure) => Some(Call::new(closure, self.arguments())),
+            _ => None,
+        }
+    }
+}
