@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::arena::{Arena, Interned};
+use super::finish::Deferrals;
 use super::provenance::{Outcome, Provenance};
 use super::{BuildOptions, Dag, Expr, NodeId, rules};
 use crate::diagnostic::{Code, Diagnostic, Error};
@@ -24,8 +25,9 @@ pub struct Builder {
     pub(super) options: BuildOptions,
     pub(super) parameters: RefCell<Vec<(Parameter, NodeId)>>,
     pub(super) provenance: Option<RefCell<Provenance>>,
+    pub(super) deferrals: Deferrals,
     mistake: RefCell<Option<Diagnostic>>,
-    rewrite_depth: Cell<u8>,
+    pub(super) rewrite_depth: Cell<u8>,
 }
 
 impl std::fmt::Debug for Builder {
@@ -51,6 +53,7 @@ impl Builder {
             options: options.clone(),
             parameters: RefCell::new(Vec::with_capacity(16)),
             provenance: options.provenance.then(RefCell::default),
+            deferrals: Deferrals::default(),
             mistake: RefCell::default(),
             rewrite_depth: Cell::new(0),
         }
@@ -176,6 +179,7 @@ impl Builder {
                 .arena
                 .borrow_mut()
                 .call(op, ty, operands(), self.options.cse);
+            self.deferrals.note(id);
             let outcome = if interned == Interned::New {
                 Outcome::Created
             } else {
@@ -213,7 +217,7 @@ impl Builder {
     }
 
     #[inline]
-    fn rewrite<'b>(
+    pub(super) fn rewrite<'b>(
         &'b self,
         op: Op,
         ty: Type,
@@ -254,7 +258,7 @@ impl Builder {
     /// Ends building. With a surface as `root` the DAG is a material, otherwise a lambda.
     pub fn finish(self, root: NodeId, properties: Properties) -> Result<Dag, Error> {
         let order = self.reached_by(root);
-        let order = order.map(|order| self.improve(order));
+        let order = order.map(|order| self.improve(order, properties.blend_mode));
         let order = self.mistake.into_inner().map_or(order, Err)?;
         let mut arena = self.arena.into_inner();
         arena.seal();

@@ -3,6 +3,20 @@
 
 pub(crate) use super::elementary::{acos, asin, atan2, cos, exp, exp2, log, log2, pow, sin, tan};
 
+/// Small powers are the products, root and reciprocal that they stand for, so that writing them
+/// out changes no bit.
+#[inline(always)]
+pub(crate) fn power(a: f32, b: f32) -> f32 {
+    let (square, root, reciprocal) = (a * a, a.sqrt(), 1.0 / a);
+    let fourth = square * square;
+    let result = if b == 2.0 { square } else { pow(a, b) };
+    let result = if b == 3.0 { square * a } else { result };
+    let result = if b == 4.0 { fourth } else { result };
+    let result = if b == 5.0 { fourth * a } else { result };
+    let result = if b == 0.5 { root } else { result };
+    if b == -1.0 { reciprocal } else { result }
+}
+
 #[inline(always)]
 pub(crate) fn truth(condition: bool) -> f32 {
     if condition { 1.0 } else { 0.0 }
@@ -33,6 +47,17 @@ pub(crate) fn max(a: f32, b: f32) -> f32 {
 #[inline(always)]
 pub(crate) fn saturate(x: f32) -> f32 {
     min(max(x, 0.0), 1.0)
+}
+
+/// Between equal ends it does not wobble by a rounding, so leaving it out changes no bit.
+#[inline(always)]
+pub(crate) fn lerp(a: f32, b: f32, t: f32) -> f32 {
+    let blend = a * (1.0 - t) + b * t;
+    if (a == b) & t.is_finite() {
+        max(a, b)
+    } else {
+        blend
+    }
 }
 
 #[inline(always)]

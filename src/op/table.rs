@@ -126,7 +126,7 @@ ops! {
     /// The floored remainder, which has the sign of `b`. WGSL's `%` truncates instead.
     Modulo "modulo" (a: Wide, b: Wide) -> Same, cost 7 { lanewise a - b * (a / b).floor(); wgsl "#0 - #1 * floor(#0 / #1)" }
     /// `a` to the power `b`, as in C: a negative `a` needs a whole `b`, and any `a` to the 0 is 1.
-    Pow "pow" (a: Wide, b: Wide) -> Same, cost 14 { lanewise math::pow(a, b); wgsl "@power_$T($0, $1)" }
+    Pow "pow" (a: Wide, b: Wide) -> Same, cost 14 { lanewise math::power(a, b); wgsl "@power_$T($0, $1)" }
     /// The smaller argument.
     Min "min" (a: Wide, b: Wide) -> Same, cost 1, commutative { lanewise math::min(a, b); wgsl "min($0, $1)" }
     /// The larger argument.
@@ -176,7 +176,7 @@ ops! {
         lanewise math::min(math::max(x, low), high); wgsl "min(max($0, $1), $2)"
     }
     /// `a * (1 - t) + b * t`.
-    Lerp "lerp" (a: Wide, b: Wide, t: Wide) -> Same, cost 2 { lanewise a * (1.0 - t) + b * t; wgsl "mix($0, $1, #2)" }
+    Lerp "lerp" (a: Wide, b: Wide, t: Wide) -> Same, cost 2 { lanewise math::lerp(a, b, t); wgsl "mix($0, $1, #2)" }
     /// 1 where `x` has reached `edge`, else 0.
     Step "step" (edge: Wide, x: Wide) -> Same, cost 1 { lanewise math::truth(edge <= x); wgsl "step($0, $1)" }
     /// The Hermite curve from 0 at `low` to 1 at `high`. It falls if `high` is the smaller, and is a step if they are equal.

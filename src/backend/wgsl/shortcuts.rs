@@ -20,23 +20,18 @@ pub(super) fn template(
     let all = |at: usize, holds: fn(f32) -> bool| {
         literal(operand(at)).is_some_and(|x| lanes.clone().all(|lane| holds(x[lane])))
     };
-    let is_never_zero = |at: usize| {
-        let Range { low, high } =
-            ranges.get_or_init(|| ir::ranges(list))[call.operands[at].index()];
-        low > 0.0 || high < 0.0 || all(at, |x| x != 0.0)
-    };
+    let range = |at: usize| ranges.get_or_init(|| ir::ranges(list))[call.operands[at].index()];
+    let is_never_zero = |at: usize| all(at, |x| x != 0.0) || range(at).gap() > 0.0;
     let rises_from = |at: usize| match (literal(operand(at)), literal(operand(at + 1))) {
         (Some(low), Some(high)) => lanes.clone().all(|lane| low[lane] < high[lane]),
         _ => false,
     };
     match op {
         Op::Pow if all(0, |a| a > 0.0) || all(1, |b| b != b.floor()) => "pow($0, $1)",
-        Op::Pow if all(1, |b| b != 0.0) && is_never_negative(operand(0), list) => "pow($0, $1)",
+        Op::Pow if all(1, |b| b != 0.0) && range(0).low >= 0.0 => "pow($0, $1)",
         Op::Pow if all(1, |b| b != 0.0 && b % 2.0 == 0.0) => "pow(abs($0), $1)",
         Op::Pow if all(1, |b| b.abs() % 2.0 == 1.0) => "sign(#0) * pow(abs($0), $1)",
-        Op::Pow if is_never_negative(operand(0), list) => {
-            "select(pow($0, $1), $T(1.0), $1 == $T())"
-        }
+        Op::Pow if range(0).low >= 0.0 => "select(pow($0, $1), $T(1.0), $1 == $T())",
         Op::Smoothstep if rises_from(0) => "smoothstep($0, $1, $2)",
         Op::Clamp if rises_from(1) => "clamp($0, $1, $2)",
         Op::Atan2 if is_never_zero(0) => "atan2($0, $1)",
@@ -48,19 +43,5 @@ fn literal(instruction: &Instruction) -> Option<Lanes> {
     match instruction.kind {
         InstructionKind::Constant(value) => Some(value.broadcast()),
         _ => None,
-    }
-}
-
-fn is_never_negative(instruction: &Instruction, list: &[Instruction]) -> bool {
-    match instruction.op() {
-        Some(Op::Abs | Op::Saturate | Op::Fract | Op::Sqrt | Op::Exp | Op::Exp2) => true,
-        Some(Op::Step | Op::Smoothstep | Op::Length) => true,
-        Some(Op::Max | Op::Clamp) => {
-            let mut bounds = instruction.operands[1..]
-                .iter()
-                .map(|x| literal(&list[x.index()]));
-            bounds.all(|bound| bound.is_some_and(|lanes| lanes.iter().all(|&x| x >= 0.0)))
-        }
-        _ => false,
     }
 }

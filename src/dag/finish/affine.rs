@@ -27,10 +27,11 @@ pub(super) fn merge(round: &Round<'_>) -> Option<Copies> {
         if run.len() < 2 || cost <= price(Op::Multiply, last) + price(Op::Add, last) {
             return None;
         }
-        let map = run
-            .into_iter()
-            .rev()
-            .try_fold(Affine::identity(round.builder), Affine::then)?;
-        Some(map.of(copies.of(input)))
+        let calls = || run.iter().rev().copied();
+        let merged = || {
+            let map = calls().try_fold(Affine::identity(round.builder), Affine::then)?;
+            Some(map.of(copies.of(input)))
+        };
+        round.risking(last, || Affine::change(calls()), merged)
     })
 }

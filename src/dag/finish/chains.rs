@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{Copies, Round};
-use crate::dag::rules::{finite, product};
+use crate::dag::rules::{Change, finite, product};
 use crate::dag::{Expr, NodeId};
 use crate::op::Op;
 use crate::value::Type;
@@ -52,7 +52,8 @@ pub(super) fn regroup(round: &Round<'_>) -> Option<Copies> {
             .terms
             .iter()
             .map(|term| term.with(copies.of(term.value)));
-        Some(chain.kind.join_by_rate(terms)?.signed())
+        let joined = || Some(chain.kind.join_by_rate(terms)?.signed());
+        round.risking(last, || chain.change(), joined)
     })
 }
 
@@ -65,11 +66,11 @@ pub(super) fn factor(round: &Round<'_>) -> Option<Copies> {
         let terms = groups
             .iter()
             .map(|(factor, group)| factored(*factor, group, copies));
-        Some(
-            Kind::Sum
-                .join_by_rate(terms.collect::<Option<Terms<'_>>>()?)?
-                .signed(),
-        )
+        let joined = || {
+            let terms = terms.collect::<Option<Terms<'_>>>()?;
+            Some(Kind::Sum.join_by_rate(terms)?.signed())
+        };
+        round.risking(last, || chain.change(), joined)
     })
 }
 
@@ -158,6 +159,18 @@ impl<'b> Chain<'b> {
             open[first..].reverse();
         }
         Some(chain)
+    }
+
+    /// What joining the terms in another order can do.
+    fn change(&self) -> Change {
+        let ranges = self.terms.iter().map(|term| match term.is_negated {
+            true => term.value.range().negated(),
+            false => term.value.range(),
+        });
+        match self.kind {
+            Kind::Sum => Change::sum(ranges),
+            Kind::Product => Change::product(ranges),
+        }
     }
 }
 

@@ -3,17 +3,30 @@
 //! A round applies one pass to the varying nodes, in the builder that made them, and makes again
 //! only what lies above a change. It is kept if the cost falls. Rounds go on until no pass gains,
 //! which is why finishing twice changes nothing.
+//!
+//! In fast math a rewrite may change a value only as far as its users allow: `slack` works that
+//! out, and `deferred` applies the rules that had to wait for it.
 
 mod affine;
 mod chains;
+mod deferred;
 mod lanes;
+mod passing;
 mod round;
+mod slack;
+
+use std::cell::OnceCell;
+
+pub(super) use deferred::Deferrals;
+pub(super) use slack::scaled;
 
 use super::arena::Arena;
 use super::{Assume, Builder, CostModel, NodeId, PixelCost, Rule};
+use crate::material::BlendMode;
 use crate::op::Op;
 use crate::value::Rate;
 use round::{Copies, Round};
+use slack::Slack;
 
 pub(super) const RULES: &[Rule] = &[
     Rule::finishing(
@@ -55,30 +68,67 @@ const PASSES: [fn(&Round<'_>) -> Option<Copies>; RULES.len()] = [
 /// That keeps finishing linear. Only a large graph in which each gain uncovers one more gets there.
 const ALLOWANCE: (usize, usize) = (1 << 20, 16);
 
+/// The graph between two rounds.
+struct Graph {
+    /// Operands first and the root last.
+    order: Vec<NodeId>,
+    blend_mode: BlendMode,
+    slacks: OnceCell<Vec<Slack>>,
+}
+
+impl Graph {
+    fn new(order: Vec<NodeId>, blend_mode: BlendMode) -> Graph {
+        Graph {
+            order,
+            blend_mode,
+            slacks: OnceCell::new(),
+        }
+    }
+
+    /// By slot. Most graphs are never asked.
+    fn slacks(&self, builder: &Builder) -> &[Slack] {
+        self.slacks.get_or_init(|| {
+            let (arena, parameters) = (builder.arena.borrow(), builder.parameters.borrow());
+            let is_masked = self.blend_mode == BlendMode::Masked;
+            slack::of_graph(&arena, &parameters, &self.order, is_masked)
+        })
+    }
+}
+
 impl Builder {
     /// The finished form of the graph whose nodes are `order`, operands first and the root last.
-    pub(super) fn improve(&self, mut order: Vec<NodeId>) -> Vec<NodeId> {
+    pub(super) fn improve(&self, order: Vec<NodeId>, blend_mode: BlendMode) -> Vec<NodeId> {
         let mut allowance = ALLOWANCE.0 + ALLOWANCE.1 * order.len();
-        let mut first = 0;
-        while let Some((pass, cheaper)) = self.cheaper(&order, first, &mut allowance) {
-            // The passes take turns, since one that has just run seldom gains again at once.
-            (first, order) = (pass + 1, cheaper);
+        let (mut graph, mut first) = (Graph::new(order, blend_mode), 0);
+        while allowance > 0 {
+            let order = if let Some(order) = self.apply_deferred(&graph) {
+                allowance = allowance.saturating_sub(order.len());
+                order
+            } else if let Some((pass, order)) = self.cheaper(&graph, first, &mut allowance) {
+                // The passes take turns, since one that has just run seldom gains again at once.
+                first = pass + 1;
+                order
+            } else {
+                break;
+            };
+            graph = Graph::new(order, blend_mode);
         }
-        order
+        graph.order
     }
 
     /// The first pass that lowers the cost, going round from the pass `first`, and its result.
     fn cheaper(
         &self,
-        order: &[NodeId],
+        graph: &Graph,
         first: usize,
         allowance: &mut usize,
     ) -> Option<(usize, Vec<NodeId>)> {
+        let order = &graph.order[..];
         let (rules, math) = (&self.options.rules, self.options.math);
         if rules.is_empty() || !may_gain(&self.arena.borrow(), order) {
             return None;
         }
-        let round = Round::new(self, order);
+        let round = Round::new(self, graph);
         let cost = |order: &[NodeId]| self.arena.borrow().cost(order, self.cost_model());
         let passes = (first..RULES.len()).chain(0..first);
         let mut passes = passes.filter(|&at| rules.has_pass(at, math));

@@ -2,12 +2,15 @@
 
 use smallvec::SmallVec;
 
-use crate::dag::{Builder, Expr, NodeId};
+use super::{Graph, Slack};
+use crate::dag::rules::Change;
+use crate::dag::{Builder, Expr, Math, NodeId};
 use crate::op::Op;
 use crate::value::Rate;
 
 pub(super) struct Round<'b> {
     pub builder: &'b Builder,
+    graph: &'b Graph,
     /// The calls that vary, operands first. No pass changes any other node, so the root is last.
     varying: Vec<NodeId>,
     /// By slot, the one user, or the null handle for several. Only varying users are seen.
@@ -31,10 +34,31 @@ impl Copies {
             _ => node,
         }
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    /// Whether an argument of `call` has changed.
+    #[inline]
+    pub fn touches(&self, call: Expr<'_>) -> bool {
+        if self.is_empty() {
+            return false;
+        }
+        let arena = call.builder().arena.borrow();
+        let has_changed = |id: &NodeId| self.nodes[id.slot()] != NodeId::default();
+        arena.operands(call.id()).iter().any(has_changed)
+    }
+
+    pub fn insert(&mut self, node: Expr<'_>, copy: Expr<'_>, slot_count: usize) {
+        self.nodes.resize(slot_count, NodeId::default());
+        self.nodes[node.id().slot()] = copy.id();
+    }
 }
 
 impl<'b> Round<'b> {
-    pub fn new(builder: &'b Builder, order: &[NodeId]) -> Round<'b> {
+    pub fn new(builder: &'b Builder, graph: &'b Graph) -> Round<'b> {
+        let order = &graph.order;
         let arena = builder.arena.borrow();
         let mut varying = Vec::with_capacity(order.len());
         varying.extend(order.iter().filter(|id| id.rate() == Rate::Varying));
@@ -47,6 +71,7 @@ impl<'b> Round<'b> {
         }
         Round {
             builder,
+            graph,
             varying,
             users,
         }
@@ -68,6 +93,22 @@ impl<'b> Round<'b> {
         (user != NodeId::default()).then(|| self.builder.expr(user))
     }
 
+    /// What `make` gives in place of `call`, if the call's users allow the change.
+    pub fn risking<T>(
+        &self,
+        call: Expr<'b>,
+        change: impl FnOnce() -> Change,
+        make: impl FnOnce() -> Option<T>,
+    ) -> Option<T> {
+        if self.builder.options.math == Math::Aggressive {
+            return make();
+        }
+        let change = Some(change()).filter(|&change| Slack::could_allow(change))?;
+        let slack = self.graph.slacks(self.builder)[call.id().slot()];
+        slack.allows(change).then_some(())?;
+        self.builder.with_slack(slack.of_parts(), make)
+    }
+
     /// Offers each varying call to `replace`, and makes the users of whatever changes again.
     pub fn rewrite(
         &self,
@@ -80,14 +121,12 @@ impl<'b> Round<'b> {
                     copies.replaced.push(call.id());
                     copy
                 }
-                _ if copies.nodes.is_empty() => continue,
-                _ if call.arguments().all(|x| copies.of(x) == x) => continue,
-                _ => remade(call, &copies)?,
+                _ if copies.touches(call) => remade(call, &copies)?,
+                _ => continue,
             };
-            copies.nodes.resize(self.slot_count(), NodeId::default());
-            copies.nodes[call.id().slot()] = copy.id();
+            copies.insert(call, copy, self.slot_count());
         }
-        (!copies.nodes.is_empty()).then_some(copies)
+        (!copies.is_empty()).then_some(copies)
     }
 
     /// Tells the provenance of changes that are kept.
@@ -104,13 +143,21 @@ impl<'b> Round<'b> {
     }
 }
 
-fn remade<'b>(call: Expr<'b>, copies: &Copies) -> Option<Expr<'b>> {
+pub(super) fn remade<'b>(call: Expr<'b>, copies: &Copies) -> Option<Expr<'b>> {
     let arguments = call.arguments().map(|argument| copies.of(argument));
     Some(match call.op()? {
         // A weight may have turned out to be zero.
-        op @ Op::Surface(_) => call
-            .builder()
-            .conformed_surface(op.outputs().zip(arguments)),
+        op @ Op::Surface(_) => {
+            let outputs = op.outputs().zip(call.arguments());
+            // A range may have done the work of an output's clamp, and not hold any longer.
+            let clamped = outputs.map(|(output, old)| match copies.of(old) {
+                new if new != old && output.is_clamped() && !new.range().is_fraction() => {
+                    (output, new.saturate())
+                }
+                new => (output, new),
+            });
+            call.builder().conformed_surface(clamped)
+        }
         op => call
             .builder()
             .apply(op, &arguments.collect::<SmallVec<[Expr<'b>; 4]>>()),

@@ -146,6 +146,34 @@ impl Builder {
         });
     }
 
+    /// Moves the record over to the nodes that have taken the place of others, as `copy` tells.
+    #[cold]
+    pub(in crate::dag) fn redirect(&self, nodes: &[NodeId], copy: impl Fn(NodeId) -> NodeId) {
+        self.with_provenance(|provenance| {
+            provenance.scopes.clear();
+            for &id in nodes.iter().filter(|&&id| copy(id) != id) {
+                let owners = Owners::from(provenance.owners(id));
+                provenance.add_owners(copy(id), &owners);
+            }
+            for step in &mut provenance.steps {
+                step.result = step.result.map(&copy);
+            }
+            for (_, successor) in &mut provenance.successors {
+                *successor = copy(*successor);
+            }
+            for fate in provenance.authored.iter_mut().flat_map(|x| &mut x.results) {
+                if let Fate::Node(id) | Fate::Absorbed { into: id, .. } = fate {
+                    *id = copy(*id);
+                }
+            }
+        });
+    }
+
+    /// Attributes the next calls to the owners of `id`, which is being made again.
+    pub(in crate::dag) fn resume_at(&self, id: NodeId) {
+        self.with_provenance(|provenance| provenance.scopes = vec![provenance.owners(id).into()]);
+    }
+
     /// Starts a rebuild of `dag` with its record. Its handles stay those of `dag` until
     /// [`Builder::end_rebuild`].
     pub(in crate::dag) fn begin_rebuild<'d>(&self, dag: &'d Dag) -> Option<&'d Provenance> {

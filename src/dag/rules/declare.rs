@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! "name" assumes Finite {
-//!     "law": pattern if guard => result;
+//!     "law": pattern if guard => result, risks change;
 //! }
 //! ```
 //!
@@ -18,7 +18,7 @@
 //! |---|---|
 //! | `x`, `_` | anything |
 //! | `(= x)` | the node that `x` already names |
-//! | `0.0`, `true` | a constant with that value in every lane |
+//! | `0.0`, `true` | a constant with that value in every lane; `(zero @ 0.0)` names it too |
 //! | `[c]` | a constant |
 //! | `{a}` | anything that does not vary |
 //! | `(Add x y)` | a call; `(sum @ Add x y)` names it too |
@@ -28,6 +28,11 @@
 //! | `(Lanewise.op ..parts)` | outermost only: any lanewise op that gives a vector |
 //!
 //! The **result** is an `Expr` or a literal, and may give up with `?`.
+//!
+//! The **change** is the [`Change`](super::Change) that the law can make to the value of this very
+//! call, given the ranges of its arguments. Fast math applies the law at once if that is none, and
+//! else when finishing has seen that the call's users allow it. A law that assumes something and
+//! states no change is only for aggressive math.
 
 use super::Apply;
 use crate::op::OpKind;
@@ -54,10 +59,10 @@ pub(super) enum Shape {
 
 macro_rules! rules {
     ($group:literal; $($name:literal assumes $assume:ident {
-        $($law:literal: $pattern:tt $(if $guard:expr)? => $result:expr;)+
+        $($law:literal: $pattern:tt $(if $guard:expr)? => $result:expr $(, risks $change:expr)?;)+
     })+) => {
         pub(super) const RULES: &[super::Rule] = {
-            use super::declare::{Case, Shape, bind, shape};
+            use super::declare::{Case, Shape, bind, permit, shape};
             use crate::dag::IntoExpr;
             use crate::op::OpKind;
             &[$(super::Rule {
@@ -71,11 +76,23 @@ macro_rules! rules {
                     apply: |_op, arguments| {
                         bind!(call _op, arguments, $pattern);
                         $($guard.then_some(())?;)?
+                        permit!($assume, arguments $(, $change)?);
                         Some($result.into_expr(arguments[0].builder()))
                     },
                 }),+]),
             }),+]
         };
+    };
+}
+
+/// Returns `None` unless the change is allowed here.
+macro_rules! permit {
+    (Nothing, $arguments:ident) => {};
+    ($assume:ident, $arguments:ident) => {
+        permit!($assume, $arguments, super::Change::ANY)
+    };
+    ($assume:ident, $arguments:ident, $change:expr) => {
+        $arguments[0].builder().permits(|| $change).then_some(())?
     };
 }
 
@@ -89,6 +106,7 @@ macro_rules! shape {
     ($value:literal) => { Shape::Literal($value) };
     ([$x:tt]) => { Shape::Constant };
     ({$x:tt}) => { Shape::NotVarying };
+    (($whole:ident @ $value:literal)) => { Shape::Literal($value) };
     (($whole:ident @ $op:ident $($rest:tt)*)) => { Shape::Call(OpKind::$op) };
     ((Lanewise $($rest:tt)*)) => { Shape::Lanewise };
     (($op:ident $($rest:tt)*)) => { Shape::Call(OpKind::$op) };
@@ -127,6 +145,10 @@ macro_rules! bind {
         ($x.rate() < crate::value::Rate::Varying).then_some(())?;
     };
     ($node:expr, (= $x:ident)) => { ($node == $x).then_some(())?; };
+    ($node:expr, ($whole:ident @ $value:literal)) => {
+        let $whole = $node;
+        bind!($whole, $value);
+    };
     ($node:expr, ($whole:ident @ $($rest:tt)*)) => {
         let $whole = $node;
         bind!($whole, ($($rest)*));
@@ -144,4 +166,4 @@ macro_rules! bind {
     };
 }
 
-pub(super) use {bind, rules, shape};
+pub(super) use {bind, permit, rules, shape};

@@ -176,8 +176,11 @@ fn try_cases<'b>(
     exchanged: &CaseSet,
 ) -> Option<(&'static str, Expr<'b>)> {
     let (rules, math) = (&builder.options.rules, builder.options.math);
-    let attempt = |apply: Apply, arguments: &[Expr<'b>]| {
-        builder.nested(|| Some(apply(op, arguments)?.widen(ty)).filter(|result| result.ty() == ty))
+    let mut is_deferred = false;
+    let mut attempt = |apply: Apply, arguments: &[Expr<'b>]| {
+        let result = builder.nested(|| Some(apply(op, arguments)?.widen(ty)));
+        is_deferred |= builder.deferrals.is_asked.take();
+        result.filter(|result| result.ty() == ty)
     };
     for rule in rules.custom(math) {
         if let Method::Custom(apply) = rule.method
@@ -207,5 +210,6 @@ fn try_cases<'b>(
             }
         }
     }
+    builder.deferrals.is_asked.set(is_deferred);
     None
 }

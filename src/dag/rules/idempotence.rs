@@ -1,5 +1,6 @@
 //! Ops that change nothing the second time.
 
+use super::Change;
 use super::declare::rules;
 use crate::dag::Expr;
 use crate::op::Op;
@@ -30,7 +31,8 @@ rules! { "idempotence";
         "min(max(x, 0), 1) => saturate(x)": (Min (Max x [low]) 1.0) if is_plus_zero(low) => x.saturate();
     }
     "bounds-to-saturate" assumes Finite {
-        "max(min(x, 1), 0) => saturate(x)": (Max (Min x 1.0) 0.0) => x.saturate();
+        "max(min(x, 1), 0) => saturate(x)": (Max (Min x 1.0) (zero @ 0.0)) => x.saturate(),
+            risks Change::without_nan([x]).signing_zero(!is_plus_zero(zero));
     }
 }
 

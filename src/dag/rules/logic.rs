@@ -1,5 +1,6 @@
 //! Comparisons and booleans.
 
+use super::Change;
 use super::declare::rules;
 use crate::value::Type;
 
@@ -28,12 +29,17 @@ rules! { "logic";
         "to_float(p) == 0 => !p": (Equal (ToFloat p) 0.0) if p.ty() == Type::Bool => !p;
     }
     "compare-self" assumes Finite {
-        "s <= s => true": (LessEqual s (= s)) => true;
-        "s == s => true": (Equal s (= s)) => true;
-        "step(x, x) => 1": (Step x (= x)) => 1.0;
+        "s <= s => true": (LessEqual s (= s)) => true,
+            risks Change::without_nan([s]);
+        "s == s => true": (Equal s (= s)) => true,
+            risks Change::without_nan([s]);
+        "step(x, x) => 1": (Step x (= x)) => 1.0,
+            risks Change::without_nan([x]);
     }
     "negate-comparison" assumes Finite {
-        "!(s < t) => t <= s": (Not (Less s t)) => t.less_equal(s);
-        "!(s <= t) => t < s": (Not (LessEqual s t)) => t.less(s);
+        "!(s < t) => t <= s": (Not (Less s t)) => t.less_equal(s),
+            risks Change::without_nan([s, t]);
+        "!(s <= t) => t < s": (Not (LessEqual s t)) => t.less(s),
+            risks Change::without_nan([s, t]);
     }
 }

@@ -3,7 +3,9 @@
 //! A rule points one way, takes constant time, and never adds work for a pixel, however often the
 //! operands that it looks into are used elsewhere. What needs use counts is in `finish`.
 
+mod affine;
 mod arithmetic;
+mod change;
 mod choice;
 mod closures;
 mod declare;
@@ -18,9 +20,11 @@ mod ranges;
 mod reassociation;
 mod set;
 
+pub(super) use affine::Affine;
+pub(super) use change::Change;
 pub(super) use dispatch::rewrite;
 pub(super) use lanes::pick;
-pub(super) use reassociation::{Affine, finite, product};
+pub(super) use reassociation::{finite, product};
 pub use set::RuleSet;
 
 use super::{Expr, Math, finish};
@@ -28,7 +32,8 @@ use crate::named_enum::named_enum;
 use crate::op::Op;
 
 named_enum! {
-    /// What a rule needs to be right.
+    /// What a rule needs to be right. Fast math applies a built-in rule only where that holds, or
+    /// where no result shows that it does not.
     pub enum Assume {
         /// Nothing: every bit is kept, and any NaN stays a NaN. Only these apply in strict math.
         Nothing = "nothing",
@@ -106,7 +111,8 @@ impl Rule {
     ///
     /// `apply` sees each call that has arguments and does not fold. Those of a commutative op are
     /// in canonical order, so a constant comes last. What it builds is rewritten in turn. A scalar
-    /// result is widened to the call's type, and a result of any other type is ignored.
+    /// result is widened to the call's type, and a result of any other type is ignored. Unless
+    /// math is strict, the rule is trusted wherever it matches.
     ///
     /// ```
     /// use matdag::dag::{Assume, Rule};

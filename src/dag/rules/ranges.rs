@@ -1,35 +1,63 @@
-//! What known bounds decide. Ranges say nothing of NaN or the sign of zero, so none is exact.
+//! What known bounds decide. A clamp or a comparison also makes a number of a NaN, so fast math
+//! keeps it wherever one can arise.
 
+use super::Change;
 use super::declare::rules;
 use crate::dag::Expr;
+use crate::op::range::Range;
 
 rules! { "ranges";
     "clamp-in-range" assumes Finite {
-        "saturate(x) => x if x in 0..1": (Saturate x) if x.range().low >= 0.0 && x.range().high <= 1.0 => x;
-        "clamp(x, 0, y) => min(x, y) if x in 0..1": (Clamp x low high) if at_most(low, x) => x.min(high);
+        "saturate(x) => x if x in 0..1": (Saturate x) if x.range().low >= 0.0 && x.range().high <= 1.0 => x,
+            risks unbounding(x, Range::point(0.0));
+        "clamp(x, 0, y) => min(x, y) if x in 0..1": (Clamp x low high) if at_most(low, x) => x.min(high),
+            risks unbounding(x, low.range());
         "clamp(x, 0.5, 2) => max(x, 0.5) if x in 0..1": (Clamp x low high)
-            if at_most(x, high) && at_most(low, high) => x.max(low);
+            if at_most(x, high) && at_most(low, high) => x.max(low),
+            risks unbounding(x, high.range()).signing_zero(may_tie_at_zero(low.range(), high.range())).provided(!low.range().may_be_nan());
     }
     "bound-in-range" assumes Finite {
-        "min(x, 1) => x if x in 0..1": (Min x y) if at_most(x, y) => x;
-        "max(x, 0) => x if x in 0..1": (Max x y) if at_most(y, x) => x;
+        "min(x, 1) => x if x in 0..1": (Min x y) if at_most(x, y) => x,
+            risks unbounding(x, y.range());
+        "max(x, 0) => x if x in 0..1": (Max x y) if at_most(y, x) => x,
+            risks unbounding(x, y.range());
     }
     "clamp-out-of-range" assumes Finite {
-        "saturate(x) => 1 if x in 1..2": (Saturate x) if x.range().low >= 1.0 => 1.0;
-        "saturate(x) => 0 if x in -1..0": (Saturate x) if x.range().high <= 0.0 => 0.0;
+        "saturate(x) => 1 if x in 1..2": (Saturate x) if x.range().low >= 1.0 => 1.0,
+            risks Change::without_nan([x]);
+        "saturate(x) => 0 if x in -1..0": (Saturate x) if x.range().high <= 0.0 => 0.0,
+            risks Change::NONE;
     }
     "known-sign" assumes Finite {
-        "abs(x) => x if x in 0..1": (Abs x) if x.range().low >= 0.0 => x;
-        "abs(x) => -x if x in -1..0": (Abs x) if x.range().high <= 0.0 => -x;
-        "sign(x) => 1 if x in 1..2": (Sign x) if x.range().low > 0.0 => 1.0;
+        "abs(x) => x if x in 0..1": (Abs x) if x.range().low >= 0.0 => x,
+            risks Change::NONE.signing_zero(x.range().may_be_minus_zero());
+        "abs(x) => -x if x in -1..0": (Abs x) if x.range().high <= 0.0 => -x,
+            risks Change::NONE.signing_zero(x.range().gap() == 0.0);
+        "sign(x) => 1 if x in 1..2": (Sign x) if x.range().low > 0.0 => 1.0,
+            risks Change::without_nan([x]);
     }
     "known-comparison" assumes Finite {
-        "s < 2 => true if s in 0..1": (Less s t) => is_less(s, t)?;
-        "s <= -1 => false if s in 0..1": (LessEqual s t) => !is_less(t, s)?;
-        "s == 2 => false if s in 0..1": (Equal s t) if is_less(s, t)? => false;
-        "step(2, x) => 0 if x in 0..1": (Step edge x) => f32::from(!is_less(x, edge)?);
-        "if_less(x, 2, y, z) => y if x in 0..1": (IfLess a b yes no) => if is_less(a, b)? { yes } else { no };
+        "s < 2 => true if s in 0..1": (Less s t) => is_less(s, t)?,
+            risks Change::without_nan([s, t]);
+        "s <= -1 => false if s in 0..1": (LessEqual s t) => !is_less(t, s)?,
+            risks Change::without_nan([s, t]);
+        "s == 2 => false if s in 0..1": (Equal s t) if is_less(s, t)? => false,
+            risks Change::NONE;
+        "step(2, x) => 0 if x in 0..1": (Step edge x) => f32::from(!is_less(x, edge)?),
+            risks Change::without_nan([edge, x]);
+        "if_less(x, 2, y, z) => y if x in 0..1": (IfLess a b yes no) => if is_less(a, b)? { yes } else { no },
+            risks Change::without_nan([a, b]);
     }
+}
+
+/// Dropping a `bound` that `x` never passes.
+fn unbounding(x: Expr<'_>, bound: Range) -> Change {
+    Change::without_nan([x]).signing_zero(may_tie_at_zero(x.range(), bound))
+}
+
+/// Whether one can be 0 while the other is -0.
+fn may_tie_at_zero(a: Range, b: Range) -> bool {
+    a.gap() == 0.0 && b.gap() == 0.0 && (a.may_be_minus_zero() || b.may_be_minus_zero())
 }
 
 fn at_most(a: Expr<'_>, b: Expr<'_>) -> bool {

@@ -3,7 +3,7 @@
 //!
 //! The three tiles around a point are computed together, one in each lane of a vector.
 
-use super::adjustment::{Interval, LUMA};
+use super::adjustment::LUMA;
 use super::compose::{Compose, branch, join, radians, weighted_sum};
 use super::image::{Fallback, Image, Sampling};
 use super::normal::{FLAT, Frame};
@@ -86,27 +86,28 @@ impl<'b> Tiles<'b> {
 
         let random = hash(column, row);
         let [rotation, scale, offset] = variation;
-        let range = |input: Input<'_, 'b>, default: [f32; 2]| {
-            let ends = input.float2(default);
-            Interval(Some(ends.lane(0)), Some(ends.lane(1)))
+        // The start and the step of each variation are the same for every pixel, so they come first.
+        let spread = |(amount, range): (Input<'_, 'b>, Input<'_, 'b>), default: [f32; 2]| {
+            let (ends, amount) = (range.float2(default), amount.optional(Float));
+            let step = (ends.lane(1) - ends.lane(0)).then(Op::Multiply, amount);
+            (ends.lane(0), step, amount)
         };
-        let spread = |random: Expr<'b>, amount: Input<'_, 'b>| {
-            random.then(Op::Multiply, amount.optional(Float))
-        };
-        let angles = radians(range(rotation.1, [0.0, 360.0]).at(spread(random[0], rotation.0)));
-        let zoom = range(scale.1, [0.5, 2.0]).at(random[1]);
-        let zoom = scale
-            .0
-            .optional(Float)
-            .map_or(zoom, |amount| (zoom - 1.0) * amount + 1.0);
-        let shift = random.map(|random| range(offset.1, [0.0, 1.0]).at(spread(random, offset.0)));
+        let (start, step, _) = spread(rotation, [0.0, 360.0]);
+        let angles = random[0] * radians(step) + radians(start);
+        let (start, step, amount) = spread(scale, [0.5, 2.0]);
+        let zoom = random[1] * step + amount.map_or(start, |amount| (start - 1.0) * amount + 1.0);
+        let (start, step, _) = spread(offset, [0.0, 1.0]);
+        let shift = random.map(|random| random * step + start);
 
         let (cos, sin) = (angles.cos() / zoom, angles.sin() / zoom);
         // Also negates v, since the image has its origin at the top left.
         let turn = |[u, v]: [Expr<'b>; 2]| [u * cos - v * sin, -(u * sin + v * cos)];
-        let centre = [(column + row * 0.5) / DENSITY, row / (SKEW[1] * DENSITY)];
+        let centre = [
+            (column + row * 0.5) * DENSITY.recip(),
+            row * (SKEW[1] * DENSITY).recip(),
+        ];
         let [u, v] = turn([0, 1].map(|axis| uv.lane(axis) - centre[axis]));
-        let place = [u + centre[0] + shift[0], v - centre[1] - shift[1] + 1.0];
+        let place = [u + centre[0] + shift[0], 1.0 - centre[1] - shift[1] + v];
         // The place jumps from tile to tile, so its own derivatives would spoil the mip level.
         let [ddx, ddy] = [Op::Ddx, Op::Ddy].map(|op| {
             let step = uv.through(op);

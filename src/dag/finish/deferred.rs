@@ -1,0 +1,148 @@
+//! Rules that have to wait until a call's users are known.
+//!
+//! The builder works from the leaves up, so it cannot tell whether a `floor` or a square root will
+//! follow. It applies at once only what changes nothing, and marks the calls at which a rule would
+//! change a value. Those are offered to the rules again here, each with its slack.
+
+use std::cell::{Cell, RefCell};
+
+use smallvec::SmallVec;
+
+use super::round::remade;
+use super::{Copies, Graph, Slack};
+use crate::dag::provenance::Outcome;
+use crate::dag::rules::Change;
+use crate::dag::{Builder, Expr, Math, NodeId};
+
+/// What one rule makes of a call is offered to the next, so many times at most in a round.
+const TURNS: usize = 8;
+
+pub(in crate::dag) struct Deferrals {
+    /// That of the call that is being rewritten.
+    slack: Cell<Slack>,
+    /// Whether a rule wants to see the call that is being made again.
+    pub is_asked: Cell<bool>,
+    /// A bit for each slot.
+    marks: RefCell<SmallVec<[u64; 4]>>,
+}
+
+impl Default for Deferrals {
+    fn default() -> Deferrals {
+        Deferrals {
+            slack: Cell::new(Slack::NONE),
+            is_asked: Cell::new(false),
+            marks: RefCell::default(),
+        }
+    }
+}
+
+impl Deferrals {
+    /// Marks the call that has just been made, if a rule has asked for that.
+    #[inline]
+    pub fn note(&self, id: NodeId) {
+        if self.is_asked.get() {
+            self.mark(id);
+        }
+    }
+
+    #[cold]
+    fn mark(&self, id: NodeId) {
+        self.is_asked.set(false);
+        let (mut marks, word) = (self.marks.borrow_mut(), id.slot() / 64);
+        if marks.len() <= word {
+            marks.resize(word + 1, 0);
+        }
+        marks[word] |= 1 << (id.slot() % 64);
+    }
+
+    /// The position of the first marked call.
+    fn first_in(&self, order: &[NodeId]) -> Option<usize> {
+        let marks = Some(self.marks.borrow()).filter(|marks| !marks.is_empty())?;
+        order.iter().position(|&id| is_marked(&marks, id))
+    }
+
+    #[inline]
+    fn has(&self, id: NodeId) -> bool {
+        is_marked(&self.marks.borrow(), id)
+    }
+}
+
+#[inline]
+fn is_marked(marks: &[u64], id: NodeId) -> bool {
+    let word = marks.get(id.slot() / 64);
+    word.is_some_and(|word| word >> (id.slot() % 64) & 1 == 1)
+}
+
+impl Builder {
+    /// Whether a rule may make this change to the call that it has matched.
+    #[inline]
+    pub(in crate::dag) fn permits(&self, change: impl FnOnce() -> Change) -> bool {
+        self.options.math == Math::Aggressive || self.allows(change())
+    }
+
+    fn allows(&self, change: Change) -> bool {
+        let slack = match self.rewrite_depth.get() {
+            1 => self.deferrals.slack.get(),
+            _ => self.deferrals.slack.get().of_parts(),
+        };
+        let is_allowed = slack.allows(change);
+        let waits = !is_allowed && Slack::could_allow(change);
+        self.deferrals.is_asked.set(waits);
+        is_allowed
+    }
+
+    pub(super) fn with_slack<T>(&self, slack: Slack, make: impl FnOnce() -> T) -> T {
+        self.deferrals.slack.set(slack);
+        let made = make();
+        self.deferrals.slack.set(Slack::NONE);
+        made
+    }
+
+    /// The graph after the rules that have waited, unless none is allowed.
+    pub(super) fn apply_deferred(&self, graph: &Graph) -> Option<Vec<NodeId>> {
+        let rest = &graph.order[self.deferrals.first_in(&graph.order)?..];
+        let slacks = graph.slacks(self);
+        let mut copies = Copies::default();
+        for &id in rest {
+            let call = self.expr(id);
+            let is_touched = copies.touches(call);
+            if !is_touched && !self.deferrals.has(id) {
+                continue;
+            }
+            self.resume_at(id);
+            let mut copy = match is_touched {
+                true => remade(call, &copies)?,
+                false => call,
+            };
+            for _ in 0..TURNS {
+                let Some(next) = self.retry(copy, slacks[id.slot()]) else {
+                    break;
+                };
+                copy = next;
+            }
+            if copy != call {
+                copies.insert(call, copy, slacks.len());
+            }
+        }
+        let copy = |id| copies.of(self.expr(id)).id();
+        if self.provenance.is_some() {
+            self.redirect(rest, copy);
+        }
+        let root = rest.last().filter(|_| !copies.is_empty())?;
+        Some(self.arena.borrow().post_order(copy(*root)))
+    }
+
+    /// What a rule makes of a marked call, now that its slack is known.
+    fn retry<'b>(&'b self, call: Expr<'b>, slack: Slack) -> Option<Expr<'b>> {
+        let op = self.deferrals.has(call.id()).then(|| call.op())??;
+        let arguments: SmallVec<[Expr<'b>; 4]> = call.arguments().collect();
+        let rewritten = self.with_slack(slack, || self.rewrite(op, call.ty(), &arguments));
+        self.deferrals.is_asked.set(false);
+        let (rule, result) = rewritten?;
+        if self.provenance.is_some() {
+            let operands: Vec<NodeId> = arguments.iter().map(|x| x.id()).collect();
+            self.record(op, &operands, Outcome::Rewritten(rule), result.id());
+        }
+        Some(result)
+    }
+}
