@@ -87,6 +87,13 @@ impl<'b> Expr<'b> {
         self.builder.arena.borrow()[self.id].range
     }
 
+    /// Whether the two are the same expression, be they merged or not.
+    pub(crate) fn is_alike(self, other: Expr<'b>) -> bool {
+        let arena = self.builder.arena.borrow();
+        let hashes = |id| (arena[id].shape, arena[id].names);
+        hashes(self.id) == hashes(other.id)
+    }
+
     /// The value, if the node is a constant.
     #[inline]
     pub fn value(self) -> Option<Value> {

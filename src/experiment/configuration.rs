@@ -6,7 +6,7 @@ use crate::dag::{BuildOptions, Math};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::Schedule;
 
-const STANDARD: [&str; 5] = ["none", "cse", "folding", "strict", "fast"];
+const NAMES: [&str; 6] = ["none", "cse", "folding", "strict", "fast", "aggressive"];
 
 /// One way to compile, with the name that reports give it.
 #[derive(Clone, Debug)]
@@ -32,36 +32,38 @@ impl Configuration {
 
     /// `none`, `cse`, `folding`, `strict` and `fast`. Each adds to the one before.
     pub fn standard() -> Vec<Configuration> {
-        let at_level = |(level, name): (usize, &str)| {
+        let named = Configuration::named();
+        named
+            .filter(|x| x.options.math != Math::Aggressive)
+            .collect()
+    }
+
+    fn named() -> impl Iterator<Item = Configuration> {
+        NAMES.into_iter().enumerate().map(|(level, name)| {
             let mut options = if level < 3 {
                 BuildOptions::unoptimized()
             } else {
                 BuildOptions::default()
             };
             (options.cse, options.fold) = (level > 0, level > 1);
-            if name == "strict" {
-                options.math = Math::Strict;
-            }
+            options.math = Math::from_name(name).unwrap_or_default();
             Configuration::new(name, options)
-        };
-        STANDARD.into_iter().enumerate().map(at_level).collect()
+        })
     }
 
-    /// Reads a standard configuration with changes, such as `fast,-finish,+factor`. `+` and `-` take
-    /// what [`BuildOptions::enable`] does. `NAME=` in front gives a shorter name.
+    /// Reads a standard configuration or `aggressive`, with changes: `fast,-finish,+factor`. `+` and
+    /// `-` take what [`BuildOptions::enable`] does. `NAME=` in front gives a shorter name.
     pub fn parse(text: &str) -> Result<Configuration, Diagnostic> {
         let (name, recipe) = text.split_once('=').unwrap_or((text, text));
         let mut parts = recipe.split(',').map(str::trim);
         let base = parts.next().unwrap_or_default();
-        let found = Configuration::standard()
-            .into_iter()
-            .find(|known| known.name == base);
+        let found = Configuration::named().find(|known| known.name == base);
         let Some(Configuration { mut options, .. }) = found else {
             let message = format!(
                 "a configuration starts with one of {}, not `{base}`",
-                STANDARD.join(", ")
+                NAMES.join(", ")
             );
-            return Err(Diagnostic::error(Code::UnknownName, message).suggesting(base, STANDARD));
+            return Err(Diagnostic::error(Code::UnknownName, message).suggesting(base, NAMES));
         };
         for part in parts {
             match part.split_at_checked(1) {

@@ -14,6 +14,7 @@
 //! ```
 
 mod blame;
+mod boundary;
 mod chart;
 mod configuration;
 mod measurement;
@@ -42,7 +43,8 @@ const COMPILE_RUNS: usize = 3;
 pub struct Experiment {
     /// Decides the points, parameter values and images that errors are measured on.
     pub seed: u64,
-    /// The number of points. Each is evaluated with the default parameters and three random sets.
+    /// The number of random points. They, and some hundreds on boundaries, are evaluated with the
+    /// default parameters, three random sets and four sets on boundaries.
     pub points: usize,
     /// The largest error that is not blamed on a rule.
     pub tolerance: f32,
@@ -96,12 +98,14 @@ impl Experiment {
             let (compiled, compile_time) = self.timed_compile(configuration, &build)?;
             let dag = traced(&configuration.options)?;
             let mut measurement = Measurement::new(name, configuration, &dag, &compiled);
+            // A material may name its own level.
+            let mut options = configuration.options.clone();
+            options.math = dag.options().math;
             measurement.error = expected
-                .difference(&probe.evaluate(&dag), configuration.options.math)
+                .difference(&probe.evaluate(&dag), options.math)
                 .error;
             if measurement.error > self.tolerance {
-                measurement.blame =
-                    Blame::find(&reference, &configuration.options, &probe, self.tolerance);
+                measurement.blame = Blame::find(&reference, &options, &probe, self.tolerance);
             }
             (measurement.compile_time, measurement.draw_time) = (compile_time, draw(compiled)?);
             measurements.push(measurement);

@@ -1,9 +1,10 @@
-//! Comparing two DAGs on seeded random points, parameters and images.
+//! Comparing two DAGs on seeded points, parameters and images: random ones, and those on boundaries.
 
 use std::sync::Arc;
 
 use fastrand::Rng;
 
+use super::boundary::{self, Setting};
 use crate::backend::cpu::{Evaluator, Point, Values};
 use crate::dag::{Dag, Math};
 use crate::images::{Image, Texels};
@@ -55,8 +56,15 @@ impl Probe {
                 images.push((name(), Arc::new(image.expect("the texels fill it"))));
             }
         }
+        let mut points: Vec<Point> = (0..points).map(|_| random_point(rng)).collect();
+        points.append(&mut boundary::points(reference, rng, random_point));
+        settings.extend(Setting::ALL.map(|setting| {
+            let value = |x: &Parameter| Some((x.name.clone(), setting.value(x, rng)?));
+            reference.parameters().iter().filter_map(value).collect()
+        }));
+        settings.dedup();
         Probe {
-            points: (0..points).map(|_| random_point(rng)).collect(),
+            points,
             settings,
             images,
         }
@@ -87,7 +95,7 @@ impl Probe {
 }
 
 impl Results {
-    /// How far `other` is from these results. Fast math promises nothing where they are not finite.
+    /// How far `other` is from these results. Only strict math promises anything where they are not finite.
     pub fn difference(&self, other: &Results, math: Math) -> Difference {
         let mut worst = Difference {
             error: 0.0,

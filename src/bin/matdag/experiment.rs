@@ -20,7 +20,7 @@ pub struct Args {
     /// Material files, or folders of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// none, cse, folding, strict or fast, then any `,+SWITCH` or `,-SWITCH` [default: all five]
+    /// none, cse, folding, strict, fast or aggressive, then any `,+SWITCH` or `,-SWITCH` [default: the first five]
     #[arg(long = "config", value_name = "[NAME=]RECIPE", value_parser = |text: &str| Configuration::parse(text).map_err(Error::from))]
     configurations: Vec<Configuration>,
     /// Compares each configuration with itself less one rule at a time

@@ -27,7 +27,8 @@ enum Format {
 
 const LEGEND: &str = "\
 x, y, z vary; a, b, c, d are uniform; A, B are constant; s, t, u are varying scalars;
-i, j are uniform scalars; p, q are booleans. `--math strict` keeps the rules that assume nothing.";
+i, j are uniform scalars; p, q are booleans. `--math strict` keeps the rules that assume nothing.
+`fast` applies the others where no result can show it, and `aggressive` everywhere.";
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let list = match args.format {

@@ -110,16 +110,11 @@ impl Builder {
                 continue;
             }
             self.resume_at(id);
-            let mut copy = match is_touched {
+            let copy = match is_touched {
                 true => remade(call, &copies)?,
                 false => call,
             };
-            for _ in 0..TURNS {
-                let Some(next) = self.retry(copy, slacks[id.slot()]) else {
-                    break;
-                };
-                copy = next;
-            }
+            let copy = self.settled(copy, || slacks[id.slot()]);
             if copy != call {
                 copies.insert(call, copy, slacks.len());
             }
@@ -132,9 +127,24 @@ impl Builder {
         Some(self.arena.borrow().post_order(copy(*root)))
     }
 
-    /// What a rule makes of a marked call, now that its slack is known.
+    /// What the rules that have waited make of `call`, now that its slack is known.
+    #[inline]
+    pub(super) fn settled<'b>(&'b self, mut call: Expr<'b>, slack: impl Fn() -> Slack) -> Expr<'b> {
+        for _ in 0..TURNS {
+            match self
+                .deferrals
+                .has(call.id())
+                .then(|| self.retry(call, slack()))
+            {
+                Some(Some(next)) => call = next,
+                _ => break,
+            }
+        }
+        call
+    }
+
     fn retry<'b>(&'b self, call: Expr<'b>, slack: Slack) -> Option<Expr<'b>> {
-        let op = self.deferrals.has(call.id()).then(|| call.op())??;
+        let op = call.op()?;
         let arguments: SmallVec<[Expr<'b>; 4]> = call.arguments().collect();
         let rewritten = self.with_slack(slack, || self.rewrite(op, call.ty(), &arguments));
         self.deferrals.is_asked.set(false);

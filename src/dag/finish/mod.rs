@@ -89,7 +89,7 @@ impl Graph {
     fn slacks(&self, builder: &Builder) -> &[Slack] {
         self.slacks.get_or_init(|| {
             let (arena, parameters) = (builder.arena.borrow(), builder.parameters.borrow());
-            let is_masked = self.blend_mode == BlendMode::Masked;
+            let is_masked = self.blend_mode.has_cutoff();
             slack::of_graph(&arena, &parameters, &self.order, is_masked)
         })
     }

@@ -124,6 +124,8 @@ impl<'b> Round<'b> {
                 _ if copies.touches(call) => remade(call, &copies)?,
                 _ => continue,
             };
+            let slack = || self.graph.slacks(self.builder)[call.id().slot()];
+            let copy = self.builder.settled(copy, slack);
             copies.insert(call, copy, self.slot_count());
         }
         (!copies.is_empty()).then_some(copies)

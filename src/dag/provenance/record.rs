@@ -157,6 +157,7 @@ impl Builder {
             }
             for step in &mut provenance.steps {
                 step.result = step.result.map(&copy);
+                step.operands.iter_mut().for_each(|id| *id = copy(*id));
             }
             for (_, successor) in &mut provenance.successors {
                 *successor = copy(*successor);

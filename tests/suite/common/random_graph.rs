@@ -22,6 +22,11 @@ pub fn seeds(count: u64) -> std::ops::Range<u64> {
 const PLAIN: [f32; 16] = [
     0.0, 0.0, 1.0, 1.0, 1.0, -1.0, 2.0, 2.0, 0.5, 0.5, 3.0, 4.0, 5.0, -2.0, 0.3, 1.7,
 ];
+/// The numbers at which guards matter: zero, epsilons, whole numbers and large offsets.
+pub const BOUNDARIES: [f32; 20] = [
+    0.0, 0.0, 0.0, 1.0, 1.0, -1.0, 0.5, 0.25, 0.1, 0.75, 2.0, 2.2, 3.0, 5.0, 7.0, 41.0, 1e-8, 1e-4,
+    86400.0, -86400.0,
+];
 pub const AWKWARD: [f32; 9] = [
     -0.0,
     1e-30,
@@ -73,27 +78,39 @@ pub struct Graph {
     /// The nodes that are its results.
     pub results: Vec<usize>,
     rng: Rng,
-    is_awkward: bool,
+    numbers: Numbers,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Numbers {
+    Plain,
+    Awkward,
+    Boundaries,
 }
 
 impl Graph {
     /// A graph of up to about 100 nodes, whose literals are of everyday size.
     pub fn plain(seed: u64) -> Graph {
-        Graph::new(seed, false)
+        Graph::new(seed, Numbers::Plain)
     }
 
     /// A graph in which some literals are [`AWKWARD`].
     pub fn awkward(seed: u64) -> Graph {
-        Graph::new(seed, true)
+        Graph::new(seed, Numbers::Awkward)
     }
 
-    fn new(seed: u64, is_awkward: bool) -> Graph {
+    /// A graph whose literals and points are mostly [`BOUNDARIES`].
+    pub fn on_boundaries(seed: u64) -> Graph {
+        Graph::new(seed, Numbers::Boundaries)
+    }
+
+    fn new(seed: u64, numbers: Numbers) -> Graph {
         let rng = Rng::with_seed(seed);
         let mut graph = Graph {
             nodes: Vec::new(),
             results: Vec::new(),
             rng,
-            is_awkward,
+            numbers,
         };
         let (calls, arithmetic_share) = (graph.rng.usize(1..40), graph.rng.f32());
         let mut previous = Op::Add;
@@ -228,7 +245,8 @@ impl Graph {
 
     fn value(&mut self, ty: Type) -> Value {
         let mut number = || match self.rng.u8(..8) {
-            0 if self.is_awkward => self.choose(&AWKWARD),
+            0 if self.numbers == Numbers::Awkward => self.choose(&AWKWARD),
+            1.. if self.numbers == Numbers::Boundaries => self.choose(&BOUNDARIES),
             0 | 1 => self.rng.f32() * 4.0 - 2.0,
             _ => self.choose(&PLAIN),
         };
@@ -347,8 +365,9 @@ impl Graph {
     pub fn points(&self, count: usize) -> Vec<Point> {
         let rng = &mut self.rng.clone();
         let mut number = || match rng.u8(..8) {
-            0 if self.is_awkward => AWKWARD[rng.usize(..AWKWARD.len())],
-            1 if self.is_awkward => PLAIN[rng.usize(..PLAIN.len())],
+            0 if self.numbers == Numbers::Awkward => AWKWARD[rng.usize(..AWKWARD.len())],
+            1 if self.numbers == Numbers::Awkward => PLAIN[rng.usize(..PLAIN.len())],
+            1.. if self.numbers == Numbers::Boundaries => BOUNDARIES[rng.usize(..BOUNDARIES.len())],
             _ => rng.f32() * 3.0 - 1.0,
         };
         let mut points = vec![Point::default(); count];

@@ -117,15 +117,35 @@ fn a_rule_that_is_right_only_for_the_default_is_caught_by_random_parameters() {
     );
 }
 
+fn fast_and_aggressive() -> Vec<Configuration> {
+    let parse = |name| Configuration::parse(name).unwrap();
+    vec![parse("fast"), parse("aggressive")]
+}
+
+#[test]
+fn the_places_where_guards_matter_are_probed() {
+    let roots: [fn(&Builder) -> Expr<'_>; 4] = [
+        |b| (b.input(Op::Frame) / b.parameter("columns", 41.0)).floor(),
+        |b| (1.0 - b.input(Op::TexCoord0).lane(0) + 1e-8).log(),
+        |b| (b.input(Op::Time) - b.parameter("start", 86400.0)) * 30.0 + 0.1,
+        |b| ((b.input(Op::Time) - 0.5) / b.parameter("softness", 0.2) + 0.5).saturate(),
+    ];
+    for (at, root) in roots.into_iter().enumerate() {
+        let experiment = run("guard", fast_and_aggressive(), root);
+        let changed = experiment.deviations().map(|x| &*x.configuration);
+        assert_eq!(changed.collect::<Vec<_>>(), ["aggressive"], "{at}");
+    }
+}
+
 #[test]
 fn a_built_in_rule_is_blamed_where_its_assumption_fails() {
-    let experiment = run("rounded", Configuration::standard(), |b| {
+    let experiment = run("rounded", fast_and_aggressive(), |b| {
         b.input(Op::Time) + 12_582_912.0 - 12_582_912.0
     });
     let deviations: Vec<_> = experiment.deviations().collect();
     assert_eq!(
         (deviations.len(), &*deviations[0].configuration),
-        (1, "fast")
+        (1, "aggressive")
     );
     assert_eq!(
         deviations[0].blame.as_ref().unwrap().rules,

@@ -1,7 +1,9 @@
 //! What the optimiser leaves of the patterns that importers produce.
 
+use matdag::backend::cpu::{Evaluator, Point};
 use matdag::{BlendMode, CompiledMaterial, Rate, Source};
 
+use super::properties::keeps_the_picture;
 use crate::common::compile_source;
 
 fn compile(file: &str, text: &str) -> CompiledMaterial {
@@ -162,4 +164,26 @@ fn an_opacity_that_varies_above_one_is_not_blended() {
         [1.0, 0.9].map(blend_mode),
         [BlendMode::Opaque, BlendMode::Blend]
     );
+}
+
+#[test]
+fn a_normal_map_in_the_mesh_frame_is_seen_without_merging() {
+    let text = r#"<materialx version="1.38">
+        <normal name="n" type="vector3"><input name="space" type="string" value="world"/></normal>
+        <normalmap name="map" type="vector3">
+            <input name="in" type="vector3" value="0.5, 0.9, 0.8"/>
+            <input name="normal" type="vector3" nodename="n"/>
+        </normalmap>
+        <output name="o" type="vector3" nodename="map"/></materialx>"#;
+    let mut options = matdag::ImportOptions::default();
+    options.output = Some("o".into());
+    let mut point = Point::default();
+    (point.normal, point.tangent) = ([0.0, 0.0, 1.0], [1.0, 0.0, 0.0, -1.0]);
+    for build in [options.build.clone(), matdag::BuildOptions::unoptimized()] {
+        options.build = build;
+        let imported = matdag::import(&Source::from_text("a.mtlx", text), &options).unwrap();
+        let evaluator = Evaluator::new(&matdag::ir::linearize(&imported.dag));
+        let got = evaluator.evaluate(&[point]).get(0, 0);
+        assert!(keeps_the_picture([0.0, -0.8, 0.6].into(), got), "{got}");
+    }
 }

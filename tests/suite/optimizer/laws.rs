@@ -38,9 +38,10 @@ impl<'a> Law<'a> {
     fn widths_fired(&self, rule: &Rule) -> Result<Vec<usize>, String> {
         let mut options = BuildOptions::default();
         options.provenance = true;
-        if rule.assumes() == Assume::Nothing {
-            options.math = Math::Strict;
-        }
+        options.math = match rule.assumes() {
+            Assume::Nothing => Math::Strict,
+            _ => Math::Aggressive,
+        };
         if rule.group() == "custom" {
             options.rules.add(*rule);
         }

@@ -1,6 +1,7 @@
 //! Rules, the finishing rebuild, and experiments with them.
 
 mod experiment;
+mod guards;
 mod imports;
 mod laws;
 pub mod properties;

@@ -11,10 +11,14 @@ const GRAPHS: u64 = 500;
 const POINTS: usize = 8;
 const TOLERANCE: f32 = 1e-4;
 
-fn options(math: Math) -> BuildOptions {
+pub fn options(math: Math) -> BuildOptions {
     let mut options = BuildOptions::default();
     options.math = math;
     options
+}
+
+fn level(seed: u64) -> Math {
+    [Math::Strict, Math::Fast, Math::Aggressive, Math::Fast][seed as usize % 4]
 }
 
 fn evaluate(dag: &Dag, points: &[Point]) -> Values {
@@ -50,6 +54,24 @@ fn strict_math_keeps_every_bit() {
         let graph = Graph::awkward(seed);
         let found = differences(&graph, Math::Strict, same_bits);
         assert!(found.is_empty(), "seed {seed}: {:?}\n{graph}", found[0]);
+    }
+}
+
+/// The promise of fast math: a finite lane stays finite, and within a thousandth.
+pub fn keeps_the_picture(want: Value, got: Value) -> bool {
+    let is_kept = |(want, got): (f32, f32)| {
+        !want.is_finite() || (want - got).abs() <= 1e-3 * want.abs().max(1.0)
+    };
+    want.components().zip(got.components()).all(is_kept)
+}
+
+#[test]
+fn fast_math_keeps_every_finite_result() {
+    for seed in seeds(GRAPHS) {
+        for graph in [Graph::plain(seed), Graph::on_boundaries(seed)] {
+            let found = differences(&graph, Math::Fast, keeps_the_picture);
+            assert!(found.is_empty(), "seed {seed}: {:?}\n{graph}", found[0]);
+        }
     }
 }
 
@@ -113,12 +135,12 @@ fn has_plain_steps(graph: &Graph, result: usize, point: Point) -> bool {
 }
 
 #[test]
-fn fast_math_agrees_wherever_the_graph_is_well_conditioned() {
+fn aggressive_math_agrees_wherever_the_graph_is_well_conditioned() {
     let (mut samples, mut excused) = (0, 0);
     for seed in seeds(GRAPHS) {
         let graph = Graph::plain(seed);
         samples += POINTS * graph.results.len();
-        for (point, result, [want, got]) in differences(&graph, Math::Fast, is_close) {
+        for (point, result, [want, got]) in differences(&graph, Math::Aggressive, is_close) {
             let is_wrong = want.components().all(f32::is_finite)
                 && is_well_conditioned(&graph, result, point, want);
             assert!(
@@ -135,10 +157,7 @@ fn fast_math_agrees_wherever_the_graph_is_well_conditioned() {
 #[test]
 fn the_order_of_authoring_leaves_no_trace() {
     for seed in seeds(GRAPHS) {
-        let (graph, options) = (
-            Graph::plain(seed),
-            options(Math::ALL[usize::from(seed % 4 == 0)]),
-        );
+        let (graph, options) = (Graph::plain(seed), options(level(seed)));
         let [straight, shuffled] = [
             graph.lambda(&options),
             graph.shuffled_lambda(&options, seed),
@@ -164,7 +183,7 @@ fn rebuilding_a_finished_dag_changes_nothing() {
         } else {
             Graph::plain(seed)
         };
-        let options = options(Math::ALL[usize::from(seed % 4 == 0)]);
+        let options = options(level(seed));
         let once = if seed % 5 == 0 {
             graph.material(&options)
         } else {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use matdag::dag::{Assume, CostModel, Rule};
 use matdag::{BuildOptions, Dag, Math, Op, Properties, Rate, Type, ir};
 
+use super::properties::options;
 use crate::common::algebra;
 use crate::common::on_a_small_stack;
 
@@ -21,7 +22,7 @@ fn check_with(options: &BuildOptions, input: &str, output: &str) {
 
 #[track_caller]
 fn check(input: &str, output: &str) {
-    check_with(&BuildOptions::default(), input, output);
+    check_with(&options(Math::Aggressive), input, output);
 }
 
 #[track_caller]
@@ -30,7 +31,7 @@ fn stays(input: &str) {
 }
 
 fn without(switch: &str) -> BuildOptions {
-    let mut options = BuildOptions::default();
+    let mut options = options(Math::Aggressive);
     options.disable(switch).unwrap();
     options
 }
@@ -46,6 +47,25 @@ fn constants_and_uniforms_are_gathered() {
     check("(x * 2) * (y * 3)", "(x * y) * 6");
     check("(x + 1) + (y - 3)", "(x + y) + -2");
     check("((x * 2 + 1) * 3 + 4) / 2", "x * 3 + 3.5");
+}
+
+#[test]
+fn fast_math_gathers_what_cannot_cancel() {
+    let fast = |input, output| check_with(&BuildOptions::default(), input, output);
+    fast("3 * (2 * x) / 4", "x * 1.5");
+    fast("(x * a) * (y * b)", "(x * y) * (a * b)");
+    fast("(x + 1) + 2", "x + 3");
+    fast("((x * 2 + 1) * 3 + 4) / 2", "x * 3 + 3.5");
+    fast("sin(x) * 2 + sin(x) * 3", "sin(x) * 5");
+    fast("floor(x * 0 + y + 0)", "floor(y)");
+    for text in [
+        "(x + a) + b",
+        "(x + 1e5) - 99999",
+        "x * y + x * z",
+        "floor((x * 3) * 5)",
+    ] {
+        fast(text, text);
+    }
 }
 
 #[test]
@@ -130,7 +150,7 @@ fn the_cost_model_decides_whether_finishing_is_kept() {
             u32::from(op != Op::Multiply)
         }
     }
-    let mut options = BuildOptions::default();
+    let mut options = options(Math::Aggressive);
     options.cost_model = Some(Arc::new(FreeProducts));
     check_with(&options, "x * y + x * z", "x * y + x * z");
 }
@@ -151,7 +171,7 @@ fn a_rule_that_never_settles_is_stopped() {
 fn long_chains_are_finished_on_a_small_stack() {
     const LINKS: usize = 20_000;
     let per_pixel_calls = || {
-        let dag = Dag::build(Properties::default(), |b| {
+        let dag = Dag::build_with(Properties::default(), &options(Math::Aggressive), |b| {
             let (time, gain) = (b.input(Op::Time), b.parameter("gain", 1.0));
             let waves = std::iter::successors(Some(time.sin()), |wave| Some(wave.sin()));
             waves

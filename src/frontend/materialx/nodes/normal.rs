@@ -61,7 +61,7 @@ impl<'b> Frame<'b> {
         ];
         let own = own.map(|axis| node.expr(axis));
         let [tangent, bitangent, normal] = [0, 1, 2].map(|at| authored[at].unwrap_or(own[at]));
-        if [tangent, bitangent, normal] == own {
+        if std::iter::zip([tangent, bitangent, normal], own).all(|(axis, own)| axis.is_alike(own)) {
             Frame::of_mesh(node)
         } else if authored[1].is_none() && node.is_before(39) {
             Frame::Authored([tangent, normal.cross(tangent).normalize(), normal])
