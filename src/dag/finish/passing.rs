@@ -87,8 +87,6 @@ pub(super) fn of(op: Op, position: usize) -> Passing {
         (Op::Sin | Op::Cos, _) => Slope(1.0),
         (Op::Perlin2d | Op::Perlin2dVector | Op::Perlin3d | Op::Perlin3dVector, _) => Slope(8.0),
         (Op::Smoothstep, 2) => Edged,
-        (Op::SampleTexture2D | Op::SampleTexture2DGrad, 2) => Coordinate,
-        (Op::SampleTexture2DGrad, 3..) => Steps,
         (Op::Floor | Op::Ceil | Op::Round | Op::Trunc | Op::Tan | Op::Modulo, _) => SignedSteps,
         (Op::Less | Op::LessEqual | Op::Equal | Op::IfLess | Op::Step, _) => Steps,
         (Op::Fract | Op::Smoothstep | Op::Pow, _) => Steps,
@@ -96,6 +94,8 @@ pub(super) fn of(op: Op, position: usize) -> Passing {
         (Op::Fractal2d | Op::Fractal2dVector | Op::Fractal3d | Op::Fractal3dVector, _) => Steps,
         (Op::Worley2d | Op::Worley3d, _) => Steps,
         (Op::NormalDecode | Op::RgbToHsv | Op::HsvToRgb | Op::Ddx | Op::Ddy, _) => SignedSteps,
+        (_, 2) if op.is_sample() => Coordinate,
+        _ if op.is_sample() => Steps,
         _ => Amplified,
     }
 }

@@ -154,7 +154,7 @@ pub(super) fn of_graph(
 /// Whether the sampler among these operands never jumps from one texel to the next.
 fn is_filtered(arena: &Arena, parameters: &[(Parameter, NodeId)], operands: &[NodeId]) -> bool {
     operands.iter().any(|&id| match arena[id].body {
-        Body::Parameter(index) => matches!(parameters[index.index()].0.kind,
+        Body::Parameter(index, _) => matches!(parameters[index.index()].0.kind,
             ParameterKind::Sampler(x) if x.mag_filter == Filter::Linear && x.min_filter == Filter::Linear),
         _ => false,
     })

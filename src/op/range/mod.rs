@@ -181,8 +181,11 @@ impl Range {
             Op::Normal | Op::Tangent | Op::ViewDirection => UNIT_LANE,
             Op::ObjectNormal | Op::ObjectTangent => UNIT_LANE,
             Op::VertexColor | Op::TexCoord0 | Op::TexCoord1 | Op::Time | Op::Frame => FINITE,
-            Op::Position | Op::ObjectPosition => FINITE,
-            Op::SampleTexture2D | Op::SampleTexture2DGrad => FINITE,
+            Op::TexCoord2 | Op::TexCoord3 | Op::VertexColor1 | Op::InstanceIndex => FINITE,
+            Op::Position | Op::ObjectPosition | Op::ObjectOrigin | Op::ObjectScale => FINITE,
+            Op::CameraPosition | Op::ViewDepth | Op::ScreenUv | Op::PixelCoordinates => FINITE,
+            Op::CameraRight | Op::CameraUp | Op::CameraForward | Op::LightDirection => FINITE,
+            Op::FrontFacing => ZERO_TO_ONE,
             Op::TangentToWorld | Op::WorldToTangent => {
                 let axis = most(most(argument(1).size(), argument(2).size()), 1.0);
                 if_finite(Range::within(x().size() * 8.0 * axis * axis * axis).checked())
@@ -200,6 +203,7 @@ impl Range {
             Op::Less | Op::LessEqual | Op::Equal | Op::And | Op::Or | Op::Xor | Op::Not => {
                 ZERO_TO_ONE
             }
+            _ if op.is_sample() => FINITE,
             _ => Range::ANY,
         }
     }
