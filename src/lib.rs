@@ -99,6 +99,7 @@ mod depends;
 mod diagnostic;
 pub mod experiment;
 mod files;
+mod formula;
 mod frontend;
 mod images;
 pub mod inspect;
@@ -123,6 +124,7 @@ pub use dag::{BuildOptions, Builder, Dag, Expr, Math};
 pub use depends::Depends;
 pub use diagnostic::{Code, Diagnostic, Error, Severity};
 pub use files::write_atomically;
+pub use formula::{Formula, FormulaError, Step};
 #[cfg(feature = "schema")]
 pub use frontend::asset_schema;
 pub use frontend::{

@@ -6,8 +6,12 @@ pub const FILE_BYTES: u64 = 192 << 20;
 pub const BINARY_FILE_BYTES: u64 = 1 << 30;
 /// The most nodes that a front end may create, inlining included.
 pub const NODES: usize = 4_000_000;
-/// The deepest nesting of elements, inline nodes or function calls in a file.
+/// The deepest nesting of elements, inline nodes, function calls or brackets in a file.
 pub const NESTING: usize = 128;
+/// The longest `expr` or side of a law, in bytes.
+pub const FORMULA_BYTES: usize = 1 << 20;
+/// The most terms in all the `expr`s of an asset and its imports.
+pub const TERMS: usize = 1_000_000;
 /// The longest chain of includes or imports.
 pub const INCLUDE_DEPTH: usize = 64;
 /// The most XML elements in a MaterialX document and its includes.

@@ -18,7 +18,13 @@ impl Dag {
     /// [`Dag::set_default`] from text as a person types it: `0.5`, `1,0,0`, `true`, the name of an
     /// enum's value, or a texture's file.
     pub fn set_default_from_text(&mut self, name: &str, text: &str) -> Result<(), Error> {
-        Ok(self.parameter_mut(name)?.set_default_from_text(text)?)
+        if Parameter::columns(&self.parameters, name).is_empty() {
+            return Ok(self.parameter_mut(name)?.set_default_from_text(text)?);
+        }
+        for (column, value) in Parameter::parse_matrix(&self.parameters, name, text)? {
+            Arc::make_mut(&mut self.parameters)[column.index()].set_default(value)?;
+        }
+        Ok(())
     }
 
     /// Makes the textures' files, which are relative to the folder `from`, relative to `to`. Call

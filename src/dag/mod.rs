@@ -31,6 +31,7 @@ mod options;
 pub(crate) mod provenance;
 mod rebuild;
 mod rules;
+mod stand_in;
 mod surface;
 mod temporaries;
 mod visit;

@@ -112,20 +112,16 @@ impl InstanceAsset {
             if name == "editor" && Parameter::find(parameters, name).is_none() {
                 continue;
             }
-            let result = Parameter::require(parameters, name).and_then(|index| {
-                if std::mem::replace(&mut seen[index.index()], true) {
-                    return Err(Diagnostic::error(
-                        Code::Duplicate,
-                        format!("`{name}` is given twice"),
-                    ));
+            let result = read_member(parameters, name, place).and_then(|values| {
+                let is_repeated = |(at, _): &(usize, _)| std::mem::replace(&mut seen[*at], true);
+                if values.iter().any(is_repeated) {
+                    let message = format!("`{name}` is given twice");
+                    return Err(Diagnostic::error(Code::Duplicate, message));
                 }
-                Ok((
-                    index.index(),
-                    read_value(&parameters[index.index()], place)?,
-                ))
+                Ok(values)
             });
             match result {
-                Ok(assignment) => assigned.push(assignment),
+                Ok(values) => assigned.extend(values),
                 Err(problem) => problems.push(problem.at(place.clone())),
             }
         }
@@ -139,6 +135,22 @@ impl InstanceAsset {
 
 fn beside(source: &Source, file: &str) -> PathBuf {
     folder_of(source.path()).join(file.replace('\\', "/"))
+}
+
+/// The value of the parameter `name`, or of each column of that matrix.
+fn read_member(
+    parameters: &[Parameter],
+    name: &str,
+    place: &Location,
+) -> Result<Vec<(usize, Assigned)>, Diagnostic> {
+    if Parameter::columns(parameters, name).is_empty() {
+        let index = Parameter::require(parameters, name)?.index();
+        return Ok(vec![(index, read_value(&parameters[index], place)?)]);
+    }
+    let text = &place.source().text()[place.span()];
+    let columns = Parameter::parse_matrix(parameters, name, text)?.into_iter();
+    let assigned = columns.map(|(at, value)| (at.index(), Assigned::Value(value)));
+    Ok(assigned.collect())
 }
 
 fn read_value(parameter: &Parameter, place: &Location) -> Result<Assigned, Diagnostic> {

@@ -243,6 +243,25 @@ impl<'d> Json<'d> {
         self.document.source.locate_slice(text)
     }
 
+    /// The place of `part`, which is a slice of what this string holds. Escapes are allowed for.
+    pub fn location_of_part(self, part: &str) -> Location {
+        let held = self.as_str().unwrap_or(part);
+        let start = part.as_ptr().addr() - held.as_ptr().addr();
+        let written = |offset: usize| {
+            let mut rest = &self.text()[1..];
+            for character in held[..offset].chars() {
+                rest = &rest[match rest.as_bytes() {
+                    [b'\\', b'u', ..] => 6 * character.len_utf16(),
+                    [b'\\', ..] => 2,
+                    _ => character.len_utf8(),
+                }..];
+            }
+            self.entry().value.end as usize - rest.len()
+        };
+        let span = written(start)..written(start + part.len());
+        self.document.source.locate(span)
+    }
+
     pub fn key_location(self) -> Location {
         let key = self.document.slice(self.entry().key);
         self.document.source.locate_slice(key)

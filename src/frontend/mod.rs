@@ -4,6 +4,7 @@ mod asset;
 mod cycle;
 mod dump;
 mod gltf;
+mod inliner;
 pub(crate) mod instance;
 mod json;
 mod materials;

@@ -15,7 +15,7 @@ use uniforms::Uniforms;
 
 use crate::backend::wgsl::Shader;
 use crate::compile::{CompiledMaterial, Variant};
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::files::relative_to;
 use crate::material::{Parameter, ParameterIndex, ParameterKind};
 use crate::value::Value;
@@ -144,6 +144,28 @@ impl Instance {
         })
     }
 
+    /// Sets a matrix, which is one parameter for each column: `name[0]`, `name[1]` and so on.
+    pub fn set_matrix<const ROWS: usize>(
+        &mut self,
+        name: &str,
+        columns: &[[f32; ROWS]],
+    ) -> Result<(), Error> {
+        let (parameters, numbers) = (self.material.parameters(), columns.as_flattened());
+        let shared = Parameter::share_out(parameters, name, numbers)?;
+        if shared.len() != columns.len() {
+            let message = format!("`{name}` has {} columns", shared.len());
+            return Err(Diagnostic::error(Code::TypeMismatch, message).into());
+        }
+        self.set_columns(shared)
+    }
+
+    fn set_columns(&mut self, columns: Vec<(ParameterIndex, Value)>) -> Result<(), Error> {
+        columns.into_iter().try_for_each(|(at, value)| {
+            let name = &self.material.parameters()[at.index()].name;
+            self.set(ParameterHandle::new(at, name), value)
+        })
+    }
+
     /// Sets an enum by the name of a value.
     pub fn set_enum<'k>(
         &mut self,
@@ -170,8 +192,14 @@ impl Instance {
         key: impl Into<ParameterKey<'k>>,
         text: &str,
     ) -> Result<(), Error> {
-        let path = self.image_folder.join(text);
-        self.assign(key.into(), |parameter| match parameter.kind {
+        let (key, path) = (key.into(), self.image_folder.join(text));
+        let parameters = self.material.parameters();
+        if let ParameterKey::Name(name) = key
+            && !Parameter::columns(parameters, name).is_empty()
+        {
+            return self.set_columns(Parameter::parse_matrix(parameters, name, text)?);
+        }
+        self.assign(key, |parameter| match parameter.kind {
             ParameterKind::Texture(_) => Setting::image(parameter, &path),
             _ => parameter.parse_value(text).map(Setting::Value),
         })

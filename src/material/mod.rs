@@ -1,5 +1,6 @@
 //! What describes a material besides its expressions: properties, parameters and outputs.
 
+mod matrix;
 mod parameter;
 mod render_state;
 mod surface;

@@ -1,101 +1,74 @@
 //! Running resolved graphs through the builder, which typechecks them.
 //!
-//! A value is `None` where a fault has been reported, so that its users add no further errors.
+//! An item is `None` where a fault has been reported, so that its users add no further errors.
 
-use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::function::{Function, Library};
+use super::call::{Caller, Signatures};
+use super::function::Library;
 use super::graph::{Argument, Callee, Graph, Node, Operand};
+use super::item::{Item, Shape};
+use super::matrix;
 use super::problems::Problems;
 use crate::dag::provenance::Origin;
-use crate::dag::{BuildOptions, Builder, Expr, NodeId};
+use crate::dag::{Builder, Expr};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::material::{Sampler, Texture};
-use crate::op::Op;
-use crate::value::{Type, Value};
+use crate::formula::SWIZZLE;
+use crate::frontend::inliner::Inliner;
+use crate::op::{Op, Swizzle};
+use crate::value::Type;
+
+pub(super) type Items<'b, 'd> = SmallVec<[Option<Item<'b, 'd>>; 5]>;
 
 pub(super) struct Build<'a, 'b, 'd> {
-    builder: &'b Builder,
-    library: &'a Library<'d>,
+    pub builder: &'b Builder,
+    pub library: &'a Library<'d>,
     pub problems: &'a mut Problems,
-    /// The result type of each function that has been checked.
-    result_types: Vec<Option<Type>>,
+    pub signatures: Signatures<'d>,
     /// Whether a call gives the function's body. If not, it gives a stand-in of its type.
-    inlines: bool,
-    /// The result of each function on the arguments that it has had.
-    inlined: HashMap<(usize, SmallVec<[NodeId; 4]>), NodeId>,
-    /// The nodes whose calls are being inlined, outermost first.
-    callers: Vec<&'a Node<'d>>,
-    node_limit: usize,
-    nodes_made: usize,
+    pub inlines: bool,
+    pub inliner: Inliner<Caller<'a, 'b, 'd>>,
+    is_full: bool,
 }
 
-/// The values of one run of a graph.
-pub(super) struct Frame<'i, 'b> {
-    inputs: &'i [Option<Expr<'b>>],
-    pub nodes: Vec<Option<Expr<'b>>>,
-}
-
-/// Typechecks each function once, called or not, and gives their result types.
-fn check_functions(library: &Library<'_>, problems: &mut Problems) -> Vec<Option<Type>> {
-    if library.functions.is_empty() {
-        return Vec::new();
-    }
-    let scratch = Builder::new(&BuildOptions::unoptimized());
-    let types = vec![None; library.functions.len()];
-    let mut build = Build::with_stand_ins(&scratch, library, types, problems);
-    for &index in &library.order {
-        let Function { inputs, body, .. } = &library.functions[index];
-        let inputs = inputs
-            .iter()
-            .map(|input| Some(stand_in(&scratch, input.ty?)));
-        let result = build.result_of(body, &inputs.collect::<Vec<_>>());
-        build.result_types[index] = result.map(Expr::ty);
-    }
-    build.result_types
-}
-
-fn stand_in(builder: &Builder, ty: Type) -> Expr<'_> {
-    match ty {
-        Type::Texture2d => builder.texture("", Texture::new(None)),
-        Type::Sampler => builder.sampler("", Sampler::default()),
-        _ => builder.constant(Value::from_lanes(ty, [0.0; 4])),
-    }
+/// The items of one run of a graph.
+pub(super) struct Frame<'i, 'b, 'd> {
+    inputs: &'i [Option<Item<'b, 'd>>],
+    /// What the inputs of type `floats` are.
+    floats: Type,
+    pub nodes: Vec<Option<Item<'b, 'd>>>,
 }
 
 impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
-    /// Checks the library. Only a faultless one is inlined, so inlining finds no faults but size.
+    /// Checks the library. Only a faultless one is inlined, so inlining finds no faults of type.
     pub fn new(
         builder: &'b Builder,
         library: &'a Library<'d>,
         node_limit: usize,
         problems: &'a mut Problems,
     ) -> Build<'a, 'b, 'd> {
-        let types = check_functions(library, problems);
+        let signatures = Signatures::check(library, problems);
         Build {
             inlines: problems.is_empty(),
-            node_limit,
-            ..Build::with_stand_ins(builder, library, types, problems)
+            inliner: Inliner::new(node_limit),
+            signatures,
+            ..Build::with_stand_ins(builder, library, problems)
         }
     }
 
-    fn with_stand_ins(
+    pub fn with_stand_ins(
         builder: &'b Builder,
         library: &'a Library<'d>,
-        result_types: Vec<Option<Type>>,
         problems: &'a mut Problems,
     ) -> Build<'a, 'b, 'd> {
         Build {
             builder,
             library,
             problems,
-            result_types,
+            signatures: Signatures::default(),
             inlines: false,
-            inlined: HashMap::new(),
-            callers: Vec::new(),
-            node_limit: usize::MAX,
-            nodes_made: 0,
+            inliner: Inliner::new(usize::MAX),
+            is_full: false,
         }
     }
 
@@ -103,51 +76,46 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
     pub fn run<'i>(
         &mut self,
         graph: &'a Graph<'d>,
-        inputs: &'i [Option<Expr<'b>>],
-    ) -> Frame<'i, 'b> {
+        inputs: &'i [Option<Item<'b, 'd>>],
+        floats: Type,
+    ) -> Frame<'i, 'b, 'd> {
         let mut frame = Frame {
             inputs,
+            floats,
             nodes: vec![None; graph.nodes.len()],
         };
         for &at in &graph.order {
             let node = &graph.nodes[at];
-            if !self.has_room_for(node) {
+            if !self.has_room_for(node) || node.part.is_some() && self.problems.is_full() {
                 break;
             }
-            self.builder
-                .enter(|| self.origin(node, at < graph.named_count));
-            frame.nodes[at] = self.node(node, graph.arguments_of(node), &frame);
-            self.builder.leave(frame.nodes[at]);
+            self.builder.enter(|| self.origin(node));
+            let item = self.node(node, graph.arguments_of(node), &frame);
+            // A step of a node is no result of it.
+            let results = item.iter().filter(|_| node.part.is_none());
+            self.builder.leave(results.flat_map(Item::values));
+            frame.nodes[at] = item;
         }
         frame
     }
 
-    fn result_of(&mut self, body: &'a Graph<'d>, inputs: &[Option<Expr<'b>>]) -> Option<Expr<'b>> {
-        let frame = self.run(body, inputs);
-        self.argument(body.results.first()?, "result", &frame)
-    }
-
-    fn has_room_for(&mut self, node: &Node<'d>) -> bool {
-        let had_room = self.nodes_made <= self.node_limit;
-        // Provenance stores the path of calls with each node.
-        let records_path = self.builder.options().provenance;
-        self.nodes_made += 1 + usize::from(records_path) * self.callers.len();
-        let has_room = self.nodes_made <= self.node_limit;
-        if had_room && !has_room {
-            let Node { json, name, .. } = *self.callers.first().copied().unwrap_or(node);
-            let limit = self.node_limit;
+    fn has_room_for(&mut self, node: &'a Node<'d>) -> bool {
+        self.inliner.spend(1, self.builder);
+        if let Some(limit) = self.inliner.passed_limit(self.builder)
+            && !std::mem::replace(&mut self.is_full, true)
+        {
+            let outermost = self.inliner.open().first().map(|caller| caller.node);
+            let Node { json, name, .. } = *outermost.unwrap_or(node);
             let message = format!("with `{name}` inlined, the graph has more than {limit} nodes");
             self.problems
                 .add(json.key_error(Code::Limit, message).on_node(name));
         }
-        has_room
+        !self.is_full
     }
 
-    fn origin(&self, node: &Node<'d>, is_named: bool) -> Origin {
-        let mut path: Vec<&str> = self.callers.iter().map(|caller| caller.name).collect();
-        path.push(node.name);
-        let mut name = path.join("/");
-        if !is_named && node.json.key() != node.name {
+    fn origin(&self, node: &Node<'d>) -> Origin {
+        let mut name = self.inliner.path(node.name);
+        if node.is_inline && node.json.key() != node.name {
             name = format!("{name}/{}", node.json.key());
         }
         Origin {
@@ -160,15 +128,31 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         &mut self,
         node: &'a Node<'d>,
         arguments: &[Argument<'d>],
-        frame: &Frame<'_, 'b>,
-    ) -> Option<Expr<'b>> {
-        let values = arguments
+        frame: &Frame<'_, 'b, 'd>,
+    ) -> Option<Item<'b, 'd>> {
+        let items = arguments
             .iter()
             .map(|argument| self.argument(argument, node.name, frame));
-        let values: SmallVec<[Option<Expr<'b>>; 5]> = values.collect();
+        let mut items: Items<'b, 'd> = items.collect();
         match node.callee? {
-            Callee::Op(op) => self.op(node, op, arguments, &values),
-            Callee::Function(function) => self.call(node, function, arguments, values),
+            Callee::Op(op) => self.op(node, op, arguments, items),
+            Callee::Function(function) => self.call(node, function, arguments, items),
+            Callee::Same => items.pop()?,
+            Callee::Input(input) => match &frame.inputs[input as usize] {
+                Some(Item::Omitted) => {
+                    let name = node.json.get("type")?.as_str()?;
+                    let shape = Shape::of_inputs().find(|shape| shape.name() == name)?;
+                    let shape = shape.given(frame.floats);
+                    self.fit(items.pop()??, shape, &arguments[0], node.name)
+                }
+                given => given.clone(),
+            },
+            Callee::Convert(shape) => self.composite(node, shape.name(), items, |parts| {
+                matrix::converted(shape, parts)
+            }),
+            Callee::Transpose => {
+                self.composite(node, "transpose", items, |x| matrix::transposed(&x[0]))
+            }
         }
     }
 
@@ -177,98 +161,162 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         node: &Node<'d>,
         op: Op,
         arguments: &[Argument<'d>],
-        values: &[Option<Expr<'b>>],
-    ) -> Option<Expr<'b>> {
-        let mut values: SmallVec<[Expr<'b>; 5]> = values.iter().copied().collect::<Option<_>>()?;
-        if op == Op::NormalDecode && values[0].ty() == Type::Float4 {
-            values[0] = values[0].swizzle("rgb");
+        items: Items<'b, 'd>,
+    ) -> Option<Item<'b, 'd>> {
+        let values = items.iter().map(|item| item.as_ref()?.value());
+        let Some(mut values) = values.collect::<Option<SmallVec<[Expr<'b>; 5]>>>() else {
+            return self.composite(node, op.name(), items, |items| matrix::apply(op, items));
+        };
+        match (op, values.first().map(|value| value.ty())) {
+            (Op::NormalDecode, Some(Type::Float4)) => values[0] = values[0].swizzle("rgb"),
+            // An `int` input that was given a float holds a whole float.
+            (Op::ToFloat, Some(Type::Float)) => return Some(Item::Value(values[0])),
+            _ => {}
         }
         let called = self.builder.try_apply(op, &values).map_err(|error| {
             let message = format!("in `{}`, {error}", node.name);
-            let error = match error.argument().map(|at| arguments[at].json) {
-                Some(json) => json.hinting_at_commas(
-                    json.error(Code::TypeMismatch, message).on_input(json.key()),
-                ),
-                None => node.json.error(Code::TypeMismatch, message),
+            let error = match error.argument().map(|at| arguments[at]) {
+                Some(Argument { place, input, .. }) => place
+                    .error_of_count(Code::TypeMismatch, message)
+                    .on_input(input),
+                None => node.place().error_of_count(Code::TypeMismatch, message),
             };
-            error.on_node(node.name)
+            match op {
+                Op::Xor if node.part.is_some() => error.with_help("a power is `pow(a, b)`"),
+                _ => error,
+            }
+            .on_node(node.name)
         });
-        self.problems.check(called)
+        self.problems.check(called).map(Item::Value)
     }
 
-    fn call(
+    /// A call that the builder cannot typecheck, since it has no type for a matrix or a record.
+    fn composite(
         &mut self,
-        node: &'a Node<'d>,
-        index: usize,
-        arguments: &[Argument<'d>],
-        mut values: SmallVec<[Option<Expr<'b>>; 5]>,
-    ) -> Option<Expr<'b>> {
-        let function = &self.library.functions[index];
-        for ((value, input), argument) in values.iter_mut().zip(&function.inputs).zip(arguments) {
-            *value = self.problems.optional(value.zip(input.ty), |(value, ty)| {
-                let widened = Some(value.widen(ty)).filter(|value| value.ty() == ty);
-                widened.ok_or_else(|| mismatch(argument, node.name, ty, value.ty()))
-            });
-        }
-        if !self.inlines {
-            return Some(stand_in(self.builder, self.result_types[index]?));
-        }
-        let ids = values.iter().map(|value| value.map(Expr::id));
-        let key = (index, ids.collect::<Option<_>>()?);
-        if let Some(&result) = self.inlined.get(&key) {
-            return Some(self.builder.expr(result));
-        }
-        self.callers.push(node);
-        let result = self.result_of(&function.body, &values);
-        self.callers.pop();
-        self.inlined.insert(key, result?.id());
-        result
+        node: &Node<'d>,
+        callee: &str,
+        items: Items<'b, 'd>,
+        apply: impl FnOnce(&[Item<'b, 'd>]) -> Option<Item<'b, 'd>>,
+    ) -> Option<Item<'b, 'd>> {
+        let items: Vec<_> = items.into_iter().collect::<Option<_>>()?;
+        let result = apply(&items).ok_or_else(|| {
+            let (name, types) = (node.name, Vec::from_iter(items.iter().map(Item::to_string)));
+            let message = format!(
+                "in `{name}`, `{callee}` cannot take {}",
+                types.join(" and ")
+            );
+            let error = node.place().error_of_count(Code::TypeMismatch, message);
+            items.iter().fold(error.on_node(name), hinting_at_results)
+        });
+        self.problems.check(result)
     }
 
-    /// The value of an argument of the node or output `user`.
+    /// `item` as `shape`, for an argument of `user`.
+    pub fn fit(
+        &mut self,
+        item: Item<'b, 'd>,
+        shape: Shape,
+        argument: &Argument<'d>,
+        user: &str,
+    ) -> Option<Item<'b, 'd>> {
+        let fitted = match (argument.operand, shape) {
+            (Some(Operand::Literal(value)), Shape::Value(Type::Int))
+                if value.ty() == Type::Float =>
+            {
+                let [number, ..] = value.lanes();
+                let whole = Some(number as i32).filter(|&whole| whole as f32 == number);
+                whole.map(|whole| Item::Value(self.builder.constant(whole)))
+            }
+            _ => item.fitted(shape),
+        };
+        let fitted = fitted.ok_or_else(|| mismatch(argument, user, shape, &item));
+        self.problems.check(fitted)
+    }
+
+    /// The item of an argument of the node or output `user`.
     pub fn argument(
         &mut self,
         argument: &Argument<'d>,
         user: &str,
-        frame: &Frame<'_, 'b>,
-    ) -> Option<Expr<'b>> {
-        let value = match argument.operand? {
-            Operand::Literal(value) => self.builder.constant(value),
-            Operand::Node(node) => frame.nodes[node as usize]?,
-            Operand::Input(input) => frame.inputs[input as usize]?,
-            Operand::InputIs(input, value) => frame.inputs[input as usize]?.equal(value as f32),
+        frame: &Frame<'_, 'b, 'd>,
+    ) -> Option<Item<'b, 'd>> {
+        let item = match argument.operand? {
+            Operand::Literal(value) => Item::Value(self.builder.constant(value)),
+            Operand::Node(node) => frame.nodes[node as usize].clone()?,
+            Operand::Input(input) => frame.inputs[input as usize].clone()?,
+            Operand::InputIs(input, value) => {
+                let index = frame.inputs[input as usize].as_ref()?.value()?;
+                Item::Value(index.equal(value as f32))
+            }
+            Operand::Omitted => Item::Omitted,
         };
-        let Some(swizzle) = argument.swizzle else {
-            return Some(value);
+        let Some(member) = argument.member else {
+            return Some(item);
         };
-        let json = argument.json;
-        let picked = self
-            .builder
-            .try_apply(Op::Swizzle(swizzle), &[value])
-            .map_err(|_| {
-                let (text, ty) = (json.as_str().unwrap_or_default(), value.ty());
-                let message =
-                    format!("in `{user}`, `{text}` picks lanes that a {ty} does not have");
-                json.error(Code::TypeMismatch, message)
-                    .on_node(user)
-                    .on_input(json.key())
-            });
-        self.problems.check(picked)
+        let picked = self.member(&item, member);
+        self.problems
+            .check(picked.ok_or_else(|| no_member(argument, user, &item, member)))
+    }
+
+    fn member(&self, item: &Item<'b, 'd>, member: &str) -> Option<Item<'b, 'd>> {
+        if let Some((_, result)) = item.members().iter().find(|&&(name, _)| name == member) {
+            return Some(result.clone());
+        }
+        let swizzle = Swizzle::parse(member)?;
+        let picked = match item {
+            Item::Value(value) => self.builder.try_apply(Op::Swizzle(swizzle), &[*value]).ok(),
+            _ if swizzle.width() == 1 => item.columns().get(swizzle.lanes().next()?).copied(),
+            _ => None,
+        };
+        picked.map(Item::Value)
+    }
+}
+
+#[cold]
+fn no_member(argument: &Argument<'_>, user: &str, of: &Item<'_, '_>, member: &str) -> Diagnostic {
+    let (place, text) = (argument.place, argument.place.text());
+    let error = match of {
+        Item::Value(_) if Swizzle::parse(member).is_none() => {
+            let message = format!("`{member}` in `{text}` is not {SWIZZLE}");
+            place.error(Code::InvalidValue, message)
+        }
+        Item::Value(_) => {
+            let message = format!("in `{user}`, `{text}` picks lanes that a {of} does not have");
+            place.error(Code::TypeMismatch, message)
+        }
+        Item::Matrix(_) => {
+            let message = format!("in `{user}`, `{text}` picks no column of a {of}");
+            place.error(Code::TypeMismatch, message)
+        }
+        Item::Record(_) | Item::Omitted => {
+            let message = format!("in `{user}`, `{text}` picks none of {of}");
+            let names = of.members().iter().map(|&(name, _)| name);
+            (place.error(Code::UnknownOutput, message)).suggesting(member, names)
+        }
+    };
+    match argument.input {
+        "" => error.on_node(user),
+        input => error.on_node(user).on_input(input),
+    }
+}
+
+fn hinting_at_results(error: Diagnostic, item: &Item<'_, '_>) -> Diagnostic {
+    match item.members() {
+        [(name, _), ..] => error.with_help(format!("pick one, as with `.{name}`")),
+        [] => error,
     }
 }
 
 /// The error for an argument of the wrong type.
+#[cold]
 pub(super) fn mismatch(
     argument: &Argument<'_>,
     user: &str,
-    wanted: Type,
-    found: Type,
+    wanted: impl std::fmt::Display,
+    found: &Item<'_, '_>,
 ) -> Diagnostic {
-    let (json, input) = (argument.json, argument.json.key());
+    let Argument { place, input, .. } = *argument;
     let message = format!("`{input}` of `{user}` must be {wanted}, not {found}");
-    json.hinting_at_commas(
-        json.error(Code::TypeMismatch, message)
-            .on_node(user)
-            .on_input(input),
-    )
+    let error = place.error_of_count(Code::TypeMismatch, message);
+    hinting_at_results(error.on_node(user).on_input(input), found)
 }

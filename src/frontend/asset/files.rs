@@ -1,13 +1,14 @@
 //! Loading an asset together with the files that it imports.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::VERSION;
 use super::keys::{members, repeated};
 use super::order::Order;
 use super::problems::Problems;
+use super::{VERSION, standard};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::Import;
 use crate::frontend::cycle::describe_cycle;
@@ -16,7 +17,9 @@ use crate::limits;
 use crate::source::{Location, Source};
 
 pub(super) struct File {
-    pub document: Document,
+    pub document: Arc<Document>,
+    /// Whether it is the standard library, of which only what is called is read.
+    pub is_built_in: bool,
     /// The index of the file under each prefix; `None` if it could not be loaded.
     pub imports: HashMap<String, Option<usize>>,
     depth: usize,
@@ -34,7 +37,10 @@ pub(super) fn load(import: &mut Import<'_>, problems: &mut Problems) -> Vec<File
         for member in members(file.document.root().get("imports"), problems) {
             let used = problems.check(member.string()).and_then(|relative| {
                 by_path.entry(import.identify(path)).or_insert(Some(user));
-                let path = path.with_file_name(relative.replace('\\', "/"));
+                let path = match relative {
+                    standard::NAME => relative.into(),
+                    _ => path.with_file_name(relative.replace('\\', "/")),
+                };
                 *by_path.entry(import.identify(&path)).or_insert_with(|| {
                     let index = files.len() + loaded.len();
                     let read = read(import, member, &path, index, file.depth + 1);
@@ -69,11 +75,21 @@ fn read(
         let message = format!("imports are limited to {most} files, in chains of {deepest}");
         return Err(member.error(Code::Limit, message));
     }
+    if member.as_str() == Some(standard::NAME) {
+        return Ok(File {
+            document: standard::document(),
+            is_built_in: true,
+            imports: HashMap::new(),
+            depth,
+        });
+    }
     let source = import.read(path).map_err(|cause| {
-        member.error(
-            Code::Io,
-            format!("cannot read `{}`: {cause}", path.display()),
-        )
+        let message = format!("cannot read `{}`: {cause}", path.display());
+        let error = member.error(Code::Io, message);
+        match path.extension() {
+            Some(_) => error,
+            None => error.with_help(format!("the standard library is `{}`", standard::NAME)),
+        }
     })?;
     parse(&source, depth)
 }
@@ -87,7 +103,8 @@ fn parse(source: &Source, depth: usize) -> Result<File, Diagnostic> {
     })?;
     match version.whole::<i64>()? {
         VERSION => Ok(File {
-            document,
+            document: Arc::new(document),
+            is_built_in: false,
             imports: HashMap::new(),
             depth,
         }),

@@ -2,27 +2,34 @@
 
 use std::ops::Range;
 
+use super::item::Shape;
+use super::place::Place;
 use crate::frontend::json::Json;
-use crate::op::{Op, Swizzle};
+use crate::op::Op;
 use crate::value::Value;
 
 #[derive(Default)]
 pub(super) struct Graph<'d> {
-    /// The named nodes in the file's order, then the inline ones.
+    /// The named nodes in the file's order, then the others.
     pub nodes: Vec<Node<'d>>,
     pub named_count: usize,
     /// The arguments of all nodes, each node's in signature order.
     pub arguments: Vec<Argument<'d>>,
-    /// The surface's outputs, or a function's one result.
+    /// The material's outputs, or a function's results.
     pub results: Vec<Argument<'d>>,
     /// The nodes, each after those that it uses.
     pub order: Vec<usize>,
 }
 
+#[derive(Clone)]
 pub(super) struct Node<'d> {
+    /// The object that it is, or is a part of.
     pub json: Json<'d>,
     /// The node's name. An inline node has that of the node or output that it stands in.
     pub name: &'d str,
+    pub is_inline: bool,
+    /// Its place, if it is no object but a step of one, such as a term of an `expr`.
+    pub part: Option<Place<'d>>,
     /// `None` once a fault in the node has been reported.
     pub callee: Option<Callee>,
     pub arguments: Range<usize>,
@@ -33,14 +40,24 @@ pub(super) enum Callee {
     Op(Op),
     /// An index into the library.
     Function(usize),
+    /// The one argument as it stands.
+    Same,
+    /// What the call passes for this input of the function, or else the one argument.
+    Input(u32),
+    /// A vector or matrix of this shape, as in `float3(...)`.
+    Convert(Shape),
+    Transpose,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Argument<'d> {
-    pub json: Json<'d>,
+    pub place: Place<'d>,
+    /// The input or output that it is given for.
+    pub input: &'d str,
     /// `None` once a fault in the argument has been reported.
     pub operand: Option<Operand>,
-    pub swizzle: Option<Swizzle>,
+    /// The lanes, the result or the column that is picked from the operand.
+    pub member: Option<&'d str>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +68,36 @@ pub(super) enum Operand {
     Input(u32),
     /// Whether an enum parameter has the value with this index.
     InputIs(u32, u32),
+    /// Nothing, for an input that the callee supplies.
+    Omitted,
+}
+
+impl<'d> Node<'d> {
+    pub fn new(json: Json<'d>, name: &'d str, is_inline: bool, callee: Option<Callee>) -> Node<'d> {
+        Node {
+            json,
+            name,
+            is_inline,
+            part: None,
+            callee,
+            arguments: 0..0,
+        }
+    }
+
+    pub fn place(&self) -> Place<'d> {
+        self.part.unwrap_or(Place::Value(self.json))
+    }
+}
+
+impl<'d> Argument<'d> {
+    pub fn new(place: Place<'d>, input: &'d str, operand: Option<Operand>) -> Argument<'d> {
+        Argument {
+            place,
+            input,
+            operand,
+            member: None,
+        }
+    }
 }
 
 impl<'d> Graph<'d> {
@@ -62,7 +109,7 @@ impl<'d> Graph<'d> {
     pub fn calls(&self) -> impl Iterator<Item = usize> {
         self.nodes.iter().filter_map(|node| match node.callee? {
             Callee::Function(function) => Some(function),
-            Callee::Op(_) => None,
+            _ => None,
         })
     }
 

@@ -91,15 +91,17 @@ records! {
         /// Nodes, by name and in any order. They see the inputs, and nothing of the caller.
         nodes: map_of(defined("node")),
         /// The value of a call.
-        _result as "result": defined("argument"),
+        result: defined("argument"),
+        /// In place of `result`: several values, which users of a call pick by name.
+        results: map_of(defined("argument")),
     }
 
     /// One input of a function.
     InputKeys {
         /// The input's type.
-        _type as "type": one_of(super::function::INPUT_TYPES),
-        /// The value when a call leaves the input out.
-        default: defined("literal"),
+        _type as "type": one_of(&Vec::from_iter(super::item::Shape::of_inputs())),
+        /// The value when a call leaves the input out. It sees the function's inputs and nodes.
+        default: defined("argument"),
     }
 
     /// A number, vector or boolean parameter.
@@ -114,6 +116,16 @@ records! {
         min: number(),
         /// The upper end of an editor's slider.
         max: number(),
+    }
+
+    /// A matrix parameter.
+    MatrixKeys {
+        /// The kind of parameter: columns, then rows.
+        _type as "type": one_of(&super::item::Shape::MATRICES.map(|(name, _)| name)),
+        /// The name to show in an editor.
+        _label as "label": text(),
+        /// The columns until an instance sets them; by default those of the identity.
+        default: list_of(list_of(number())),
     }
 
     /// An enum parameter.

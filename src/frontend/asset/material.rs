@@ -2,14 +2,17 @@
 
 use super::build::{Build, mismatch};
 use super::function::Library;
+use super::item::Item;
 use super::keys::{AssetKeys, members, repeated};
-use super::parameter;
+use super::parameter::{self, Declared};
 use super::problems::Problems;
 use super::resolve::Scope;
 use crate::dag::{Builder, Expr};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::json::Json;
 use crate::material::{BlendMode, Output, ParameterKind, Properties, ShadingModel};
+use crate::op::Op;
+use crate::value::Type;
 
 pub(super) fn properties(name: &str, keys: &AssetKeys<'_>, problems: &mut Problems) -> Properties {
     let default = Properties::new(name);
@@ -36,7 +39,7 @@ pub(super) fn properties(name: &str, keys: &AssetKeys<'_>, problems: &mut Proble
 /// Builds the surface, or if `output` names a node or parameter, that.
 pub(super) fn build<'b, 'd>(
     builder: &'b Builder,
-    library: &Library<'d>,
+    library: &mut Library<'d>,
     keys: &AssetKeys<'d>,
     output: Option<&str>,
     node_limit: usize,
@@ -45,10 +48,9 @@ pub(super) fn build<'b, 'd>(
     let parameters: Vec<_> = members(keys.parameters, problems)
         .map(|json| (json, parameter::read(json, problems)))
         .collect();
-    let mut switches = parameters.iter().filter(|(_, parameter)| {
-        parameter
-            .as_ref()
-            .is_some_and(|parameter| parameter.is_static_switch())
+    let mut switches = parameters.iter().filter(|(_, declared)| {
+        let kind = declared.as_ref().and_then(Declared::kind);
+        matches!(kind, Some(ParameterKind::StaticSwitch { .. }))
     });
     if let (None, Some((json, _))) = (keys.permutation_budget, switches.next()) {
         let message = format!(
@@ -61,32 +63,34 @@ pub(super) fn build<'b, 'd>(
 
     let mut scope = Scope::new(library, 0, problems);
     for (json, parameter) in &parameters {
-        match parameter.as_ref().map(|parameter| &parameter.kind) {
+        match parameter.as_ref().and_then(Declared::kind) {
             Some(ParameterKind::Enum { values, .. }) => scope.declare_input(*json, values),
             _ => scope.declare_input(*json, &[]),
         }
     }
     let graph = scope.resolve(keys.nodes, outputs.iter().map(|&(json, _)| json));
+    library.read_bodies(&graph, problems);
 
     let (names, inputs): (Vec<_>, Vec<_>) = parameters
         .into_iter()
         .map(|(json, parameter)| {
             (
                 json.key(),
-                parameter.map(|parameter| builder.declare(parameter)),
+                parameter.map(|parameter| parameter.declare(builder)),
             )
         })
         .unzip();
     let mut build = Build::new(builder, library, node_limit, problems);
-    let frame = build.run(&graph, &inputs);
+    let frame = build.run(&graph, &inputs, Type::Float);
     let mut written = Vec::with_capacity(outputs.len());
     for (result, (json, output)) in graph.results.iter().zip(outputs) {
         match output.zip(build.argument(result, json.key(), &frame)) {
-            Some((output, value)) if output.accepts(value.ty()) => written.push((output, value)),
-            Some((output, value)) => {
-                build
-                    .problems
-                    .add(mismatch(result, "outputs", output.ty(), value.ty()))
+            Some((output, Item::Value(value))) if output.accepts(value.ty()) => {
+                written.push((output, value));
+            }
+            Some((output, item)) => {
+                let error = mismatch(result, "outputs", output.ty(), &item);
+                build.problems.add(error);
             }
             None => {}
         }
@@ -100,10 +104,10 @@ pub(super) fn build<'b, 'd>(
         .map(|node| node.name);
     let outputs = written
         .iter()
-        .map(|&(output, value)| (output.name(), Some(value)));
+        .map(|&(output, value)| (output.name(), Some(Item::Value(value))));
     let named = nodes
-        .zip(frame.nodes.iter().copied())
-        .chain(names.into_iter().zip(inputs.iter().copied()))
+        .zip(frame.nodes.iter().cloned())
+        .chain(names.into_iter().zip(inputs.iter().cloned()))
         .chain(outputs);
     let found = named
         .clone()
@@ -112,7 +116,10 @@ pub(super) fn build<'b, 'd>(
             Diagnostic::error(Code::UnknownName, format!("there is no node `{wanted}`"))
                 .suggesting(wanted, named.map(|(name, _)| name))
         });
-    problems.check(found)?.1
+    Some(match build.problems.check(found)?.1? {
+        Item::Value(value) => value,
+        several => builder.apply(Op::Tuple, &Vec::from_iter(several.values())),
+    })
 }
 
 /// The members of `outputs`, each with the output that it writes unless it is faulty.

@@ -1,21 +1,28 @@
 //! The graph asset, our own format.
 //!
-//! `files` loads the asset and its imports, `function` and `resolve` turn their JSON into `graph`s,
-//! and `build` runs those through the builder. Each step goes on past a fault.
+//! `files` loads the asset and its imports, `function`, `resolve` and `infix` turn their JSON into
+//! `graph`s, and `build` and `call` run those through the builder. Each step goes on past a fault.
 
+mod bind;
 mod build;
+mod call;
 mod files;
 mod function;
 mod graph;
+mod infix;
+mod item;
 mod keys;
 mod material;
+mod matrix;
 mod order;
 mod parameter;
+mod place;
 mod problems;
 mod render_state;
 mod resolve;
 #[cfg(feature = "schema")]
 pub(super) mod schema;
+mod standard;
 
 use super::Import;
 use super::json::Json;
@@ -77,8 +84,8 @@ fn read(
         builder.adopt_math(math);
     }
     let properties = material::properties(name, asset, problems);
-    let library = Library::read(&files, &keys, problems);
-    let root = material::build(builder, &library, asset, output, node_limit, problems)?;
+    let mut library = Library::read(&files, &keys, problems);
+    let root = material::build(builder, &mut library, asset, output, node_limit, problems)?;
     // A library is chosen from last, so that listing its materials checks it.
     if is_library && problems.is_empty() {
         import.choose([].into_iter())?;

@@ -2,8 +2,10 @@
 
 use hashbrown::HashSet;
 
-use super::keys::{EnumKeys, SamplerKeys, SwitchKeys, TextureKeys, ValueKeys};
+use super::item::{Item, Shape};
+use super::keys::{EnumKeys, MatrixKeys, SamplerKeys, SwitchKeys, TextureKeys, ValueKeys};
 use super::problems::Problems;
+use crate::dag::Builder;
 use crate::diagnostic::Code;
 use crate::frontend::json::Json;
 use crate::material::{
@@ -25,14 +27,52 @@ const TYPES: [&str; 10] = [
     "static_switch",
 ];
 
-/// The parameter that `json` declares. A faulty setting is reported and left at its default, so
-/// that the parameter's uses can still be checked.
-pub(super) fn read(json: Json<'_>, problems: &mut Problems) -> Option<Parameter> {
-    let ty = json
-        .require("type")
-        .and_then(|ty| ty.one_of(&TYPES, |name| name));
+/// A member of `parameters`.
+pub(super) enum Declared {
+    One(Parameter),
+    /// A parameter for each column.
+    Matrix(Vec<Parameter>),
+}
+
+impl Declared {
+    pub fn kind(&self) -> Option<&ParameterKind> {
+        match self {
+            Declared::One(parameter) => Some(&parameter.kind),
+            Declared::Matrix(_) => None,
+        }
+    }
+
+    pub fn declare<'b, 'd>(self, builder: &'b Builder) -> Item<'b, 'd> {
+        match self {
+            Declared::One(parameter) => Item::Value(builder.declare(parameter)),
+            Declared::Matrix(columns) => {
+                Item::Matrix(columns.into_iter().map(|x| builder.declare(x)).collect())
+            }
+        }
+    }
+}
+
+/// What `json` declares. A faulty setting is reported and left at its default, so that the
+/// parameter's uses can still be checked.
+pub(super) fn read(json: Json<'_>, problems: &mut Problems) -> Option<Declared> {
+    let ty = problems.check(json.require("type"))?;
+    let matrices = Shape::MATRICES.into_iter();
+    let matrix = matrices
+        .clone()
+        .find(|&(name, _)| ty.as_str() == Some(name));
+    if let Some((_, Shape::Matrix(columns, ty))) = matrix {
+        return Some(Declared::Matrix(self::matrix(json, columns, ty, problems)));
+    }
+    let name = ty.one_of(&TYPES, |name| name).or_else(|_| {
+        let all = TYPES.into_iter().chain(matrices.map(|(name, _)| name));
+        ty.one_of(&Vec::from_iter(all), |name| name)
+    });
+    one(json, problems.check(name)?, problems).map(Declared::One)
+}
+
+fn one(json: Json<'_>, ty: &str, problems: &mut Problems) -> Option<Parameter> {
     let (mut min, mut max) = (None, None);
-    let kind = match problems.check(ty)? {
+    let kind = match ty {
         "enum" => enumeration(json, problems)?,
         "texture2d" => ParameterKind::Texture(texture(json, problems)),
         "sampler" => ParameterKind::Sampler(sampler(json, problems)),
@@ -55,13 +95,39 @@ pub(super) fn read(json: Json<'_>, problems: &mut Problems) -> Option<Parameter>
             ParameterKind::Value(default.unwrap_or(Value::from_lanes(ty, [0.0; 4])))
         }
     };
-    let label = problems.optional(json.get("label"), Json::string);
     Some(Parameter {
-        label: label.map(str::to_owned),
         min,
         max,
-        ..Parameter::new(json.key(), kind)
+        ..described(json, kind, problems)
     })
+}
+
+/// A parameter with the keys that every kind has.
+fn described(json: Json<'_>, kind: ParameterKind, problems: &mut Problems) -> Parameter {
+    let label = problems.optional(json.get("label"), Json::string);
+    Parameter {
+        label: label.map(str::to_owned),
+        ..Parameter::new(json.key(), kind)
+    }
+}
+
+fn matrix(json: Json<'_>, count: u8, ty: Type, problems: &mut Problems) -> Vec<Parameter> {
+    let (keys, count) = (MatrixKeys::read(json, problems), usize::from(count));
+    let given = problems.optional(keys.default, |default| {
+        let wrong = || default.mismatch(format_args!("{count} columns of {} numbers", ty.width()));
+        let column = |json: Json<'_>| json.literal().ok().filter(|column| column.ty() == ty);
+        let columns: Option<Vec<_>> = default.children().take(5).map(column).collect();
+        let columns = columns.filter(|columns| columns.len() == count && !default.is_object());
+        columns.ok_or_else(wrong)
+    });
+    let identity = |at| Value::from_lanes(ty, std::array::from_fn(|lane| f32::from(lane == at)));
+    let shared = described(json, ParameterKind::Value(identity(0)), problems);
+    let column = |at| Parameter {
+        name: Parameter::column_name(json.key(), at),
+        kind: ParameterKind::Value(given.as_ref().map_or(identity(at), |given| given[at])),
+        ..shared.clone()
+    };
+    (0..count).map(column).collect()
 }
 
 fn enumeration(json: Json<'_>, problems: &mut Problems) -> Option<ParameterKind> {

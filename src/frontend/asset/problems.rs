@@ -54,6 +54,15 @@ impl Problems {
         self.check(read(json?))
     }
 
+    pub fn count(&self) -> usize {
+        self.found.len() + self.unreported
+    }
+
+    /// Placing a fault in an `expr` reads its text, so past the limit they are not looked for.
+    pub fn is_full(&self) -> bool {
+        self.unreported > 0
+    }
+
     pub fn is_empty(&self) -> bool {
         self.found.is_empty()
     }

@@ -4,10 +4,11 @@ use std::fmt::Display;
 
 use serde_json::{Map, json};
 
+use super::bind::input_names;
 use super::keys::{
-    AssetKeys, EnumKeys, FunctionKeys, InputKeys, SamplerKeys, SwitchKeys, TextureKeys, ValueKeys,
+    AssetKeys, EnumKeys, FunctionKeys, InputKeys, MatrixKeys, SamplerKeys, SwitchKeys, TextureKeys,
+    ValueKeys,
 };
-use super::resolve::input_names;
 use crate::material::Output;
 use crate::op::Op;
 
@@ -22,6 +23,7 @@ pub(super) type Schema = serde_json::Value;
 pub fn asset_schema() -> String {
     let parameters = [
         ValueKeys::schema(),
+        MatrixKeys::schema(),
         requiring(&["values"], EnumKeys::schema()),
         TextureKeys::schema(),
         SamplerKeys::schema(),
@@ -32,6 +34,8 @@ pub fn asset_schema() -> String {
         (output.name(), description, defined("argument"))
     });
     let numbers = json!({ "type": "array", "items": number(), "minItems": 1, "maxItems": 4 });
+    let mut function = FunctionKeys::schema();
+    function["oneOf"] = json!([{ "required": ["result"] }, { "required": ["results"] }]);
     let mut schema = requiring(&["version"], AssetKeys::schema());
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!("matdag graph asset");
@@ -40,14 +44,14 @@ pub fn asset_schema() -> String {
         "argument": any_of([defined("literal"), text(), defined("node")]),
         "node": node(),
         "parameter": any_of(parameters.map(|keys| requiring(&["type"], keys))),
-        "function": requiring(&["result"], FunctionKeys::schema()),
+        "function": function,
         "input": requiring(&["type"], InputKeys::schema()),
         "outputs": record(outputs),
     });
     format!("{schema:#}\n")
 }
 
-/// A call of a function, or of an op with exactly that op's inputs.
+/// An expression, or a call of a function, or of an op with exactly that op's inputs.
 fn node() -> Schema {
     let fixed = Op::FIXED.iter().map(|&op| {
         let inputs: Vec<_> = input_names(op).collect();
@@ -68,7 +72,15 @@ fn node() -> Schema {
     let op = json!({ "properties": { "op": one_of(&names) }, "required": ["op"], "allOf": rules.collect::<Schema>() });
     let mut call = map_of(defined("argument"));
     call["properties"]["call"] = text();
-    json!({ "type": "object", "if": { "required": ["call"] }, "then": call, "else": op })
+    let expr = record([("expr", "Infix text, such as `a * sin(time())`.", text())]);
+    let heads = [("expr", expr), ("call", call)];
+    // The first head that a node has counts, as in the reader: the others may name its inputs.
+    let other = heads.into_iter().fold(
+        json!(false),
+        |other, (head, node)| json!({ "if": { "required": [head] }, "then": node, "else": other }),
+    );
+    let is_other = ["call", "expr"].map(|head| json!({ "required": [head] }));
+    json!({ "type": "object", "if": any_of(is_other), "then": other, "else": op })
 }
 
 /// An object with only these keys, each with its description and schema.

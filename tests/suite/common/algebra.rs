@@ -1,22 +1,6 @@
-//! Reading the notation of the rules' laws, so that tests can write a graph as a formula.
+//! Graphs that are written as formulas, like the laws of rules.
 
-use matdag::{BuildOptions, Builder, Dag, Expr, Op, Properties, Value};
-
-/// Binary operators, loosest first.
-const OPERATORS: [&[(&str, Op)]; 4] = [
-    &[("|", Op::Or), ("^", Op::Xor), ("&", Op::And)],
-    &[("<=", Op::LessEqual), ("<", Op::Less), ("==", Op::Equal)],
-    &[("+", Op::Add), ("-", Op::Subtract)],
-    &[("*", Op::Multiply), ("/", Op::Divide)],
-];
-
-struct Parser<'a, 'b> {
-    rest: &'a str,
-    builder: &'b Builder,
-    variable: &'a mut dyn FnMut(&str) -> Expr<'b>,
-    /// Every subexpression so far.
-    made: Vec<Expr<'b>>,
-}
+use matdag::{BuildOptions, Builder, Dag, Expr, Formula, Op, Properties, Step, Value};
 
 /// Makes a formula, and gives all its subexpressions, the whole last.
 pub fn parse<'b>(
@@ -24,94 +8,26 @@ pub fn parse<'b>(
     text: &str,
     mut variable: impl FnMut(&str) -> Expr<'b>,
 ) -> Vec<Expr<'b>> {
-    let mut parser = Parser {
-        rest: text,
-        builder,
-        variable: &mut variable,
-        made: Vec::new(),
-    };
-    parser.binary(0);
-    assert_eq!(parser.rest.trim(), "", "left over in `{text}`");
-    parser.made
-}
-
-impl<'a, 'b> Parser<'a, 'b> {
-    fn eat(&mut self, token: &str) -> bool {
-        self.rest
-            .trim_start()
-            .strip_prefix(token)
-            .map(|rest| self.rest = rest)
-            .is_some()
-    }
-
-    fn word(&mut self) -> &'a str {
-        let rest = self.rest.trim_start();
-        let is_number = rest.starts_with(|c: char| c.is_ascii_digit());
-        let ends = |c: char| !(c.is_alphanumeric() || c == '_' || is_number && c == '.');
-        let word;
-        (word, self.rest) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
-        word
-    }
-
-    fn note(&mut self, made: Expr<'b>) -> Expr<'b> {
-        self.made.push(made);
-        made
-    }
-
-    fn binary(&mut self, level: usize) -> Expr<'b> {
-        let Some(operators) = OPERATORS.get(level) else {
-            return self.unary();
-        };
-        let mut left = self.binary(level + 1);
-        while let Some(&(_, op)) = operators.iter().find(|(token, _)| self.eat(token)) {
-            let right = self.binary(level + 1);
-            left = self.note(self.builder.apply(op, &[left, right]));
-        }
-        left
-    }
-
-    fn unary(&mut self) -> Expr<'b> {
-        let mut value = match () {
-            _ if self.eat("-") => -self.unary(),
-            _ if self.eat("!") => !self.unary(),
-            _ if self.eat("(") => self.list(")")[0],
-            _ if self.eat("[") => self.call(Op::Construct, "]"),
-            _ => self.named(),
-        };
-        while self.eat(".") {
-            value = self.note(value).swizzle(self.word());
-        }
-        self.note(value)
-    }
-
-    fn named(&mut self) -> Expr<'b> {
-        match self.word() {
-            word if self.eat("(") => self.call(Op::from_name(word).expect(word), ")"),
-            word if let Ok(number) = word.parse::<f32>() => self.builder.constant(number),
-            word if let Ok(truth) = word.parse::<bool>() => self.builder.constant(truth),
-            word => (self.variable)(word),
-        }
-    }
-
-    fn call(&mut self, op: Op, end: &str) -> Expr<'b> {
-        let arguments = self.list(end);
+    let mut made = Vec::new();
+    let make = |step: Step<'_>, arguments: &[Expr<'b>]| {
         // The products inside a `lerp` are rounded like any other subexpression.
-        if let (Op::Lerp, &[a, b, t]) = (op, &arguments[..])
+        if let (Step::Op(Op::Lerp), &[a, b, t]) = (step, arguments)
             && arguments.iter().all(|x| x.value().is_some())
         {
-            self.made.extend([a * t, b * t]);
+            made.extend([a * t, b * t]);
         }
-        self.builder.apply(op, &arguments)
-    }
-
-    fn list(&mut self, end: &str) -> Vec<Expr<'b>> {
-        let mut items = vec![self.binary(0)];
-        while self.eat(",") {
-            items.push(self.binary(0));
-        }
-        assert!(self.eat(end), "`{end}` is missing before `{}`", self.rest);
-        items
-    }
+        let value = match step {
+            Step::Literal(value) => builder.constant(value),
+            Step::Name(name) => variable(name),
+            Step::Op(op) => builder.apply(op, arguments),
+            other => panic!("{other:?} has no meaning here"),
+        };
+        made.push(value);
+        value
+    };
+    let whole = Formula::parse(text).and_then(|formula| formula.fold(make));
+    whole.unwrap_or_else(|error| panic!("in `{text}`: {error}"));
+    made
 }
 
 pub const VARIABLES: &str = "x y z a b c d A B s t u i j p q";

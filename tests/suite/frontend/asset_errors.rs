@@ -4,7 +4,7 @@ use matdag::{Code, Diagnostic, Error};
 
 use crate::common::surfaces::{Memory, messages};
 
-fn refusal(text: &str) -> Error {
+pub fn refusal(text: &str) -> Error {
     Memory(vec![("a.json", text.into())]).import().unwrap_err()
 }
 
@@ -27,7 +27,7 @@ fn summary(problem: &Diagnostic) -> String {
 }
 
 #[track_caller]
-fn check(text: &str, expected: &[&str]) {
+pub fn check(text: &str, expected: &[&str]) {
     let error = refusal(text);
     assert_eq!(
         Vec::from_iter(error.diagnostics().iter().map(summary)),

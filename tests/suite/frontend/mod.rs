@@ -2,6 +2,9 @@
 
 mod asset;
 mod asset_errors;
+mod asset_expr;
+mod asset_functions;
+mod asset_standard;
 mod gltf;
 mod materialx;
 #[cfg(feature = "images")]
