@@ -28,10 +28,11 @@ pub(super) fn template(
     };
     match op {
         Op::Pow if all(0, |a| a > 0.0) || all(1, |b| b != b.floor()) => "pow($0, $1)",
-        Op::Pow if all(1, |b| b != 0.0) && range(0).low >= 0.0 => "pow($0, $1)",
+        // `abs` is free, and a GPU's own rounding may take a base just below its range.
+        Op::Pow if all(1, |b| b != 0.0) && range(0).low >= 0.0 => "pow(abs($0), $1)",
         Op::Pow if all(1, |b| b != 0.0 && b % 2.0 == 0.0) => "pow(abs($0), $1)",
         Op::Pow if all(1, |b| b.abs() % 2.0 == 1.0) => "sign(#0) * pow(abs($0), $1)",
-        Op::Pow if range(0).low >= 0.0 => "select(pow($0, $1), $T(1.0), $1 == $T())",
+        Op::Pow if range(0).low >= 0.0 => "select(pow(abs($0), $1), $T(1.0), $1 == $T())",
         Op::Smoothstep if rises_from(0) => "smoothstep($0, $1, $2)",
         Op::Clamp if rises_from(1) => "clamp($0, $1, $2)",
         Op::Atan2 if is_never_zero(0) => "atan2($0, $1)",

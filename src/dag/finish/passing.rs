@@ -94,9 +94,20 @@ pub(super) fn of(op: Op, position: usize) -> Passing {
         (Op::Fractal2d | Op::Fractal2dVector | Op::Fractal3d | Op::Fractal3dVector, _) => Steps,
         (Op::Worley2d | Op::Worley3d, _) => Steps,
         (Op::NormalDecode | Op::RgbToHsv | Op::HsvToRgb | Op::Ddx | Op::Ddy, _) => SignedSteps,
+        (Op::Closure(_), _) => of_closure(op.argument_name(position)),
         (_, 2) if op.is_sample() => Coordinate,
         _ if op.is_sample() => Steps,
         _ => Amplified,
+    }
+}
+
+/// A closure is linear in other closures, weights and colours, and smooth in its directions.
+fn of_closure(input: Option<&str>) -> Passing {
+    match input.unwrap_or_default() {
+        "a" | "b" | "t" | "top" | "base" | "weight" | "normal" | "tangent" => Passing::Bounded,
+        "response" | "albedo" | "throughput" | "reflectivity" => Passing::Bounded,
+        name if name.contains("color") || name.starts_with("tint") => Passing::Bounded,
+        _ => Passing::Steps,
     }
 }
 

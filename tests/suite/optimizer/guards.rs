@@ -247,6 +247,19 @@ fn a_division_becomes_a_product_only_where_that_cannot_show() {
 }
 
 #[test]
+fn a_guard_that_a_gpu_may_need_stays() {
+    let guards = |text| count(&lambda(text, &[], &BuildOptions::default()), Op::Max);
+    assert_eq!(
+        guards("sqrt(max(1 - (1 - clamp(u, 0.25, 1)) / 0.75, 0))"),
+        1
+    );
+    assert_eq!(guards("sqrt(max(sin(u) * 0.5 + 0.5, 0))"), 1);
+    assert_eq!(guards("max(sin(u) * 0.5 + 0.5, 0)"), 0);
+    assert_eq!(guards("sqrt(max(sin(u) * 0.4 + 0.5, 0))"), 0);
+    assert_eq!(guards("sqrt(max(u * u, 0))"), 0);
+}
+
+#[test]
 fn an_alpha_that_meets_a_cutoff_is_kept() {
     fn color(b: &Builder) -> Expr<'_> {
         let rgb = b.input(Op::Position) / 7.0;
