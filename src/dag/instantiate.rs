@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Dag;
+use hashbrown::HashMap;
+
+use super::{Builder, Dag, Expr, NodeKind};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::files::relative_to;
-use crate::material::{Parameter, ParameterKind};
+use crate::material::{Parameter, ParameterKind, Texture};
 use crate::value::Value;
 
 impl Dag {
@@ -49,11 +51,43 @@ impl Dag {
     }
 
     /// The material instance: every default, static switches included, is folded in, and only
-    /// textures and samplers remain as parameters.
+    /// textures and samplers remain as parameters. Of textures that read one file alike, only the
+    /// first remains.
     pub fn instantiate(&self) -> Result<Dag, Error> {
-        let mut dag = self.specialize(Parameter::default_value)?;
-        dag.retain_parameters(|parameter| parameter.default_value().is_none());
+        let twins = self.twin_textures();
+        let mut dag = self.rebuild_with(&self.options, |builder, node, _| {
+            let NodeKind::Parameter(index) = node.kind() else {
+                return None;
+            };
+            let parameter = &self.parameters[index.index()];
+            match twins.get(&*parameter.name) {
+                Some(&first) => Some(builder.declared(first)),
+                None => Some(builder.constant(parameter.default_value()?)),
+            }
+        })?;
+        dag.retain_parameters(|x| x.default_value().is_none() && !twins.contains_key(&*x.name));
         Ok(dag)
+    }
+
+    /// For each texture that reads the file of an earlier one alike, the position of that one.
+    fn twin_textures(&self) -> HashMap<&str, usize> {
+        let (mut readers, mut twins) = (HashMap::<_, Vec<usize>>::new(), HashMap::new());
+        for (at, parameter) in self.parameters.iter().enumerate() {
+            if let ParameterKind::Texture(Texture {
+                file: Some(file), ..
+            }) = &parameter.kind
+            {
+                let earlier = readers.entry(file).or_default();
+                match earlier
+                    .iter()
+                    .find(|&&x| self.parameters[x].kind == parameter.kind)
+                {
+                    Some(&first) => drop(twins.insert(&*parameter.name, first)),
+                    None => earlier.push(at),
+                }
+            }
+        }
+        twins
     }
 
     /// Drops parameters from the list. The root must not reach any of them.
@@ -72,5 +106,12 @@ impl Dag {
             }
         }
         self.parameters = kept;
+    }
+}
+
+impl Builder {
+    /// The parameter that was declared at this position.
+    fn declared(&self, position: usize) -> Expr<'_> {
+        self.expr(self.parameters.borrow()[position].1)
     }
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 use bytemuck::Pod;
 use image::ColorType::{self, L8, L16, Rgb8, Rgb16, Rgb32F, Rgba8, Rgba16, Rgba32F};
 use image::ImageFormat::{self, OpenExr, Png};
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageReader};
 
-use super::{Image, Texels, check_size};
+use super::{Image, Texels, check_size, undecodable};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::material::Texture;
 use crate::source::Resolver;
@@ -47,12 +47,16 @@ impl Image {
     /// the extension of `name`. A grey image fills red, green and blue.
     pub fn decode(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Image, Diagnostic> {
         let format = image::guess_format(bytes).or_else(|_| ImageFormat::from_path(name));
-        let reader = ImageReader::with_format(Cursor::new(bytes), format.map_err(failure)?);
-        let decoder = reader.into_decoder().map_err(failure)?;
+        let reader = match format.map_err(undecodable)? {
+            OpenExr => return super::exr::decode(bytes),
+            ImageFormat::Tiff => return super::tiff::decode(bytes),
+            format => ImageReader::with_format(Cursor::new(bytes), format),
+        };
+        let decoder = reader.into_decoder().map_err(undecodable)?;
         let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
         let channel_bytes = color.bytes_per_pixel() / color.channel_count();
         check_size(width, height, channel_bytes)?;
-        let image = DynamicImage::from_decoder(decoder).map_err(failure)?;
+        let image = DynamicImage::from_decoder(decoder).map_err(undecodable)?;
         let texels = match channel_bytes {
             1 => Texels::U8(texels(image.into_rgba8().into_raw())),
             2 => Texels::U16(texels(image.into_rgba16().into_raw())),
@@ -91,13 +95,9 @@ impl Image {
             .for_each(|texel| channels.extend_from_slice(&texel[..count]));
         let (mut file, bytes) = (Cursor::new(Vec::new()), bytemuck::cast_slice(&channels));
         image::write_buffer_with_format(&mut file, bytes, self.width, self.height, color, format)
-            .map_err(failure)?;
+            .map_err(undecodable)?;
         Ok(file.into_inner())
     }
-}
-
-fn failure(cause: ImageError) -> Diagnostic {
-    Diagnostic::error(Code::Image, cause.to_string())
 }
 
 /// Groups channels by four, in place.

@@ -2,6 +2,10 @@
 
 #[cfg(feature = "images")]
 mod codec;
+#[cfg(feature = "images")]
+mod exr;
+#[cfg(feature = "images")]
+mod tiff;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -78,6 +82,11 @@ fn check_sides(width: u32, height: u32) -> Result<(), Diagnostic> {
     }
     let message = format!("the image is {width} by {height}, but a side must be from 1 to {limit}");
     Err(Diagnostic::error(Code::Limit, message))
+}
+
+#[cfg(feature = "images")]
+fn undecodable(cause: impl ToString) -> Diagnostic {
+    Diagnostic::error(Code::Image, cause.to_string())
 }
 
 /// Refuses an image before its memory is asked for.

@@ -82,6 +82,13 @@ impl Target {
             bytes
                 .map(Target::Bytes)
                 .map_err(|cause| format!("its data URI is damaged: {cause}"))
+        } else if let Some(path) = uri.strip_prefix("file:///") {
+            // A drive's letter takes the place of the root.
+            let root = if path.get(1..2) == Some(":") { "" } else { "/" };
+            Ok(Target::File(format!(
+                "{root}{}",
+                percent_decoded(path).replace('\\', "/")
+            )))
         } else if uri.contains("://") {
             Err("it is at a URL, and only local files are read".into())
         } else {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::container::Target;
-use super::reader::Reader;
+use super::reader::{Reader, absence};
 use crate::dag::Expr;
 use crate::diagnostic::Code;
 use crate::frontend::json::Json;
@@ -41,19 +41,31 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
         parameter
     }
 
-    /// Extensions for other encodings each offer a `source`. The plain one is preferred.
+    /// Extensions for other encodings each offer a `source`. The first that can be decoded is
+    /// taken, the plain one before all.
     fn image_of(&mut self, texture: Json<'d>) -> Option<Json<'d>> {
         let extensions = texture
             .get("extensions")
             .into_iter()
             .flat_map(Json::children);
-        let source = std::iter::once(texture)
+        let sources = std::iter::once(texture)
             .chain(extensions)
-            .find_map(|json| json.get("source"));
-        if source.is_none() {
+            .filter_map(|offer| {
+                let source = offer.get("source").filter(|&x| absence(x).is_none())?;
+                Some((offer, source))
+            });
+        let mut first = None;
+        for (offer, source) in sources {
+            let image = self.item("images", source)?;
+            if is_decodable(offer, image) {
+                return Some(image);
+            }
+            first = first.or(Some(image));
+        }
+        if first.is_none() {
             self.warn(texture, Code::Image, "a texture has no `source`".into());
         }
-        self.item("images", source?)
+        first
     }
 
     /// Gives `texture` the file or the bytes of `image`. All materials share those bytes.
@@ -126,4 +138,20 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
             }
         }
     }
+}
+
+/// Goes by the extension that offers the image, its media type and its name.
+fn is_decodable(offer: Json<'_>, image: Json<'_>) -> bool {
+    let text = |key| image.get(key).and_then(Json::as_str).unwrap_or_default();
+    let uri = text("uri");
+    let name = match uri.strip_prefix("data:") {
+        Some(data) => data.split([';', ',']).next().unwrap_or_default(),
+        None => uri,
+    };
+    let clues = [offer.key(), text("mimeType"), name];
+    let mut formats = clues
+        .into_iter()
+        .filter_map(|x| x.rsplit(['_', '/', '.', '-']).next());
+    const FOREIGN: [&str; 7] = ["basisu", "basis", "ktx", "ktx2", "dds", "avif", "astc"];
+    !formats.any(|format| FOREIGN.iter().any(|own| own.eq_ignore_ascii_case(format)))
 }

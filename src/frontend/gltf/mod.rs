@@ -33,6 +33,9 @@ const IGNORED: &[&str] = &[
     "targets",
 ];
 
+/// The name of glTF's default material, which a file has if it has meshes and no other.
+const DEFAULT_NAME: &str = "default";
+
 pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
     let (document, binary) = parse(import).map_err(|error| import.report(error)).ok()?;
     let root = document.root();
@@ -42,9 +45,23 @@ pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
         .map_err(|error| import.report(error))
         .ok()?;
     let materials: Vec<_> = materials.into_iter().flat_map(Json::children).collect();
-    let (names, shared) = (unique_names(&materials), Shared::new(root, binary));
+    let (mut names, shared) = (unique_names(&materials), Shared::new(root, binary));
+    if names.is_empty() && !shared.users(None).is_empty() {
+        names.push(DEFAULT_NAME.into());
+    }
     import.offer(names.iter().map(String::as_str), |import, index| {
-        build(import, root, &shared, index, &names[index])
+        let (name, Some(&material)) = (&names[index], materials.get(index)) else {
+            let empty = Source::from_text(import.source.path(), "{}");
+            let empty = Document::parse(&empty, &[]).ok()?;
+            return build(
+                import,
+                root,
+                &Shared::new(root, binary),
+                (None, empty.root()),
+                DEFAULT_NAME,
+            );
+        };
+        build(import, root, &shared, (Some(index), material), name)
     })
 }
 
@@ -52,7 +69,7 @@ fn build<'d>(
     import: &mut Import<'_>,
     root: Json<'d>,
     shared: &Shared<'d>,
-    index: usize,
+    (index, material): (Option<usize>, Json<'d>),
     name: &str,
 ) -> Option<Dag> {
     let builder = Builder::new(&import.options.build);
@@ -65,7 +82,7 @@ fn build<'d>(
         samplers: Vec::new(),
         asked: Vec::new(),
     };
-    let material = reader.check(shared.item("materials", index)?.object())?;
+    let material = reader.check(material.object())?;
     let properties = properties(&mut reader, material, name.to_owned());
     let has_vertex_colors = has_vertex_colors(&mut reader, index);
     builder.enter(|| Origin {
@@ -164,7 +181,10 @@ fn properties<'d>(
     let default = Properties::new(name);
     reader.accept(material, &["name"]);
     let mode = reader.read(material, "alphaMode", |json| {
-        json.one_of(&MODES, |(name, _)| name)
+        let is_meant =
+            |(name, _): &(&str, _)| json.as_str().is_some_and(|x| x.eq_ignore_ascii_case(name));
+        let meant = MODES.into_iter().find(is_meant);
+        meant.map_or_else(|| json.one_of(&MODES, |(name, _)| name), Ok)
     });
     Properties {
         blend_mode: mode.map_or(default.blend_mode, |(_, mode)| mode),
@@ -176,8 +196,9 @@ fn properties<'d>(
     }
 }
 
-/// Whether a primitive that uses the material, in any variant, has colours.
-fn has_vertex_colors(reader: &mut Reader<'_, '_, '_, '_>, material: usize) -> bool {
+/// Whether a primitive that uses the material, in any variant, has colours. `None` is the
+/// default material.
+fn has_vertex_colors(reader: &mut Reader<'_, '_, '_, '_>, material: Option<usize>) -> bool {
     let users = reader.shared.users(material).iter();
     let attributes = users.filter_map(|primitive| primitive.get("attributes"));
     let (colored, plain): (Vec<_>, Vec<_>) =

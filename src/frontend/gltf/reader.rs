@@ -10,7 +10,7 @@ use crate::frontend::Import;
 use crate::frontend::json::Json;
 use crate::limits;
 use crate::material::{Parameter, ParameterKind, Sampler};
-use crate::value::Type;
+use crate::value::{Type, Value};
 
 /// Extensions that change nothing about a material's look.
 const METADATA: &[&str] = &["KHR_xmp", "KHR_xmp_json_ld"];
@@ -53,7 +53,7 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
         }
     }
 
-    /// A member of an object, either of which may be absent. `null` counts as absent.
+    /// A member of an object, either of which may be absent. So does what exporters write for none.
     pub fn get(
         &mut self,
         object: impl Into<Option<Json<'d>>>,
@@ -61,7 +61,7 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
     ) -> Option<Json<'d>> {
         let object = object.into()?;
         self.accept(object, &[key]);
-        object.get(key).filter(|member| member.text() != "null")
+        object.get(key).filter(|&member| absence(member).is_none())
     }
 
     /// [`Reader::get`], converted by `read`.
@@ -104,7 +104,21 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
         key: &'static str,
         ty: Type,
     ) -> Option<Expr<'b>> {
-        let default = self.read(object, key, |json| json.literal_of_type(ty))?;
+        let json = self.get(object, key)?;
+        let default = match json.literal() {
+            Ok(color)
+                if matches!(
+                    (color.ty(), ty),
+                    (Type::Float3, Type::Float4) | (Type::Float4, Type::Float3)
+                ) =>
+            {
+                let [r, g, b, _] = color.lanes();
+                let message = format!("`{key}` should be {ty}; only its first three numbers count");
+                self.warn(json, Code::TypeMismatch, message);
+                Value::from_lanes(ty, [r, g, b, 1.0])
+            }
+            _ => self.check(json.literal_of_type(ty))?,
+        };
         let name = if prefix.is_empty() {
             key.to_owned()
         } else {
@@ -135,12 +149,12 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
                     )
                 } else if asked.contains(&key) {
                     seen.push(key);
-                    if member.text() != "null" {
+                    let Some(what) = absence(member) else {
                         continue;
-                    }
+                    };
                     Diagnostic::warning(
                         Code::InvalidValue,
-                        format!("`{key}` is null, and is taken as absent"),
+                        format!("`{key}` {what}, and is taken as absent"),
                     )
                 } else if !is_extension {
                     Diagnostic::warning(
@@ -167,5 +181,27 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
                 }
             }
         }
+    }
+}
+
+/// Whether a member is what some exporter writes in place of leaving it out, against the schema.
+pub(super) fn absence(member: Json<'_>) -> Option<&'static str> {
+    let number = |json: Json<'_>| json.text().parse::<f32>().ok();
+    let is_unset = |json: Json<'_>| json.text() == "null" || number(json) == Some(-1.0);
+    match member.key() {
+        _ if member.text() == "null" => Some("is null"),
+        "attenuationDistance" => number(member)
+            .is_some_and(|distance| distance <= 0.0 || distance.is_infinite())
+            .then_some("is no finite distance above 0"),
+        "magFilter" | "minFilter" | "wrapS" | "wrapT" => number(member)
+            .is_some_and(|x| x <= 0.0)
+            .then_some("names no setting"),
+        "texCoord" | "sampler" | "source" => is_unset(member).then_some("is -1"),
+        "extensions" => (member.text() == "[]").then_some("is an empty list"),
+        key if key.ends_with("Texture") && member.is_object() => member
+            .get("index")
+            .is_none_or(is_unset)
+            .then_some("names no texture"),
+        _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! Sampling through a texture info: UV set, transform and sampler.
 
-use super::reader::Reader;
+use super::reader::{Reader, absence};
 use crate::dag::Expr;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::json::Json;
@@ -56,6 +56,7 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
     fn sampler(&mut self, texture: Json<'d>) -> Expr<'b> {
         let json = texture
             .get("sampler")
+            .filter(|&index| absence(index).is_none())
             .and_then(|index| self.item("samplers", index));
         self.get(json, "name");
         let (min_filter, mipmap_filter) = self.read(json, "minFilter", filters).unwrap_or_default();

@@ -19,7 +19,7 @@ pub(super) struct Shared<'d> {
     pub embedded: RefCell<HashMap<Json<'d>, Arc<[u8]>>>,
     embedded_bytes: Cell<u64>,
     lists: RefCell<HashMap<&'static str, Vec<Json<'d>>>>,
-    users: OnceCell<HashMap<usize, Vec<Json<'d>>>>,
+    users: OnceCell<HashMap<Option<usize>, Vec<Json<'d>>>>,
 }
 
 impl<'d> Shared<'d> {
@@ -55,16 +55,16 @@ impl<'d> Shared<'d> {
         lists.entry(list).or_insert_with(read).get(index).copied()
     }
 
-    /// The primitives that use a material, in any variant.
-    pub fn users(&self, material: usize) -> &[Json<'d>] {
+    /// The primitives that use a material, in any variant. `None` is the default material.
+    pub fn users(&self, material: Option<usize>) -> &[Json<'d>] {
         let users = self.users.get_or_init(|| {
-            let mut users = HashMap::<usize, Vec<_>>::new();
+            let mut users = HashMap::<_, Vec<_>>::new();
             let meshes = items(Some(self.root), "meshes");
             for primitive in meshes.flat_map(|mesh| items(Some(mesh), "primitives")) {
                 let extensions = primitive.get("extensions");
                 let variants = extensions.and_then(|all| all.get("KHR_materials_variants"));
                 let choices = std::iter::once(primitive).chain(items(variants, "mappings"));
-                for material in choices.filter_map(|choice| choice.get("material")?.whole().ok()) {
+                for material in choices.map(|choice| choice.get("material")?.whole().ok()) {
                     users.entry(material).or_default().push(primitive);
                 }
             }

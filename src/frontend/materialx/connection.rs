@@ -1,14 +1,16 @@
 //! Where an input or output gets its data, and how that data is fitted to it.
 
 use super::context::Context;
+use super::conversion::DESCRIPTIONS;
 use super::document::{Class, Element, Key};
+use super::tokens::CallerId;
 use super::{Data, Exposure, File, Geometry, Kind};
 use crate::dag::{Expr, IntoExpr};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::op::{Op, Swizzle};
 
 /// The attributes that connect a port. A value beside one of them is only a leftover.
-const CONNECTIONS: u32 =
+const CONNECTIONS: u64 =
     Key::NodeName.bit() | Key::NodeGraph.bit() | Key::InterfaceName.bit() | Key::Output.bit();
 
 /// What a port is connected to.
@@ -161,13 +163,13 @@ impl<'b> Context<'b> {
         self.report_at(port, key, error);
     }
 
-    /// What a port without a connection holds. `instance` supplies the tokens of a file name.
+    /// What a port without a connection holds. `caller` supplies the tokens of a file name.
     #[inline]
     pub fn unconnected(
         &self,
         port: Element<'b>,
         exposure: Exposure,
-        instance: Option<u32>,
+        caller: Option<CallerId>,
     ) -> Data<'b> {
         if !port.has(Key::Value) {
             port.get(Key::DefaultGeomProp)
@@ -176,7 +178,7 @@ impl<'b> Context<'b> {
             Data::File(File {
                 literal: port,
                 described_by: port.id,
-                instance,
+                caller,
             })
         } else {
             Data::Literal(port, exposure)
@@ -184,12 +186,11 @@ impl<'b> Context<'b> {
     }
 
     fn default_geometry(&self, port: Element<'b>, name: &str) -> Data<'b> {
-        let defined = || {
-            let definition = self.names.referenced(port, Key::DefaultGeomProp)?;
-            let (space, index) = (definition.get(Key::Space), definition.get(Key::Index));
-            Geometry::from_definition(definition.get(Key::GeomProp)?, space, index)
-        };
-        let Some(geometry) = Geometry::from_name(name).or_else(defined) else {
+        let defined = self
+            .geometric_property(name, port)
+            .and_then(|x| self.defined_geometry(x));
+        let standard = || Some(Geometry::from_name(name)?.into_expr(self.builder));
+        let Some(geometry) = defined.or_else(standard) else {
             let message = format!("the geometric property `{name}` is not available");
             self.report_at(
                 port,
@@ -198,7 +199,24 @@ impl<'b> Context<'b> {
             );
             return Data::Failed;
         };
-        geometry.into_expr(self.builder).into()
+        geometry.into()
+    }
+
+    /// The document's own `geompropdef` of this name.
+    pub fn geometric_property(&self, name: &str, user: Element<'b>) -> Option<Element<'b>> {
+        let found = self.names.find(self.document.root(), name, user);
+        found.filter(|found| found.tag() == "geompropdef")
+    }
+
+    /// The vertex attribute that a `geompropdef` stands for.
+    pub fn defined_geometry(&self, definition: Element<'b>) -> Option<Expr<'b>> {
+        let (space, index) = (definition.get(Key::Space), definition.get(Key::Index));
+        match (definition.get(Key::GeomProp)?, index) {
+            ("geomcolor", None | Some("0")) => Some(self.builder.input(Op::VertexColor)),
+            (name, _) => {
+                Some(Geometry::from_definition(name, space, index)?.into_expr(self.builder))
+            }
+        }
     }
 
     /// Takes the output and channels that `port` asks for, in the type that it declares.
@@ -206,12 +224,13 @@ impl<'b> Context<'b> {
     pub fn fit(&self, port: Element<'b>, data: Data<'b>) -> Data<'b> {
         let data = match data {
             Data::Outputs(outputs) => self.select_output(port, &outputs),
+            other if port.has(Key::InterfaceName) => self.through_interface(port, other),
             other => other,
         };
         let wanted = port.kind().ty().filter(|_| port.kind().is_value());
         match (&data, wanted) {
             (&Data::File(mut file), _) => {
-                let describes = |x: Element<'_>| x.has_any(Key::ColorSpace.bit() | Key::Unit.bit());
+                let describes = |x: Element<'_>| x.has_any(DESCRIPTIONS);
                 if describes(port) && !describes(self.document.element(file.described_by)) {
                     file.described_by = port.id;
                 }

@@ -2,12 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
+use super::conversion::Working;
 use super::document::{Document, Element, Key};
 use super::names::Names;
-use super::nodes::{self, ColorSpace};
 use super::parameters::Declared;
+use super::tokens::{Caller, CallerId};
 use super::{Data, Exposure, Kind, Matrix, literal};
 use crate::dag::{Builder, Expr};
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -19,12 +20,17 @@ use crate::value::{Type, Value};
 /// Building stops after this many errors. More would help nobody, and each costs a search.
 const MOST_ERRORS: usize = 100;
 
+type CallerIds = HashMap<(u32, Option<CallerId>), CallerId>;
+
 pub(super) struct Context<'b> {
     pub builder: &'b Builder,
     pub options: &'b ImportOptions,
     pub document: &'b Document<'b>,
     pub names: &'b Names<'b>,
     pub declared: RefCell<Declared>,
+    pub working: Working,
+    /// Each caller once, and its id by its node and the caller around it.
+    pub callers: RefCell<(Vec<Caller>, CallerIds)>,
     /// Whether a node was met that a library might define.
     pub lacks_definition: Cell<bool>,
     diagnostics: RefCell<Vec<Diagnostic>>,
@@ -46,6 +52,8 @@ impl<'b> Context<'b> {
             document,
             names,
             declared: RefCell::new(Declared::new(document)),
+            working: Working::of(document),
+            callers: RefCell::default(),
             lacks_definition: Cell::new(false),
             diagnostics: RefCell::default(),
             reported: RefCell::default(),
@@ -181,18 +189,18 @@ impl<'b> Context<'b> {
     }
 
     /// A scalar or vector literal in the working colour space and unit.
-    fn literal(&self, literal: Element<'b>, exposure: Exposure) -> Option<Expr<'b>> {
-        let value = match exposure {
-            Exposure::Constant => self.builder.constant(self.parse(literal)?),
-            _ => self.parameter(literal, exposure)?,
-        };
-        Some(if literal.kind().is_color() {
-            self.color_space(literal)
-                .map_or(value, |space| space.to_working(value))
-        } else {
-            self.unit_scale(literal)
-                .map_or(value, |scale| value * scale)
-        })
+    #[inline]
+    pub fn literal(&self, literal: Element<'b>, exposure: Exposure) -> Option<Expr<'b>> {
+        Some(self.as_described(literal, self.raw_literal(literal, exposure)?))
+    }
+
+    /// A scalar or vector literal in its own colour space and unit.
+    #[inline]
+    pub fn raw_literal(&self, literal: Element<'b>, exposure: Exposure) -> Option<Expr<'b>> {
+        match exposure {
+            Exposure::Constant => Some(self.builder.constant(self.parse(literal)?)),
+            _ => self.parameter(literal, exposure),
+        }
     }
 
     /// A scalar or vector literal as it is written.
@@ -216,49 +224,5 @@ impl<'b> Context<'b> {
             .ok()?;
         numbers.warning.into_iter().for_each(report);
         Some(numbers.components)
-    }
-
-    /// The colour space that holds at `element`, unless it needs no conversion.
-    pub fn color_space(&self, element: Element<'b>) -> Option<ColorSpace> {
-        let holder = element.holder_of(Key::ColorSpace)?;
-        let name = holder.get(Key::ColorSpace)?;
-        let space = ColorSpace::from_name(name);
-        if space.is_none() {
-            let message =
-                format!("the colour space `{name}` is unknown, so colours are not converted");
-            self.report_at(
-                holder,
-                Key::ColorSpace,
-                Diagnostic::warning(Code::Unsupported, message),
-            );
-        }
-        space.filter(|space| !space.is_working())
-    }
-
-    /// The factor from the unit of `element` to metres or degrees, unless it is 1.
-    #[inline]
-    pub fn unit_scale(&self, element: Element<'b>) -> Option<f32> {
-        let unit = element.get(Key::Unit)?;
-        let scale = nodes::unit_scale(unit).or_else(|| self.defined_unit(unit));
-        if scale.is_none() {
-            let message = format!("the unit `{unit}` is unknown, so the value is not converted");
-            self.report_at(
-                element,
-                Key::Unit,
-                Diagnostic::warning(Code::Unsupported, message),
-            );
-        }
-        scale.filter(|&scale| scale != 1.0)
-    }
-
-    fn defined_unit(&self, name: &str) -> Option<f32> {
-        let definitions = self
-            .document
-            .top_level()
-            .filter(|element| element.tag() == "unitdef");
-        let unit = definitions
-            .flat_map(Element::children)
-            .find(|unit| unit.name() == name)?;
-        unit.get(Key::Scale)?.trim().parse().ok()
     }
 }

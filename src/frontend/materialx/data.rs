@@ -1,11 +1,14 @@
 //! MaterialX's types, and what flows along its connections.
 
+use std::path::Path;
 use std::rc::Rc;
 
-use super::document::Element;
+use super::document::{Element, Key};
+use super::tokens::CallerId;
 use crate::dag::{Builder, Expr, IntoExpr};
 use crate::material::BlendMode;
 use crate::op::Op;
+use crate::source::has_extension;
 use crate::value::Type;
 
 /// A MaterialX type.
@@ -192,8 +195,15 @@ pub(super) struct File<'b> {
     pub literal: Element<'b>,
     /// The id of the input nearest to `literal` that says how the texels are encoded.
     pub described_by: u32,
-    /// The id of the custom node whose graph holds `literal`, if that node sets tokens.
-    pub instance: Option<u32>,
+    /// The innermost custom node around `literal` that sets tokens.
+    pub caller: Option<CallerId>,
+}
+
+impl File<'_> {
+    pub fn has_extension(self, extensions: &[&str]) -> bool {
+        let name = Path::new(self.literal.get(Key::Value).unwrap_or_default());
+        extensions.iter().any(|own| has_extension(name, own))
+    }
 }
 
 /// Geometry in MaterialX's conventions. It serves as an input's default.
@@ -214,7 +224,7 @@ pub(super) enum Geometry {
 }
 
 impl Geometry {
-    /// One of the standard library's `geompropdef`s.
+    /// One of the standard library's `geompropdef`s, or a standard property by its own name.
     pub fn from_name(name: &str) -> Option<Geometry> {
         Some(match name {
             "UV0" => Geometry::Uv0,
@@ -227,7 +237,7 @@ impl Geometry {
             "Tworld" => Geometry::WorldTangent,
             "Bworld" => Geometry::WorldBitangent,
             "Vworld" => Geometry::ViewDirection,
-            _ => return None,
+            _ => return Geometry::from_definition(name, None, None),
         })
     }
 

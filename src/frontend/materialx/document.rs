@@ -32,15 +32,24 @@ keys! {
     NodeDef "nodedef" Node "node" Inherit "inherit" Version "version" Target "target"
     IsDefaultVersion "isdefaultversion" Namespace "namespace" Href "href" Context "context"
     ColorSpace "colorspace" Unit "unit" Scale "scale" FilePrefix "fileprefix"
+    DefaultInput "defaultinput" Default "default"
     GeomProp "geomprop" Space "space" Index "index"
     UiName "uiname" UiMin "uimin" UiMax "uimax" UiSoftMin "uisoftmin" UiSoftMax "uisoftmax"
 }
 
 impl Key {
-    pub const fn bit(self) -> u32 {
+    pub const fn bit(self) -> u64 {
         1 << self as u32
     }
+
+    /// Whether the attribute holds for descendants, so that an empty one overrides an ancestor's.
+    pub fn is_inherited(self) -> bool {
+        matches!(self, Key::ColorSpace | Key::FilePrefix)
+    }
 }
+
+/// The input that any node may have to switch it off.
+pub(super) const DISABLE: &str = "disable";
 
 /// What an element is, under any name that a version of MaterialX has for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,8 +116,9 @@ pub(super) struct Record {
     pub name: Span,
     pub class: Class,
     pub kind: Kind,
-    /// The [`Key::bit`] of each attribute that is not empty.
-    pub keys: u32,
+    /// The [`Key::bit`] of each attribute that is not empty, or is inherited.
+    pub keys: u64,
+    pub has_empty_value: bool,
     pub first_attribute: u32,
     pub parent: u32,
     pub end: u32,
@@ -129,12 +139,14 @@ pub(super) struct Part {
 
 #[derive(Clone, Default)]
 pub(super) struct Document<'s> {
-    /// The text of all parts, end to end. A lone file is not copied.
+    /// The text of all parts, end to end. A lone file without references is not copied.
     pub text: Cow<'s, str>,
     pub parts: Vec<Part>,
     pub records: Vec<Record>,
     pub attributes: Vec<(Key, Span)>,
     pub has_includes: bool,
+    /// Whether any node has the input that disables it.
+    pub has_switches: bool,
 }
 
 impl Document<'_> {
@@ -187,7 +199,6 @@ impl<'d> Element<'d> {
         }
     }
 
-    /// The name as it is spelled, with any entities.
     #[inline]
     pub fn name(self) -> &'d str {
         self.text(self.record.name)
@@ -209,7 +220,7 @@ impl<'d> Element<'d> {
 
     /// Whether any of the attributes in a mask of [`Key::bit`] is there.
     #[inline]
-    pub fn has_any(self, keys: u32) -> bool {
+    pub fn has_any(self, keys: u64) -> bool {
         self.record.keys & keys != 0
     }
 
@@ -229,7 +240,12 @@ impl<'d> Element<'d> {
             .map(|&(_, span)| span)
     }
 
-    /// An attribute as it is spelled, unless it is absent or empty.
+    /// Whether the element says `value=""`, which overrides a default string or file name.
+    pub fn has_empty_value(self) -> bool {
+        self.record.has_empty_value
+    }
+
+    /// An attribute, unless it is absent, or empty and not [inherited](Key::is_inherited).
     #[inline]
     pub fn get(self, key: Key) -> Option<&'d str> {
         self.span(key).map(|span| self.text(span))
@@ -292,7 +308,7 @@ impl<'d> Element<'d> {
             path.push('/');
         }
         path.pop();
-        unescaped(path)
+        path
     }
 
     /// The place of an attribute's value; failing that, of the name or the tag.
@@ -335,18 +351,5 @@ impl<'d> Iterator for Children<'d> {
         let child = self.document.element(self.ids.next()?);
         self.ids.start = child.record.end;
         Some(child)
-    }
-}
-
-/// Replaces entities. A stray `&` leaves the text as it is, as in MaterialX's own reader.
-pub(super) fn unescaped(text: impl Into<String>) -> String {
-    let text = text.into();
-    match text
-        .bytes()
-        .any(|byte| byte == b'&')
-        .then(|| quick_xml::escape::unescape(&text))
-    {
-        Some(Ok(Cow::Owned(replaced))) => replaced,
-        _ => text,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::File;
 use super::context::Context;
-use super::document::{Class, Element, Key, unescaped};
+use super::document::{Element, Key};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::files::folder_of;
 
@@ -17,11 +17,15 @@ impl<'b> Context<'b> {
             .holder_of(Key::FilePrefix)
             .and_then(|holder| holder.get(Key::FilePrefix));
         let value = literal.get(Key::Value).unwrap_or_default();
-        let mut name = unescaped([prefix.unwrap_or_default(), value].concat());
-        if name.bytes().any(|byte| matches!(byte, b'[' | b'<' | b'\\')) {
+        let mut name = [prefix.unwrap_or_default(), value].concat();
+        if name
+            .bytes()
+            .any(|byte| matches!(byte, b'[' | b'<' | b'{' | b'$' | b'#' | b'%' | b'\\'))
+        {
             name = self
                 .first_tile(literal, self.with_tokens(file, &name))
                 .replace('\\', "/");
+            self.warn_of_placeholder(literal, &name);
         }
         let (main, own) = (&self.document.parts[0], literal.part());
         if own.root == main.root || name.starts_with('/') || name.contains(':') {
@@ -37,25 +41,24 @@ impl<'b> Context<'b> {
         let mut pieces = name.split('[');
         let mut replaced = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            let token = piece
-                .split_once(']')
-                .and_then(|(token, rest)| Some((self.token(file, token)?, rest)));
+            let token = piece.split_once(']').and_then(|(token, rest)| {
+                Some((self.token(token, file.literal, file.caller)?, rest))
+            });
             match token {
-                Some((value, rest)) => replaced.extend([&unescaped(value), rest]),
+                Some((value, rest)) => replaced.extend([value, rest]),
                 None => replaced.extend(["[", piece]),
             }
         }
         replaced
     }
 
-    /// A token of the instance, else of what encloses the file name or defines that.
-    fn token(&self, file: File<'b>, name: &str) -> Option<&'b str> {
-        let instance = file.instance.map(|id| self.document.element(id));
-        let with_definition = |scope| [Some(scope), self.names.definition_of(scope)];
-        let scopes = file.literal.lineage().flat_map(with_definition).flatten();
-        let callers = instance.into_iter().flat_map(Element::lineage);
-        let mut holders = instance.into_iter().chain(scopes).chain(callers);
-        holders.find_map(|holder| holder.child(Class::Token, name)?.get(Key::Value))
+    fn warn_of_placeholder(&self, literal: Element<'b>, name: &str) {
+        if let Some(left) = placeholder(name) {
+            let message =
+                format!("nothing gives `{left}` a value, so it stays in the file name `{name}`");
+            let warning = Diagnostic::warning(Code::UnknownName, message);
+            self.report_at(literal, Key::Value, warning);
+        }
     }
 
     fn first_tile(&self, literal: Element<'b>, name: String) -> String {
@@ -73,4 +76,29 @@ impl<'b> Context<'b> {
         );
         name.replace(tiles, first)
     }
+}
+
+/// The first thing in a file name that MaterialX or a host would replace: `[token]`, `<primvar>`,
+/// `{frame}`, `$F`, `####`, `%04d` or `%(UDIM)d`.
+fn placeholder(name: &str) -> Option<&str> {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | ':');
+    name.char_indices().find_map(|(at, first)| {
+        let rest = &name[at + first.len_utf8()..];
+        let word = || rest.find(|c| !is_word(c)).unwrap_or(rest.len());
+        let closed = |end| (word() > 0 && rest[word()..].starts_with(end)).then(|| word() + 1);
+        let length = match first {
+            '[' => closed(']'),
+            '<' => closed('>'),
+            '{' => closed('}'),
+            '$' => rest.starts_with(char::is_uppercase).then(word),
+            '#' => rest
+                .starts_with("##")
+                .then(|| rest.len() - rest.trim_start_matches('#').len()),
+            '%' => ["(UDIM)d", "02d", "03d", "04d", "05d"]
+                .into_iter()
+                .find_map(|format| rest.starts_with(format).then_some(format.len())),
+            _ => None,
+        };
+        length.map(|length| &name[at..=at + length])
+    })
 }

@@ -38,6 +38,13 @@ impl Walk<'_> {
 }
 
 impl<'b> Context<'b> {
+    /// A node, then those that it inherits from.
+    pub fn with_bases(&self, node: Element<'b>) -> impl Iterator<Item = Element<'b>> {
+        let is_node = matches!(node.class(), Class::Node | Class::ShaderRef);
+        let base = move |&x: &Element<'b>| (is_node && x.may_inherit()).then(|| self.base_of(x))?;
+        std::iter::successors(Some(node), base).take(limits::NESTING)
+    }
+
     /// The node of the same category that `node` inherits from.
     fn base_of(&self, node: Element<'b>) -> Option<Element<'b>> {
         let is_alike = |base: &Element<'b>| base.category() == node.category();

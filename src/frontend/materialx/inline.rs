@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::document::{Class, Element, Key};
+use super::tokens::CallerId;
 use super::walk::{State, Walk, Work};
 use super::{Data, Exposure};
 use crate::dag::NodeId;
@@ -37,7 +38,7 @@ pub(super) struct Scope<'b> {
     /// Where its elements start in [`Walk::states`].
     first_state: usize,
     /// This instance or the nearest around it that sets tokens.
-    token_holder: Option<u32>,
+    caller: Option<CallerId>,
     signature: Option<Signature>,
 }
 
@@ -46,11 +47,11 @@ pub(super) struct Scope<'b> {
 pub(super) enum Identity {
     Node(NodeId),
     Literal(u32, Exposure),
-    File(u32, u32, Option<u32>),
+    File(u32, u32, Option<CallerId>),
 }
 
 /// The graph's output, the nodedef, the holder of tokens, and each input by its declaration.
-type Signature = (u32, u32, Option<u32>, SmallVec<[(usize, Identity); 2]>);
+type Signature = (u32, u32, Option<CallerId>, SmallVec<[(usize, Identity); 2]>);
 
 pub(super) type Inlined<'b> = HashMap<Signature, Data<'b>>;
 
@@ -79,8 +80,8 @@ impl<'b> Walk<'b> {
     }
 
     #[inline]
-    pub fn token_holder(&self, scope: usize) -> Option<u32> {
-        self.scope(scope)?.token_holder
+    pub fn caller(&self, scope: usize) -> Option<CallerId> {
+        self.scope(scope)?.caller
     }
 
     /// Finds the output of `graph` that the port `user` asks for.
@@ -127,16 +128,16 @@ impl<'b> Walk<'b> {
         let frame = self.frames.last()?;
         let (instance, graph) = (frame.element, call.output.parent()?);
         let arguments = frame.first_argument..self.arguments.len();
-        let sets_tokens = instance.children_of(Class::Token).next().is_some();
-        let token_holder = sets_tokens
-            .then_some(instance.id)
-            .or(self.token_holder(frame.scope));
-        let identities = self.arguments[arguments.clone()]
-            .iter()
-            .map(|x| Some((x.slot, identity(&x.data)?)));
+        let caller = self.context.caller(instance, self.caller(frame.scope));
+        let identities = self.arguments[arguments.clone()].iter().map(|x| {
+            Some((
+                x.slot,
+                identity(&x.data).filter(|_| !x.port.has(Key::Unit))?,
+            ))
+        });
         let signature = identities
             .collect::<Option<_>>()
-            .map(|inputs| (call.output.id, call.definition.id, token_holder, inputs));
+            .map(|inputs| (call.output.id, call.definition.id, caller, inputs));
         let builder = self.context.builder;
         builder.enter(|| self.origin(instance));
         let known = signature
@@ -157,7 +158,7 @@ impl<'b> Walk<'b> {
             definition,
             arguments,
             first_state,
-            token_holder,
+            caller,
             signature,
         });
         self.frames.last_mut()?.work = Work::Return(call);
@@ -226,12 +227,21 @@ impl<'b> Walk<'b> {
                 let given = self.arguments[scope.arguments.clone()]
                     .iter()
                     .find(|x| x.slot == declared.id as usize);
-                return Err(match given.map(|given| &given.data) {
-                    None | Some(Data::Absent) => {
-                        self.default_of(declared, Exposure::Constant, scope.token_holder)
+                let (port, data) = match given {
+                    Some(given) if !matches!(given.data, Data::Absent) => {
+                        (given.port, given.data.clone())
                     }
-                    Some(data) => data.clone(),
-                });
+                    Some(given)
+                        if given.port.has_empty_value() && declared.kind().ty().is_none() =>
+                    {
+                        return Err(Data::Absent);
+                    }
+                    _ => (
+                        declared,
+                        self.default_of(declared, Exposure::Constant, scope.caller),
+                    ),
+                };
+                return Err(context.in_declared_unit(declared, port, data));
             }
             let own = context
                 .names
@@ -241,7 +251,8 @@ impl<'b> Walk<'b> {
             if let Some(own) = own.or_else(|| graph.child(Class::Input, name)) {
                 return Ok(own);
             } else if let Some(declared) = declared {
-                return Err(self.default_of(declared, Exposure::Parameter, None));
+                let default = self.default_of(declared, Exposure::Parameter, None);
+                return Err(context.in_declared_unit(declared, declared, default));
             }
         }
         let definition = context.names.definition_of(graph);
@@ -262,9 +273,9 @@ impl<'b> Walk<'b> {
         &self,
         declared: Element<'b>,
         exposure: Exposure,
-        token_holder: Option<u32>,
+        caller: Option<CallerId>,
     ) -> Data<'b> {
-        match self.context.unconnected(declared, exposure, token_holder) {
+        match self.context.unconnected(declared, exposure, caller) {
             Data::Absent => self
                 .context
                 .zero(declared)
@@ -293,7 +304,7 @@ fn identity(data: &Data<'_>) -> Option<Identity> {
     Some(match *data {
         Data::Value(value) => Identity::Node(value.id()),
         Data::Literal(literal, exposure) => Identity::Literal(literal.id, exposure),
-        Data::File(file) => Identity::File(file.literal.id, file.described_by, file.instance),
+        Data::File(file) => Identity::File(file.literal.id, file.described_by, file.caller),
         _ => return None,
     })
 }

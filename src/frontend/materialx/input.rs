@@ -2,7 +2,7 @@
 //!
 //! Each reader takes the input's default: a literal, an expression or a
 //! [`Geometry`](super::Geometry). A scalar default fills a vector. Literals arrive in the working
-//! colour space and unit. A fault is reported, and the default stands in.
+//! colour space and unit, and a shader's colours in `lin_rec709`. A fault is reported, and the default stands in.
 
 use super::document::{Element, Key};
 use super::{Data, File, Kind, Matrix, Node, Surface};
@@ -97,7 +97,17 @@ impl<'b> Input<'_, 'b> {
     #[inline]
     fn value(self) -> Option<Expr<'b>> {
         let (element, data) = self.authored?;
-        self.node.context.value(*element, data)
+        let context = self.node.context;
+        let value = context.value(*element, data)?;
+        Some(
+            match !context.working.is_rec709()
+                && element.kind().is_color()
+                && self.node.takes_rec709()
+            {
+                true => context.to_rec709(value),
+                false => value,
+            },
+        )
     }
 
     #[inline]
@@ -118,6 +128,12 @@ impl<'b> Input<'_, 'b> {
             (_, Data::Value(value)) => value.default_value(),
             _ => None,
         }
+    }
+
+    /// [`Input::peek`] in the working colour space and unit.
+    pub fn peek_converted(self) -> Option<Value> {
+        let (_, data) = self.authored?;
+        self.node.context.peek_converted(data)?.default_value()
     }
 
     /// An integer or boolean that shapes the code, so that no instance can change it.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
 
-use super::document::{Class, Document, Key, Part, Version, unescaped};
+use super::document::{Class, Document, Key, Part, Version};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::files::{folder_of, tidied};
 use crate::frontend::Import;
@@ -125,7 +125,10 @@ impl<'l, 'i, 's> Loader<'l, 'i, 's> {
     /// The file that the element `id` names, or `None` if the document has it already.
     fn included(&mut self, id: u32) -> Result<Option<Source>, Diagnostic> {
         let (import, include) = (&mut *self.import, self.document.element(id));
-        let href = unescaped(include.get(Key::Href).unwrap_or_default()).replace('\\', "/");
+        let href = include
+            .get(Key::Href)
+            .unwrap_or_default()
+            .replace('\\', "/");
         if href.contains("://") {
             let message = format!("`{href}` is a URL; only local files are included");
             return Err(Diagnostic::error(Code::Io, message));

@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use super::context::Context;
 use super::document::{Class, Element, Key};
-use super::names::{namespace, unqualified};
+use super::names::{Fit, namespace, unqualified};
 use super::{Definition, Kind, material, nodes, shading};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -55,6 +55,9 @@ impl<'b> Context<'b> {
         standard: Option<&'static Definition>,
     ) -> Option<Meaning<'b>> {
         let definition = self.definition(node, standard.is_some());
+        if let Some(definition) = definition {
+            self.check_version(node, definition)?;
+        }
         let bases = || {
             definition
                 .into_iter()
@@ -114,16 +117,56 @@ impl<'b> Context<'b> {
             let foreign = space != own_namespace && space != own_namespace.or(namespace(node));
             let version = match (node.get(Key::Version), definition.get(Key::Version)) {
                 (None, Some(_)) => definition.get(Key::IsDefaultVersion) != Some("true"),
-                (wanted, own) => wanted != own,
+                (wanted, own) => wanted.map(significant) != own.map(significant),
             };
-            (foreign, version, inputs.count())
+            let is_default = definition.get(Key::IsDefaultVersion) == Some("true");
+            let target = Fit::of(definition);
+            (
+                foreign,
+                version,
+                target == Fit::Foreign,
+                inputs.count(),
+                target,
+                !is_default,
+            )
         };
         let candidates = self.names.definitions(category).filter(may_serve);
         let (misfits, best) = candidates
             .filter(|&definition| self.gives_type_of(definition, node))
             .map(|definition| (misfits(definition), definition))
             .min_by_key(|&(misfits, _)| misfits)?;
-        (!is_built_in || matches!(misfits, (false, _, 0))).then_some(best)
+        (!is_built_in || matches!(misfits, (false, false, false, 0, ..))).then_some(best)
+    }
+
+    /// Reports a version that nothing defines: as an error, unless the definition has none.
+    fn check_version(&self, node: Element<'b>, definition: Element<'b>) -> Option<()> {
+        let (wanted, own) = (node.get(Key::Version), definition.get(Key::Version));
+        let is_other = |wanted: &&str| own.map(significant) != Some(significant(wanted));
+        let Some(wanted) = wanted.filter(is_other).filter(|_| !node.has(Key::NodeDef)) else {
+            return Some(());
+        };
+        let message = format!("nothing defines version {wanted} of `{}`", node.category());
+        let report = |diagnostic| self.report_at(node, Key::Version, diagnostic);
+        let Some(own) = own else {
+            let help = "the definition without a version is taken";
+            report(Diagnostic::warning(Code::Version, message).with_help(help));
+            return Some(());
+        };
+        self.lacks_definition.set(true);
+        report(
+            Diagnostic::error(Code::Version, message).with_help(format!("there is version {own}")),
+        );
+        None
+    }
+
+    /// The output of the document's own definition of `node` that the port `user` reads.
+    pub fn declared_output(&self, node: Element<'b>, user: Element<'b>) -> Option<Element<'b>> {
+        let is_built_in = built_in(node.category(), node.kind()).is_some();
+        let mut outputs = self.outputs(self.definition(node, is_built_in)?);
+        let named = outputs
+            .clone()
+            .find(|x| Some(x.name()) == user.node_output());
+        named.or_else(|| outputs.next())
     }
 
     fn gives_type_of(&self, definition: Element<'b>, node: Element<'b>) -> bool {
@@ -241,6 +284,11 @@ impl<'b> Context<'b> {
             Diagnostic::warning(Code::UnknownInput, message).suggesting(name, declared),
         );
     }
+}
+
+/// A version without its trailing zeros: 2.0 is 2.
+pub(super) fn significant(version: &str) -> &str {
+    version.trim().trim_end_matches(".0")
 }
 
 /// The built-in node that a standard nodedef, such as `ND_tiledimage_color3`, declares.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::context::Context;
 use super::document::{Class, Element, Key};
 use super::names::{Names, namespace};
-use super::{Kind, definitions};
+use super::{Kind, definitions, nodes, shading};
 use crate::dag::Expr;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -21,10 +21,18 @@ pub(super) type Materials<'b> = SmallVec<[(String, Element<'b>); 1]>;
 impl<'b> Names<'b> {
     /// The materials in their order; in a document without any, the surface shaders.
     pub fn materials(&self) -> Materials<'b> {
-        let materials =
-            self.roots(|element| element.kind() == Kind::Material || element.tag() == "material");
+        // One without its type is listed too, so that the error can say what it lacks.
+        let materials = self.roots(|element| {
+            element.kind() == Kind::Material
+                || matches!(element.tag(), "material" | "surfacematerial")
+        });
+        let is_model = |x: &Element<'b>| {
+            !x.has(Key::Type) && nodes::find(x.tag()).is_none() && shading::find(x.tag()).is_some()
+        };
         match materials.is_empty() {
-            true => self.roots(|element| element.kind() == Kind::SurfaceShader),
+            true => {
+                self.roots(|element| element.kind() == Kind::SurfaceShader || is_model(element))
+            }
             false => materials,
         }
     }

@@ -6,8 +6,10 @@
 
 mod connection;
 mod context;
+mod conversion;
 mod data;
 mod definition;
+mod disable;
 mod document;
 mod filename;
 mod inherit;
@@ -23,6 +25,7 @@ mod nodes;
 mod parameters;
 mod shading;
 mod table;
+mod tokens;
 mod walk;
 mod xml;
 
@@ -130,6 +133,7 @@ fn build_root<'b>(
         _ if element.kind().is_matrix() => context
             .builder
             .apply(Op::Tuple, &context.matrix(element, &data)?),
+        _ if element.kind().is_color() => context.to_rec709(context.value(element, &data)?),
         _ => context.value(element, &data)?,
     };
     Some((root.id(), properties))

@@ -9,6 +9,25 @@ use super::document::{Class, Document, Element, Key};
 /// The scope of the top level of every file.
 const TOP: u32 = 0;
 
+/// How well an element's `target` suits us, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    /// The GLSL generator, whose values we follow.
+    Ours,
+    Universal,
+    Foreign,
+}
+
+impl Fit {
+    pub fn of(element: Element<'_>) -> Fit {
+        match element.get(Key::Target) {
+            None => Fit::Universal,
+            Some(list) if list.split(',').any(|x| x.trim() == "genglsl") => Fit::Ours,
+            Some(_) => Fit::Foreign,
+        }
+    }
+}
+
 pub(super) struct Names<'b> {
     pub document: &'b Document<'b>,
     /// The children of graphs, of nodedefs and of the top level, by scope and name.
@@ -19,8 +38,8 @@ pub(super) struct Names<'b> {
     hidden: HashMap<u32, u32>,
     /// The nodedefs of each category, without its namespace.
     definitions: HashMap<&'b str, SmallVec<[u32; 4]>>,
-    /// The graph or source code that implements each nodedef.
-    implementations: HashMap<u32, u32>,
+    /// The graph or source code that implements each nodedef, after its rank.
+    implementations: HashMap<u32, ((bool, Fit), u32)>,
     /// The nodedef that each graph implements.
     implemented: HashMap<u32, u32>,
 }
@@ -108,10 +127,18 @@ impl<'b> Names<'b> {
         let body = self
             .referenced(implementation, Key::NodeGraph)
             .unwrap_or(implementation);
-        let rank = |body: Element<'_>| (body.class() != Class::Graph, body.has(Key::Target));
-        let known = self.implementations.entry(definition.id).or_insert(body.id);
-        if rank(body) < rank(self.document.element(*known)) {
-            *known = body.id;
+        let targeted = if implementation.has(Key::Target) {
+            implementation
+        } else {
+            body
+        };
+        let rank = (body.class() != Class::Graph, Fit::of(targeted));
+        let known = self
+            .implementations
+            .entry(definition.id)
+            .or_insert((rank, body.id));
+        if rank < known.0 {
+            *known = (rank, body.id);
         }
         self.implemented.entry(body.id).or_insert(definition.id);
     }
@@ -173,7 +200,7 @@ impl<'b> Names<'b> {
     pub fn implementation_of(&self, definition: Element<'b>) -> Option<Element<'b>> {
         self.implementations
             .get(&definition.id)
-            .map(|&id| self.document.element(id))
+            .map(|&(_, id)| self.document.element(id))
     }
 
     pub fn definition_of(&self, graph: Element<'b>) -> Option<Element<'b>> {

@@ -70,9 +70,11 @@ impl<'b> Node<'b> {
         self.element.get(Key::NodeDef)
     }
 
-    /// The `version` attribute, which picks a revision of the definition.
+    /// The `version` attribute, which picks a revision of the definition, without trailing zeros.
     pub fn revision(&self) -> Option<&'b str> {
-        self.element.get(Key::Version)
+        self.element
+            .get(Key::Version)
+            .map(super::lookup::significant)
     }
 
     /// Whether the node's file is of a MaterialX version before 1.`minor`.
@@ -111,10 +113,29 @@ impl<'b> Node<'b> {
         }
     }
 
+    /// Whether the node computes with light, and so takes its colours in `lin_rec709`.
+    pub fn takes_rec709(&self) -> bool {
+        let is_pattern = self.kind().ty().is_some() || self.kind() == Kind::MultiOutput;
+        !is_pattern
+            || self.category() == "artistic_ior"
+            || self.category().contains("_hair_absorption")
+    }
+
+    /// A colour of `lin_rec709` in the working space.
+    pub fn working_color(&self, color: Expr<'b>) -> Expr<'b> {
+        self.context.to_working(ColorSpace::REC709, color)
+    }
+
     /// The colour space of an image, unless it needs no conversion. An unknown one is reported.
-    pub fn color_space(&self, file: File<'b>) -> Option<ColorSpace> {
+    /// Only a colour space on the file's own input goes before `presumed`.
+    pub fn color_space(&self, file: File<'b>, presumed: Option<ColorSpace>) -> Option<ColorSpace> {
         let input = self.context.document.element(file.described_by);
-        self.context.color_space(input)
+        match presumed.filter(|_| !input.has(Key::ColorSpace)) {
+            Some(space) => space
+                .differs_from(self.context.working.space)
+                .then_some(space),
+            None => self.context.color_space(input),
+        }
     }
 
     /// Whether the values in an image are said to be in a unit other than metres or degrees.

@@ -5,8 +5,9 @@
 use hashbrown::HashMap;
 
 use super::context::Context;
-use super::document::{Class, Document, Element, Key, unescaped};
+use super::document::{Class, Document, Element, Key};
 use super::table::ElementTable;
+use super::tokens::CallerId;
 use super::{Exposure, File, Matrix};
 use crate::dag::{Expr, NodeId};
 use crate::material::{Parameter, ParameterKind, Sampler, Texture, TextureEncoding};
@@ -14,7 +15,7 @@ use crate::value::{Type, Value};
 
 /// What tells apart the textures of one `filename` element: the instance whose tokens fill the
 /// name, the format and the bits of the fallback.
-type TextureKey = (u32, Option<u32>, TextureEncoding, [u32; 4]);
+type TextureKey = (u32, Option<CallerId>, TextureEncoding, [u32; 4]);
 
 pub(super) struct Declared {
     /// By element id, the first parameter that the element gave.
@@ -74,7 +75,7 @@ impl<'b> Context<'b> {
         let declared = &mut *self.declared.borrow_mut();
         let key = (
             file.literal.id,
-            file.instance,
+            file.caller,
             texture.encoding,
             texture.fallback.map(f32::to_bits),
         );
@@ -128,7 +129,7 @@ impl<'b> Context<'b> {
 
 fn name_of(literal: Element<'_>, exposure: Exposure) -> String {
     match literal.parent() {
-        _ if exposure == Exposure::ShaderParameter => unescaped(literal.name()),
+        _ if exposure == Exposure::ShaderParameter => literal.name().to_owned(),
         // The slash keeps a document's input apart from the shader's input of that name.
         Some(owner) if owner.class() == Class::Root => format!("/{}", literal.path()),
         _ => literal.path(),
@@ -148,7 +149,7 @@ fn described(literal: Element<'_>, name: String, kind: ParameterKind) -> Paramet
             .filter(|x: &f32| x.is_finite())
     };
     let mut parameter = Parameter::new(name, kind);
-    parameter.label = literal.get(Key::UiName).map(unescaped);
+    parameter.label = literal.get(Key::UiName).map(str::to_owned);
     parameter.min = bound(Key::UiSoftMin, Key::UiMin);
     parameter.max = bound(Key::UiSoftMax, Key::UiMax);
     parameter

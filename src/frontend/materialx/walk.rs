@@ -4,7 +4,8 @@ use std::mem;
 
 use super::connection::Upstream;
 use super::context::Context;
-use super::document::{Children, Class, Element, Key};
+use super::disable::Switched;
+use super::document::{Children, Class, DISABLE, Element, Key};
 use super::inline::{Call, Inlined, Scope};
 use super::lookup::Meaning;
 use super::table::ElementTable;
@@ -39,8 +40,13 @@ pub(super) struct Frame<'b> {
 
 #[derive(Clone, Copy)]
 pub(super) enum Work<'b> {
-    /// An input or output of a graph, which hands on the data of its one argument.
+    /// An input or output of a graph, or a disabled node, which hands on the data of its one argument.
     Forward,
+    /// A node whose input `disable` is being built for the port `user`.
+    Switch {
+        disable: Element<'b>,
+        user: Element<'b>,
+    },
     BuiltIn(&'static Definition, Option<Element<'b>>),
     /// A custom node whose inputs are being built.
     Call(Call<'b>),
@@ -135,6 +141,13 @@ impl<'b> Walk<'b> {
                 return self.follow(element, 0, scope, self.exposure(element.parent()?, scope));
             }
             Work::Forward => self.arguments.pop()?.data,
+            Work::Switch { disable, .. } if self.arguments.len() == first => {
+                return self.follow(disable, 0, scope, Exposure::Constant);
+            }
+            Work::Switch { user, .. } => match self.switch(element, scope, user) {
+                Switched::Done(data) => data,
+                Switched::Waiting(data) => return data,
+            },
             Work::Return(_) => self.end_call(),
             Work::BuiltIn(..) | Work::Call(_) => {
                 let (exposure, inherits) = (self.exposure(element, scope), frame.bases_read > 0);
@@ -175,8 +188,11 @@ impl<'b> Walk<'b> {
         };
         self.arguments.truncate(first);
         self.frames.pop();
-        let has_other_outputs =
-            matches!(work, Work::Call(call) | Work::Return(call) if call.has_other_outputs);
+        let has_other_outputs = match work {
+            Work::Call(call) | Work::Return(call) => call.has_other_outputs,
+            Work::Forward | Work::Switch { .. } => element.kind() == Kind::MultiOutput,
+            Work::BuiltIn(..) => false,
+        };
         *self.state(element, scope) = if has_other_outputs {
             State::Partial
         } else {
@@ -192,14 +208,14 @@ impl<'b> Walk<'b> {
         match (port.class(), work) {
             (Class::Input, Work::BuiltIn(definition, _)) => {
                 let slot = (definition.slot)(port.name());
-                if slot.is_none() {
+                if slot.is_none() && port.name() != DISABLE {
                     context.warn_of_undeclared(port, node, definition.inputs.iter().copied());
                 }
                 slot.map(|slot| (slot, slot < definition.followed))
             }
             (Class::Input, Work::Call(call)) => {
                 let declared = context.declared_input(call.definition, port.name());
-                if declared.is_none() {
+                if declared.is_none() && port.name() != DISABLE {
                     context.warn_of_undeclared(
                         port,
                         node,
@@ -214,7 +230,7 @@ impl<'b> Walk<'b> {
 
     /// What becomes of the literals on the inputs of `owner`.
     #[inline]
-    fn exposure(&self, owner: Element<'b>, scope: usize) -> Exposure {
+    pub fn exposure(&self, owner: Element<'b>, scope: usize) -> Exposure {
         let is_interface = matches!(owner.class(), Class::Graph | Class::Root);
         if self.shader == Some(owner.id) {
             Exposure::ShaderParameter
@@ -230,15 +246,13 @@ impl<'b> Walk<'b> {
     fn unfollowed(&self, port: Element<'b>, scope: usize, exposure: Exposure) -> Data<'b> {
         match port.is_connected() {
             true => Data::Unbuilt,
-            false => self
-                .context
-                .unconnected(port, exposure, self.token_holder(scope)),
+            false => self.context.unconnected(port, exposure, self.caller(scope)),
         }
     }
 
     /// Makes `port` the last of the arguments, and gives its data or opens the frame that will.
     #[inline]
-    fn follow(
+    pub fn follow(
         &mut self,
         port: Element<'b>,
         slot: usize,
@@ -277,17 +291,10 @@ impl<'b> Walk<'b> {
         }
         let work = match element.class() {
             Class::Input | Class::Output => Some(Work::Forward),
-            _ => self
-                .context
-                .meaning(element)
-                .and_then(|meaning| match meaning {
-                    Meaning::BuiltIn(definition, defaults) => {
-                        Some(Work::BuiltIn(definition, defaults))
-                    }
-                    Meaning::Custom { definition, graph } => {
-                        self.call(definition, graph, user).map(Work::Call)
-                    }
-                }),
+            _ => match self.context.switch_of(element) {
+                Some(disable) => Some(Work::Switch { disable, user }),
+                None => self.work(element, user),
+            },
         };
         let Some(work) = work else {
             *self.state(element, scope) = State::Built(Data::Failed);
@@ -312,6 +319,17 @@ impl<'b> Walk<'b> {
             first_argument,
         });
         None
+    }
+
+    /// How a node is built for the port `user`.
+    #[inline]
+    pub fn work(&self, node: Element<'b>, user: Element<'b>) -> Option<Work<'b>> {
+        match self.context.meaning(node)? {
+            Meaning::BuiltIn(definition, defaults) => Some(Work::BuiltIn(definition, defaults)),
+            Meaning::Custom { definition, graph } => {
+                self.call(definition, graph, user).map(Work::Call)
+            }
+        }
     }
 
     #[cold]

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use quick_xml::escape::unescape;
 use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
 
 use super::Kind;
-use super::document::{Class, Document, Key, Part, Record, Span, Version};
+use super::document::{Class, DISABLE, Document, Key, Part, Record, Span, Version};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::source::Source;
@@ -22,6 +23,7 @@ impl<'s> Document<'s> {
         document.records.reserve(bytes / 48 + 4);
         document.attributes.reserve(bytes / 24 + 4);
         document.scan(source, 0, false)?;
+        document.replace_references(0, 0);
         Ok(document)
     }
 
@@ -31,7 +33,28 @@ impl<'s> Document<'s> {
         self.scan(source, offset, is_library)
             .inspect_err(|_| self.records.truncate(records))?;
         self.text.to_mut().push_str(source.text());
+        self.replace_references(offset, records);
         Ok(())
+    }
+
+    /// Replaces entities and character references in the last part, which starts at `offset` and
+    /// with the record `first`. A replacement is never longer, so all else keeps its place.
+    fn replace_references(&mut self, offset: usize, first: usize) {
+        if !self.text[offset..].contains('&') {
+            return;
+        }
+        let first_attribute = self.records[first].first_attribute as usize;
+        let names = self.records[first..].iter_mut().map(|x| &mut x.name);
+        let values = self.attributes[first_attribute..].iter_mut();
+        for span in names.chain(values.map(|(_, span)| span)) {
+            let range = span.range();
+            // A stray `&` leaves the text as it is, as in MaterialX's own reader.
+            if let Ok(Cow::Owned(mut text)) = unescape(&self.text[range.clone()]) {
+                span.end = span.start + text.len() as u32;
+                text.extend(std::iter::repeat_n(' ', range.len() - text.len()));
+                self.text.to_mut().replace_range(range, &text);
+            }
+        }
     }
 
     fn scan(&mut self, source: &Source, offset: usize, is_library: bool) -> Result<(), Diagnostic> {
@@ -140,6 +163,7 @@ impl Scanner<'_, '_> {
                 Kind::Other
             },
             keys: 0,
+            has_empty_value: false,
             first_attribute: self.document.attributes.len() as u32,
             parent,
             end: id + 1,
@@ -147,24 +171,27 @@ impl Scanner<'_, '_> {
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(|cause| self.attribute_error(tag, &cause))?;
             let (spelling, value) = (attribute.key.0, &*attribute.value);
-            let is_repeated = if value.is_empty() {
-                false
-            } else if spelling == "name" {
-                std::mem::replace(&mut record.name, self.span(value)).end != 0
-            } else if let Some(key) = Key::from_name(spelling) {
-                match key {
-                    Key::Type => record.kind = Kind::from_name(value),
-                    Key::Version if depth == 0 => self.version = Some(self.span(value)),
-                    _ => {}
-                }
-                let span = self.span(value);
-                self.document.attributes.push((key, span));
-                let before = record.keys;
-                record.keys |= key.bit();
-                before == record.keys
-            } else {
-                false
-            };
+            let is_repeated =
+                if value.is_empty() && !Key::from_name(spelling).is_some_and(Key::is_inherited) {
+                    record.has_empty_value |= spelling == "value";
+                    false
+                } else if spelling == "name" {
+                    self.document.has_switches |= value == DISABLE;
+                    std::mem::replace(&mut record.name, self.span(value)).end != 0
+                } else if let Some(key) = Key::from_name(spelling) {
+                    match key {
+                        Key::Type => record.kind = Kind::from_name(value),
+                        Key::Version if depth == 0 => self.version = Some(self.span(value)),
+                        _ => {}
+                    }
+                    let span = self.span(value);
+                    self.document.attributes.push((key, span));
+                    let before = record.keys;
+                    record.keys |= key.bit();
+                    before == record.keys
+                } else {
+                    false
+                };
             if is_repeated {
                 let message = format!("the attribute `{spelling}` is given twice");
                 return Err(self.error(Code::Duplicate, spelling, message));

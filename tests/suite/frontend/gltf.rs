@@ -316,6 +316,67 @@ fn embedded_images_are_found_in_every_place() {
 }
 
 #[test]
+fn what_exporters_write_for_nothing_counts_as_absent() {
+    let imported = material(
+        r#"{"alphaMode": "mask", "normalTexture": {"index": -1},
+        "pbrMetallicRoughness": {"baseColorFactor": [0.2, 0.4, 0.6], "metallicRoughnessTexture": {}},
+        "extensions": {"KHR_materials_volume": {"thicknessFactor": 1, "attenuationDistance": 0}}}"#,
+    );
+    let endless = matdag::Output::AttenuationDistance.default_value();
+    assert_outputs(
+        &imported.dag,
+        Point::default(),
+        &[
+            ("base_color", &[0.2, 0.4, 0.6, 1.0]),
+            (
+                "attenuation_distance",
+                &Vec::from_iter(endless.components()),
+            ),
+        ],
+    );
+    assert_eq!(imported.dag.properties().blend_mode, BlendMode::Masked);
+    let blamed = imported
+        .warnings
+        .iter()
+        .map(|x| x.message().split('`').nth(1).unwrap());
+    assert_eq!(
+        Vec::from_iter(blamed),
+        [
+            "baseColorFactor",
+            "normalTexture",
+            "metallicRoughnessTexture",
+            "attenuationDistance"
+        ]
+    );
+}
+
+#[test]
+fn a_file_of_bare_meshes_has_the_default_material() {
+    let mesh = r#", "meshes": [{"primitives": [{"attributes": {"COLOR_0": 0}}]}]"#;
+    let dag = import("a.gltf", &file("", mesh)).dag;
+    let mut point = Point::default();
+    point.color = [0.5; 4];
+    assert_outputs(
+        &dag,
+        point,
+        &[("base_color", &[0.5; 4]), ("metallic", &[1.0])],
+    );
+    assert_eq!(dag.properties().name, "default");
+}
+
+#[test]
+fn an_image_that_can_be_decoded_is_preferred() {
+    let text = r#"{"asset": {"version": "2.0"}, "materials": [{"normalTexture": {"index": 0}}],
+        "images": [{"uri": "a.dds"}, {"uri": "b"}, {"uri": "c.webp"}], "textures": [{"source": 0,
+        "extensions": {"KHR_texture_basisu": {"source": 1}, "EXT_texture_webp": {"source": 2}}}]}"#;
+    let dag = import("a.gltf", text).dag;
+    let ParameterKind::Texture(texture) = &dag.parameters()[0].kind else {
+        panic!("the texture comes first")
+    };
+    assert_eq!(texture.file.as_deref(), Some("c.webp"));
+}
+
+#[test]
 fn damaged_files_are_refused() {
     let code = |name, bytes| {
         Memory(vec![(name, bytes)])

@@ -6,6 +6,8 @@ mod asset_expr;
 mod asset_functions;
 mod asset_standard;
 mod gltf;
+#[cfg(feature = "images")]
+mod images;
 mod materialx;
 #[cfg(feature = "images")]
 mod same_material;

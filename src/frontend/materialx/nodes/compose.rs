@@ -7,7 +7,7 @@ use crate::value::{Type, Value};
 /// What MaterialX takes for zero in a divisor.
 pub(super) const EPSILON: f32 = 1e-8;
 
-pub(super) trait Compose<'b>: Sized {
+pub(in crate::frontend::materialx) trait Compose<'b>: Sized {
     /// Calls an op of one argument.
     fn through(self, op: Op) -> Expr<'b>;
 

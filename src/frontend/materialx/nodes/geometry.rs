@@ -4,6 +4,7 @@ use super::channel::{convert, pass};
 use super::compose::Compose;
 use crate::dag::Expr;
 use crate::diagnostic::Code;
+use crate::frontend::materialx::document::{Class, Key};
 use crate::frontend::materialx::{Data, Exposure, Geometry, Input, Node, definitions};
 use crate::op::Op;
 use crate::value::{Type, Value};
@@ -27,7 +28,7 @@ definitions! {
     }
     "geomcolor" (node, index) {
         set_index(index, 1, "colour");
-        convert(node.builder().input(Op::VertexColor), node.kind())
+        from_mesh(node, node.builder().input(Op::VertexColor))
     }
     "viewdirection" (node, space) {
         let direction = node.expr(Geometry::ViewDirection);
@@ -138,13 +139,20 @@ pub(super) fn property<'b>(
         return pass(node, default);
     }
     let ty = kind.ty().filter(|_| !kind.is_matrix());
-    if let Some(value) = ty
-        .filter(|ty| ty.is_float())
-        .and_then(|_| attribute(node, name))
-    {
-        return convert(value, kind).into();
+    let context = node.context;
+    let definition = context.geometric_property(name, node.element);
+    let in_metres = |value: Expr<'b>| {
+        let scale = definition.and_then(|definition| context.unit_scale(definition));
+        scale.map_or(value, |scale| value * scale)
+    };
+    let attribute = || match definition.filter(|x| x.has(Key::GeomProp)) {
+        Some(definition) => context.defined_geometry(definition),
+        None => attribute(node, name),
+    };
+    if let Some(value) = ty.filter(|ty| ty.is_float()).and_then(|_| attribute()) {
+        return in_metres(from_mesh(node, value)).into();
     }
-    let start = match default.peek() {
+    let start = match default.peek_converted() {
         None if !default.is_authored() => Some(Value::Float(0.0)),
         start => start,
     };
@@ -159,6 +167,20 @@ pub(super) fn property<'b>(
     warn("it becomes a parameter");
     let start = Value::from_lanes(ty, start.broadcast());
     node.property(name, start).into()
+}
+
+/// A vertex attribute in the node's type. A colour is in the working space, unless the node or its
+/// graph names another.
+fn from_mesh<'b>(node: &Node<'b>, attribute: Expr<'b>) -> Expr<'b> {
+    let value = convert(attribute, node.kind());
+    let holder = node.element.holder_of(Key::ColorSpace);
+    match node.kind().is_color() && holder.is_some_and(|holder| holder.class() != Class::Root) {
+        true => node.context.as_described(
+            node.element,
+            value.widen(node.kind().ty().unwrap_or(Type::Float3)),
+        ),
+        false => value,
+    }
 }
 
 /// The attribute that USD, glTF or a modelling tool means by `name`.

@@ -4,9 +4,9 @@ use super::ColorSpace;
 use super::compose::Compose;
 use crate::dag::Expr;
 use crate::diagnostic::Code;
-use crate::frontend::materialx::{Input, Kind};
+use crate::frontend::materialx::{File, Input, Kind, Node};
 use crate::material::{AddressMode, Filter, Sampler, Texture, TextureEncoding};
-use crate::op::{Op, color};
+use crate::op::Op;
 use crate::value::{Type, Value};
 
 /// What a coordinate outside 0 to 1 reads.
@@ -49,6 +49,8 @@ impl Address {
 pub(super) struct Sampling {
     pub address: [Address; 2],
     pub filter: Filter,
+    /// The colour space of a file that names none itself.
+    pub color_space: Option<ColorSpace>,
 }
 
 impl Sampling {
@@ -71,7 +73,7 @@ impl Sampling {
 
     pub fn addressed(self, u: Input<'_, '_>, v: Input<'_, '_>) -> Sampling {
         Sampling {
-            address: [u, v].map(Address::read),
+            address: [Address::read(u), Address::read(v)],
             ..self
         }
     }
@@ -118,10 +120,18 @@ impl<'n, 'b> Fallback<'n, 'b> {
         self.input.typed(ty, Value::from_lanes(ty, self.standard))
     }
 
-    /// As a texel. The lanes that the node does not read are those of a grey, opaque image, so
-    /// that nodes of different types can share one texture.
-    fn texel(self) -> [f32; 4] {
-        let mut texel = self.input.peek().map_or(self.standard, |x| x.broadcast());
+    /// As a texel of an image in `space`. The lanes that the node does not read are those of a
+    /// grey, opaque image, so that nodes of different types can share one texture.
+    fn texel(self, space: Option<ColorSpace>) -> [f32; 4] {
+        let node = self.input.node;
+        let stored = |value: Value| match space {
+            Some(space) if value.ty().width() >= 3 => {
+                (node.context.working.space.convert(space, node.expr(value))).default_value()
+            }
+            _ => Some(value),
+        };
+        let authored = self.input.peek_converted().and_then(stored);
+        let mut texel = authored.map_or(self.standard, |x| x.broadcast());
         for lane in self.ty().width()..4 {
             texel[lane] = if lane == 3 { 1.0 } else { texel[0] };
         }
@@ -131,6 +141,7 @@ impl<'n, 'b> Fallback<'n, 'b> {
 
 /// An authored image, ready to be sampled. Its coordinates have their origin at the top left.
 pub(super) struct Image<'n, 'b> {
+    node: &'n Node<'b>,
     texture: Expr<'b>,
     sampler: Expr<'b>,
     /// What is left for the shader to convert.
@@ -152,18 +163,26 @@ impl<'n, 'b> Image<'n, 'b> {
             input.warn(Code::Dropped, message);
         }
         let is_color = fallback.kind.is_color();
-        let mut color_space = is_color.then(|| node.color_space(file)).flatten();
+        let mut color_space = is_color
+            .then(|| node.color_space(file, sampling.color_space))
+            .flatten();
         let mut texture = Texture::new(None);
-        texture.fallback = fallback.texel();
-        let by_format = |space: &mut ColorSpace| space.is_srgb() && node.srgb_textures();
-        if color_space.take_if(by_format).is_some() {
+        if color_space.is_some_and(ColorSpace::is_srgb)
+            && node.srgb_textures()
+            && !may_hold_floats(file)
+        {
             texture.encoding = TextureEncoding::Srgb;
-            for channel in &mut texture.fallback[..3] {
-                *channel = color::srgb_to_linear(*channel);
-            }
+            color_space = node
+                .context
+                .working
+                .space
+                .differs_from(ColorSpace::REC709)
+                .then_some(ColorSpace::REC709);
         }
+        texture.fallback = fallback.texel(color_space);
         texture.color_space = color_space.map(|space| space.name().to_owned());
         Some(Image {
+            node,
             texture: node.texture(file, texture),
             sampler: node.sampler(sampling.sampler()),
             color_space,
@@ -182,7 +201,7 @@ impl<'n, 'b> Image<'n, 'b> {
     pub fn decode(&self, stored: Expr<'b>) -> Expr<'b> {
         let value = stored.truncate(self.fallback.ty().width());
         self.color_space
-            .map_or(value, |space| space.to_working(value))
+            .map_or(value, |space| self.node.context.to_working(space, value))
     }
 
     fn sample(&self, uv: Expr<'b>) -> Expr<'b> {
@@ -219,4 +238,9 @@ pub(super) fn top_left<'b>(texcoord: Input<'_, 'b>) -> Expr<'b> {
         Some(texcoord) => texcoord.through(Op::FlipV),
         None => texcoord.node.builder().input(Op::TexCoord0),
     }
+}
+
+/// No sRGB texture format decodes floats.
+fn may_hold_floats(file: File<'_>) -> bool {
+    !file.has_extension(&["png", "jpg", "jpeg", "tga", "bmp", "webp"])
 }

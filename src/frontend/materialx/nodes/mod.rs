@@ -29,6 +29,7 @@ mod usd;
 
 pub(super) use adjustment::LUMA;
 pub(super) use color_space::ColorSpace;
+pub(super) use compose::Compose;
 pub(super) use unit::unit_scale;
 
 use super::Definition;

@@ -64,7 +64,13 @@ impl<'b> Frame<'b> {
         if std::iter::zip([tangent, bitangent, normal], own).all(|(axis, own)| axis.is_alike(own)) {
             Frame::of_mesh(node)
         } else if authored[1].is_none() && node.is_before(39) {
-            Frame::Authored([tangent, normal.cross(tangent).normalize(), normal])
+            // With the mesh's handedness, this is the mesh's frame if the two axes are its own.
+            let handedness = node.builder().input(Op::Tangent).lane(3);
+            Frame::Authored([
+                tangent,
+                normal.cross(tangent).normalize() * handedness,
+                normal,
+            ])
         } else {
             Frame::Authored([tangent, bitangent, normal])
         }

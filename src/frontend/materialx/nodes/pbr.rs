@@ -22,7 +22,7 @@ definitions! {
         let along = roughness.squared() * (2.0 / (ratio.squared() + 1.0)).sqrt();
         along.extend(along * ratio)
     }
-    "blackbody" (node, temperature: float(5000.0)) { blackbody(temperature) }
+    "blackbody" (node, temperature: float(5000.0)) { node.working_color(blackbody(temperature)) }
     // Gulbrandsen, "Artist Friendly Metallic Fresnel", 2014.
     "artistic_ior" (
         node, reflectivity: float3([0.944, 0.776, 0.373]),
@@ -32,7 +32,7 @@ definitions! {
         let (highest, lowest) = ((1.0 + r.sqrt()) / (1.0 - r.sqrt()), (1.0 - r) / (1.0 + r));
         let ior = highest.lerp(lowest, edge_color);
         let squared = ((ior + 1.0).squared() * r - (ior - 1.0).squared()) / (1.0 - r);
-        [("ior", ior), ("extinction", squared.max(0.0).sqrt())]
+        [("ior", node.working_color(ior)), ("extinction", node.working_color(squared.max(0.0).sqrt()))]
     }
 
     // d'Eon et al., "An Energy-Conserving Hair Reflectance Model", 2011.

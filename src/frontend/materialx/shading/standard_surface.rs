@@ -25,7 +25,7 @@ definitions! {
         subsurface_radius, subsurface_scale, subsurface_anisotropy,
         coat_anisotropy, coat_rotation, coat_ior "coat_IOR",
     ) {
-        let is_first_revision = node.revision() == Some("1.0.0")
+        let is_first_revision = node.revision() == Some("1")
             || node.nodedef() == Some("ND_standard_surface_surfaceshader_100");
         let base_color = base_color.float3([if is_first_revision { 1.0 } else { 0.8 }; 3]);
         let dimmed = |color: Expr<'b>| if is_first_revision { color * base.float(0.8) } else { weighted(color, base) };

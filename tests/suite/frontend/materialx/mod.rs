@@ -2,7 +2,9 @@
 
 #[cfg(feature = "images")]
 mod conformance;
+mod conversion;
 mod custom_nodes;
+mod definitions;
 mod documents;
 mod faults;
 mod files;
