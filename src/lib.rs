@@ -135,7 +135,7 @@ pub use instance::{Instance, ParameterHandle, ParameterKey};
 pub use material::{
     AddressMode, BlendMode, Cull, DepthTest, Domain, Filter, Layer, Layers, Output, Parameter,
     ParameterIndex, ParameterKind, Properties, RenderState, Sampler, ShadingModel, Texture,
-    TextureEncoding, TextureSemantic, VertexSemantic,
+    TextureEncoding, TextureSemantic, TextureShape, VertexSemantic,
 };
 pub use op::{Closure, Op, Swizzle, TypeError};
 pub use petgraph;

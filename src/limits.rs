@@ -32,6 +32,10 @@ pub const BLURRED_NODES: usize = 4096;
 pub const IMAGE_SIDE: u32 = 16_384;
 /// The most memory that the texels of one decoded image may take, in bytes.
 pub const IMAGE_BYTES: u64 = 512 << 20;
+/// The most layers or slices of a texture, and tiles of a set.
+pub const TEXTURE_LAYERS: usize = 2048;
+/// The most memory that the first level of one texture may take, over all its layers, in bytes.
+pub const TEXTURE_BYTES: u64 = 4 << 30;
 /// The most memory that the evaluated outputs of a bake may take, at four bytes a channel.
 pub const BAKE_BYTES: u64 = 4 << 30;
 /// The longest WGSL that naga is given, in bytes. Its time grows with the square of the length.

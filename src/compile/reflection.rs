@@ -10,7 +10,7 @@ use crate::backend::wgsl::{Resource, ResourceKind, Shader, ShaderHash};
 use crate::ir::{InstructionKind, MATERIAL_IR_VERSION, Program};
 use crate::material::{
     AddressMode, BlendMode, Cull, DepthTest, Domain, Filter, Layer, Parameter, ParameterIndex,
-    ParameterKind, ShadingModel, TextureEncoding, TextureSemantic, VertexSemantic,
+    ParameterKind, ShadingModel, TextureEncoding, TextureSemantic, TextureShape, VertexSemantic,
 };
 use crate::value::{Type, Value};
 
@@ -86,6 +86,7 @@ pub(crate) enum Plain<'a> {
     Float(f32),
     Vector(Vec<f32>),
     Text(Cow<'a, str>),
+    List(Cow<'a, [String]>),
 }
 
 impl Plain<'_> {
@@ -132,7 +133,9 @@ struct Uniform<'a> {
 struct Texture<'a> {
     name: &'a str,
     binding: u32,
+    r#type: TextureShape,
     file: Option<&'a str>,
+    files: &'a [String],
     embedded: bool,
     semantic: Option<TextureSemantic>,
     encoding: TextureEncoding,
@@ -145,9 +148,11 @@ struct Sampler {
     binding: u32,
     address_u: AddressMode,
     address_v: AddressMode,
+    address_w: AddressMode,
     mag_filter: Filter,
     min_filter: Filter,
     mipmap_filter: Filter,
+    anisotropy: u8,
 }
 
 #[derive(Serialize)]
@@ -235,6 +240,8 @@ impl<'a> Interface<'a> {
             mag_filter: bound.sampler.mag_filter,
             min_filter: bound.sampler.min_filter,
             mipmap_filter: bound.sampler.mipmap_filter,
+            address_w: bound.sampler.address_w,
+            anisotropy: bound.sampler.anisotropy,
         });
         Interface {
             hash: shader.hash,
@@ -281,7 +288,9 @@ impl<'a> Texture<'a> {
         Some(Texture {
             name: &parameter.name,
             binding,
+            r#type: texture.shape,
             file: texture.file.as_deref(),
+            files: &texture.files,
             embedded: texture.embedded.is_some(),
             semantic: texture.semantic,
             encoding: texture.encoding,
@@ -386,6 +395,9 @@ impl<'a> ParameterEntry<'a> {
             ),
             ParameterKind::StaticSwitch { default, .. } => {
                 ("static_switch", Some(Plain::Bool(*default)), None)
+            }
+            ParameterKind::Texture(texture) if !texture.files.is_empty() => {
+                (ty, Some(Plain::List(Cow::from(&texture.files))), None)
             }
             ParameterKind::Texture(texture) => (
                 ty,

@@ -66,7 +66,7 @@ fn names(program: &Program, uses: impl Fn(&Instruction) -> bool) -> String {
 fn textures(Variant { ir, shader, .. }: &Variant) -> Option<String> {
     let count = shader.layout.textures.len();
     (count > TEXTURES).then(|| {
-        let names = names(ir, |x| x.ty == Type::Texture2d);
+        let names = names(ir, |x| x.ty.is_texture());
         format!(
             "the shader needs {count} textures, and WebGPU grants {TEXTURES} by default: {names}"
         )

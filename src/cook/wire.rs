@@ -17,7 +17,7 @@ use crate::ir::Program;
 use crate::ir::wire::WireInstruction;
 use crate::material::wire::{WireParameter, WireProperties, WireSampler};
 use crate::material::{Parameter, ParameterIndex, Properties, ShadingModel};
-use crate::value::{Rate, Type};
+use crate::value::Rate;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -259,19 +259,13 @@ impl WireLayout {
         {
             return Err(damaged("its uniforms do not fit their buffer"));
         }
-        let is_texture = |own: &WireTextureBinding| {
-            uniforms
-                .parameters()
-                .get(own.parameter as usize)
-                .map(Parameter::ty)
-                == Some(Type::Texture2d)
-        };
-        if !self.textures.iter().all(is_texture) {
-            return Err(damaged("a texture binding names no texture"));
-        }
-        let texture = |own: WireTextureBinding| TextureBinding {
-            binding: own.binding,
-            parameter: ParameterIndex(own.parameter),
+        let texture = |own: &WireTextureBinding| {
+            TextureBinding::new(
+                own.binding,
+                ParameterIndex(own.parameter),
+                uniforms.parameters(),
+            )
+            .ok_or_else(|| damaged("a texture binding names no texture"))
         };
         let sampler = |own: WireSamplerBinding| SamplerBinding {
             binding: own.binding,
@@ -282,7 +276,11 @@ impl WireLayout {
             material_group: self.material_group,
             uniform_size: self.uniform_size,
             slots,
-            textures: self.textures.into_iter().map(texture).collect(),
+            textures: self
+                .textures
+                .iter()
+                .map(texture)
+                .collect::<Result<_, _>>()?,
             samplers: self.samplers.into_iter().map(sampler).collect(),
         })
     }

@@ -18,7 +18,7 @@ impl Dag {
     }
 
     /// [`Dag::set_default`] from text as a person types it: `0.5`, `1,0,0`, `true`, the name of an
-    /// enum's value, or a texture's file.
+    /// enum's value, or a texture's file. Commas part the files of an array, a volume or a cube.
     pub fn set_default_from_text(&mut self, name: &str, text: &str) -> Result<(), Error> {
         if Parameter::columns(&self.parameters, name).is_empty() {
             return Ok(self.parameter_mut(name)?.set_default_from_text(text)?);
@@ -37,10 +37,10 @@ impl Dag {
 
     pub(crate) fn rename_images(&mut self, rename: impl Fn(&str) -> String) {
         for parameter in Arc::make_mut(&mut self.parameters) {
-            if let ParameterKind::Texture(texture) = &mut parameter.kind
-                && let Some(file) = &mut texture.file
-            {
-                *file = rename(file);
+            if let ParameterKind::Texture(texture) = &mut parameter.kind {
+                for file in texture.file.iter_mut().chain(&mut texture.files) {
+                    *file = rename(file);
+                }
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::images::{Image, Texels};
 use crate::ir;
 use crate::material::{Layer, Output, Parameter, ParameterKind};
 use crate::op::vector::{cross, normalize};
-use crate::value::{Type, Value};
+use crate::value::Value;
 
 const RANDOM_SETS: usize = 3;
 const IMAGE_SIDE: u32 = 4;
@@ -50,7 +50,7 @@ impl Probe {
             for set in &mut settings[1..] {
                 set.extend(random_value(parameter, rng).map(|value| (name(), value)));
             }
-            if parameter.ty() == Type::Texture2d {
+            if parameter.ty().is_texture() {
                 let texels = (0..IMAGE_SIDE * IMAGE_SIDE).map(|_| rng.u32(..).to_le_bytes());
                 let image = Image::new(IMAGE_SIDE, IMAGE_SIDE, Texels::U8(texels.collect()));
                 images.push((name(), Arc::new(image.expect("the texels fill it"))));

@@ -73,7 +73,7 @@ pub(crate) struct InstanceAsset {
 /// A value of an instance asset that fits its parameter.
 pub(crate) enum Assigned {
     Value(Value),
-    Image(PathBuf),
+    Images(Vec<PathBuf>),
 }
 
 impl InstanceAsset {
@@ -157,7 +157,14 @@ fn read_value(parameter: &Parameter, place: &Location) -> Result<Assigned, Diagn
     let text = &place.source().text()[place.span()];
     let value = match (serde_json::from_str(text), &parameter.kind) {
         (Ok(serde_json::Value::String(file)), ParameterKind::Texture(_)) => {
-            return Ok(Assigned::Image(beside(place.source(), &file)));
+            return Ok(Assigned::Images(vec![beside(place.source(), &file)]));
+        }
+        (Ok(serde_json::Value::Array(_)), ParameterKind::Texture(texture)) => {
+            let files: Vec<String> =
+                serde_json::from_str(text).map_err(|_| parameter.refusal(text))?;
+            texture.shape.check_count(&parameter.name, files.len())?;
+            let paths = files.iter().map(|file| beside(place.source(), file));
+            return Ok(Assigned::Images(paths.collect()));
         }
         (Ok(serde_json::Value::String(name)), ParameterKind::Enum { .. }) => {
             parameter.parse_value(&name)
@@ -262,7 +269,9 @@ fn build(import: &mut Import<'_>, lineage: &Lineage, name: &str) -> Result<Dag, 
         for (index, assigned) in asset.assignments(parameters)? {
             match assigned {
                 Assigned::Value(value) => parameters[index].set_default(value)?,
-                Assigned::Image(path) => parameters[index].set_default_from_text(&rebase(&path))?,
+                Assigned::Images(paths) => {
+                    parameters[index].set_files(paths.iter().map(|path| rebase(path)))?
+                }
             }
         }
     }

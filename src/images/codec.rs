@@ -8,44 +8,36 @@ use image::ColorType::{self, L8, L16, Rgb8, Rgb16, Rgb32F, Rgba8, Rgba16, Rgba32
 use image::ImageFormat::{self, OpenExr, Png};
 use image::{DynamicImage, ImageDecoder, ImageReader};
 
-use super::{Image, Texels, check_size, undecodable};
-use crate::diagnostic::{Code, Diagnostic};
+use super::container::Container;
+use super::{Image, Loaded, Texels, check_size, undecodable};
+use crate::diagnostic::Diagnostic;
 use crate::material::Texture;
 use crate::source::Resolver;
 
 impl Image {
     /// The image of a texture: the embedded one, or else its file, which is relative to `folder`.
+    /// Of several layers it is the first.
     /// `None` if it has neither. The failure is a warning, since the fallback texel can stand in.
     pub fn load(
         texture: &Texture,
         folder: &Path,
         resolver: &dyn Resolver,
     ) -> Result<Option<Image>, Diagnostic> {
-        let name = texture.file.as_deref().unwrap_or_default();
-        let decode =
-            |bytes: &[u8]| Image::decode(name, bytes).map_err(|error| error.message().to_owned());
-        let (image, which) = match &texture.embedded {
-            Some(bytes) => (decode(bytes), "an embedded image".to_owned()),
-            None if name.is_empty() => return Ok(None),
-            None => {
-                let path = folder.join(name);
-                let bytes = resolver.read(&path).map_err(|cause| cause.to_string());
-                (
-                    bytes.and_then(|bytes| decode(&bytes)),
-                    format!("the image `{}`", path.display()),
-                )
-            }
-        };
-        image.map(Some).map_err(|cause| {
-            Diagnostic::warning(Code::Image, format!("cannot read {which}: {cause}")).with_help(
-                format!("samples give the fallback texel, {:?}", texture.fallback),
-            )
-        })
+        let mut warnings = Vec::new();
+        let loaded = Loaded::read(texture, &texture.paths(folder), resolver, &mut warnings);
+        match loaded {
+            Some(loaded) => Ok(Some(loaded.decoded().into_first())),
+            None => warnings.into_iter().next().map_or(Ok(None), Err),
+        }
     }
 
-    /// Decodes PNG, JPEG, EXR, HDR, TGA, BMP, TIFF or WebP. The contents tell the format, or else
-    /// the extension of `name`. A grey image fills red, green and blue.
+    /// Decodes PNG, JPEG, EXR, HDR, TGA, BMP, TIFF, WebP, or the first image of KTX2 or DDS. The
+    /// contents tell the format, or else the extension of `name`. A grey image fills red, green
+    /// and blue.
     pub fn decode(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Image, Diagnostic> {
+        if let Some(container) = Container::read(bytes) {
+            return Ok(container?.level(0).next().expect("a level has a slice"));
+        }
         let format = image::guess_format(bytes).or_else(|_| ImageFormat::from_path(name));
         let reader = match format.map_err(undecodable)? {
             OpenExr => return super::exr::decode(bytes),

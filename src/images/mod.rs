@@ -3,9 +3,22 @@
 #[cfg(feature = "images")]
 mod codec;
 #[cfg(feature = "images")]
+pub(crate) mod container;
+#[cfg(feature = "images")]
 mod exr;
 #[cfg(feature = "images")]
+mod load;
+mod mipmaps;
+mod stack;
+#[cfg(feature = "images")]
 mod tiff;
+
+#[cfg(feature = "images")]
+pub(crate) use load::Loaded;
+#[cfg(feature = "gpu")]
+pub(crate) use mipmaps::Level;
+pub(crate) use mipmaps::{Decoder, Precision};
+pub(crate) use stack::{Slices, Stack};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;

@@ -44,7 +44,7 @@ impl Instance {
         for (index, assigned) in asset.assignments(self.parameters())? {
             let setting = match assigned {
                 Assigned::Value(value) => Setting::Value(value),
-                Assigned::Image(path) => Setting::Image(path.into()),
+                Assigned::Images(paths) => Setting::Images(paths.into()),
             };
             self.edit(ParameterIndex(index as u32), |entry| entry.own = setting);
         }
@@ -62,7 +62,12 @@ impl Instance {
             .filter_map(|(parameter, entry)| {
                 let value = match (&entry.own, &parameter.kind) {
                     (Setting::Unset, _) => return None,
-                    (Setting::Image(path), _) => Plain::Text(relative_to(path, folder).into()),
+                    (Setting::Images(paths), _) => match &paths[..] {
+                        [path] => Plain::Text(relative_to(path, folder).into()),
+                        _ => Plain::List(
+                            paths.iter().map(|path| relative_to(path, folder)).collect(),
+                        ),
+                    },
                     (&Setting::Value(Value::Int(index)), ParameterKind::Enum { values, .. }) => {
                         Plain::Text(values[index as usize].as_str().into())
                     }

@@ -181,8 +181,18 @@ impl Instance {
         key: impl Into<ParameterKey<'k>>,
         path: impl AsRef<Path>,
     ) -> Result<(), Error> {
+        self.set_textures(key, [path])
+    }
+
+    /// Sets an array, a volume or a cube to an image for each layer, slice or face.
+    pub fn set_textures<'k>(
+        &mut self,
+        key: impl Into<ParameterKey<'k>>,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<(), Error> {
+        let paths = paths.into_iter().map(|path| path.as_ref().to_owned());
         self.assign(key.into(), |parameter| {
-            Setting::image(parameter, path.as_ref())
+            Setting::images(parameter, paths.collect())
         })
     }
 
@@ -192,15 +202,18 @@ impl Instance {
         key: impl Into<ParameterKey<'k>>,
         text: &str,
     ) -> Result<(), Error> {
-        let (key, path) = (key.into(), self.image_folder.join(text));
+        let (key, folder) = (key.into(), self.image_folder.clone());
         let parameters = self.material.parameters();
         if let ParameterKey::Name(name) = key
             && !Parameter::columns(parameters, name).is_empty()
         {
             return self.set_columns(Parameter::parse_matrix(parameters, name, text)?);
         }
-        self.assign(key, |parameter| match parameter.kind {
-            ParameterKind::Texture(_) => Setting::image(parameter, &path),
+        self.assign(key, |parameter| match &parameter.kind {
+            ParameterKind::Texture(texture) => {
+                let paths = texture.shape.split(text).map(|file| folder.join(file));
+                Setting::images(parameter, paths.collect())
+            }
             _ => parameter.parse_value(text).map(Setting::Value),
         })
     }
@@ -216,18 +229,24 @@ impl Instance {
         self.entries[index].value(&self.parameters()[index])
     }
 
-    /// The path of a texture's present image; `None` if it is embedded or there is none.
+    /// The path of a texture's present image, or of its first; `None` if it is embedded or there
+    /// is none.
     pub fn image<'k>(&self, key: impl Into<ParameterKey<'k>>) -> Option<PathBuf> {
-        let index = self.find(key.into()).ok()?.index();
+        self.images(key).into_iter().next()
+    }
+
+    /// The paths of a texture's present images: one, or one for each layer, slice or face.
+    pub fn images<'k>(&self, key: impl Into<ParameterKey<'k>>) -> Vec<PathBuf> {
+        let Ok(index) = self.find(key.into()).map(ParameterIndex::index) else {
+            return Vec::new();
+        };
         match (
             self.entries[index].current(),
             &self.parameters()[index].kind,
         ) {
-            (Setting::Image(path), _) => Some(path.to_path_buf()),
-            (_, ParameterKind::Texture(texture)) if texture.embedded.is_none() => {
-                Some(self.image_folder.join(texture.file.as_ref()?))
-            }
-            _ => None,
+            (Setting::Images(paths), _) => paths.to_vec(),
+            (_, ParameterKind::Texture(texture)) => texture.paths(&self.image_folder),
+            _ => Vec::new(),
         }
     }
 
@@ -275,9 +294,11 @@ impl Instance {
             let result = match entry.current() {
                 Setting::Unset => Ok(()),
                 Setting::Value(value) => parameter.set_default(*value),
-                Setting::Image(path) => {
-                    parameter.set_default_from_text(&relative_to(path, &self.image_folder))
-                }
+                Setting::Images(paths) => parameter.set_files(
+                    paths
+                        .iter()
+                        .map(|path| relative_to(path, &self.image_folder)),
+                ),
             };
             result.expect("a setting fits its parameter");
             parameter

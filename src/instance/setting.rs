@@ -1,13 +1,13 @@
 //! What an instance holds for one parameter, and how a caller names that parameter.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use twox_hash::XxHash3_128;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::material::{Parameter, ParameterIndex, ParameterKind};
-use crate::value::{Type, Value};
+use crate::value::Value;
 
 /// A parameter that has been looked up. It serves every instance of the material; with another
 /// material it either names the same parameter or is refused.
@@ -80,7 +80,7 @@ pub(super) enum Setting {
     #[default]
     Unset,
     Value(Value),
-    Image(Arc<Path>),
+    Images(Arc<[PathBuf]>),
 }
 
 impl Setting {
@@ -103,11 +103,13 @@ impl Setting {
         }
     }
 
-    pub fn image(parameter: &Parameter, path: &Path) -> Result<Setting, Diagnostic> {
-        match parameter.ty() {
-            Type::Texture2d => Ok(Setting::Image(path.into())),
-            _ => Err(parameter.refusal(&path.to_string_lossy())),
-        }
+    pub fn images(parameter: &Parameter, paths: Arc<[PathBuf]>) -> Result<Setting, Diagnostic> {
+        let ParameterKind::Texture(texture) = &parameter.kind else {
+            let first = paths.first().map(|path| path.to_string_lossy());
+            return Err(parameter.refusal(&first.unwrap_or_default()));
+        };
+        texture.shape.check_count(&parameter.name, paths.len())?;
+        Ok(Setting::Images(paths))
     }
 
     /// The same setting for another material's parameter, if it fits. An enum goes by the name of
@@ -115,7 +117,7 @@ impl Setting {
     pub fn convert(&self, from: &Parameter, to: &Parameter) -> Option<Setting> {
         match (self, &from.kind, &to.kind) {
             (Setting::Unset, ..) => Some(Setting::Unset),
-            (Setting::Image(_), _, ParameterKind::Texture(_)) => Some(self.clone()),
+            (Setting::Images(_), ..) => (from.ty() == to.ty()).then(|| self.clone()),
             (
                 &Setting::Value(Value::Int(index)),
                 ParameterKind::Enum { values: old, .. },
@@ -124,9 +126,7 @@ impl Setting {
                 let index = new.iter().position(|name| *name == old[index as usize])?;
                 Some(Setting::Value(Value::Int(index as i32)))
             }
-            (_, ParameterKind::Enum { .. }, _)
-            | (_, _, ParameterKind::Enum { .. })
-            | (Setting::Image(_), ..) => None,
+            (_, ParameterKind::Enum { .. }, _) | (_, _, ParameterKind::Enum { .. }) => None,
             (&Setting::Value(value), ..) => Setting::value(to, value).ok(),
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{InstructionKind, MATERIAL_IR_VERSION, Program, ValueId};
-use crate::material::{Parameter, ParameterKind};
+use crate::material::{AddressMode, Parameter, ParameterKind};
 
 impl InstructionKind {
     /// The instruction's name in the specification, such as `LoadTexCoord0` or `WriteBaseColor`.
@@ -109,17 +109,25 @@ impl Display for Parameter {
                     f,
                     "sampler {} {} {}",
                     sampler.address_u, sampler.address_v, sampler.mag_filter
-                )
+                )?;
+                if sampler.address_w != AddressMode::Repeat {
+                    write!(f, " address_w={}", sampler.address_w)?;
+                }
+                if sampler.anisotropy > 1 {
+                    write!(f, " anisotropy={}", sampler.anisotropy)?;
+                }
+                Ok(())
             }
             ParameterKind::Texture(texture) => {
-                write!(f, "texture2d {}", texture.encoding)?;
+                write!(f, "{} {}", texture.shape, texture.encoding)?;
                 texture
                     .semantic
                     .map_or(Ok(()), |semantic| write!(f, " {semantic}"))?;
-                texture
-                    .file
-                    .as_ref()
-                    .map_or(Ok(()), |file| write!(f, " = {file:?}"))
+                match texture.names() {
+                    [] => Ok(()),
+                    [file] => write!(f, " = {file:?}"),
+                    files => write!(f, " = {files:?}"),
+                }
             }
         }
     }

@@ -11,7 +11,9 @@ pub use parameter::{Parameter, ParameterIndex, ParameterKind};
 pub use render_state::{BlendMode, Cull, DepthTest, RenderState};
 pub(crate) use surface::DEFAULT_REFLECTANCE;
 pub use surface::{Layer, Layers, Output};
-pub use texture::{AddressMode, Filter, Sampler, Texture, TextureEncoding, TextureSemantic};
+pub use texture::{
+    AddressMode, Filter, Sampler, Texture, TextureEncoding, TextureSemantic, TextureShape,
+};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::named_enum::named_enum;

@@ -1,6 +1,6 @@
 //! The parameters that a DAG or an instruction list owns.
 
-use super::{Sampler, Texture};
+use super::{Sampler, Texture, TextureShape};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::value::{Type, Value};
 
@@ -74,7 +74,7 @@ impl Parameter {
         match &self.kind {
             ParameterKind::Value(value) => value.ty(),
             ParameterKind::Enum { .. } => Type::Int,
-            ParameterKind::Texture(_) => Type::Texture2d,
+            ParameterKind::Texture(texture) => texture.shape.ty(),
             ParameterKind::Sampler(_) => Type::Sampler,
             ParameterKind::StaticSwitch { .. } => Type::Bool,
         }
@@ -118,11 +118,24 @@ impl Parameter {
     }
 
     pub(crate) fn set_default_from_text(&mut self, text: &str) -> Result<(), Diagnostic> {
-        if let ParameterKind::Texture(texture) = &mut self.kind {
-            (texture.file, texture.embedded) = (Some(text.replace('\\', "/")), None);
-            return Ok(());
+        if let Some(shape) = TextureShape::of(self.ty()) {
+            return self.set_files(shape.split(text).map(|file| file.replace('\\', "/")));
         }
         self.set_default(self.parse_value(text)?)
+    }
+
+    /// Makes these the images of a texture.
+    pub(crate) fn set_files(
+        &mut self,
+        files: impl Iterator<Item = String>,
+    ) -> Result<(), Diagnostic> {
+        let ParameterKind::Texture(texture) = &mut self.kind else {
+            return Err(self.refusal("an image"));
+        };
+        let files = Vec::from_iter(files);
+        texture.shape.check_count(&self.name, files.len())?;
+        texture.set_files(files);
+        Ok(())
     }
 
     /// Reads a value for this parameter as a person types it. One number fills a vector.
@@ -215,6 +228,13 @@ impl Parameter {
             });
         }
         for Parameter { name, kind, .. } in parameters {
+            match kind {
+                ParameterKind::Sampler(sampler) => sampler.check(name)?,
+                ParameterKind::Texture(texture) if !texture.files.is_empty() => {
+                    texture.shape.check_count(name, texture.files.len())?
+                }
+                _ => {}
+            }
             if let ParameterKind::Enum { values, default } = kind
                 && *default as usize >= values.len()
             {

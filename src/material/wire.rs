@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
     AddressMode, BlendMode, Cull, DepthTest, Filter, Parameter, ParameterKind, Properties,
-    RenderState, Sampler, Texture, TextureEncoding, TextureSemantic,
+    RenderState, Sampler, Texture, TextureEncoding, TextureSemantic, TextureShape,
 };
 use crate::diagnostic::Diagnostic;
 use crate::limits;
@@ -167,7 +167,11 @@ enum WireKind {
         default: u32,
     },
     Texture2d {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        shape: Option<TextureShape>,
         file: Option<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        files: Vec<String>,
         embedded: Option<WireBytes>,
         semantic: Option<TextureSemantic>,
         encoding: TextureEncoding,
@@ -187,7 +191,9 @@ impl From<ParameterKind> for WireKind {
             ParameterKind::Value(value) => WireKind::Value(value.into()),
             ParameterKind::Enum { values, default } => WireKind::Enum { values, default },
             ParameterKind::Texture(texture) => WireKind::Texture2d {
+                shape: Some(texture.shape).filter(|&shape| shape != TextureShape::Flat),
                 file: texture.file,
+                files: texture.files,
                 embedded: texture.embedded.map(WireBytes),
                 semantic: texture.semantic,
                 encoding: texture.encoding,
@@ -208,14 +214,18 @@ impl From<WireKind> for ParameterKind {
             WireKind::Value(value) => ParameterKind::Value(value.into()),
             WireKind::Enum { values, default } => ParameterKind::Enum { values, default },
             WireKind::Texture2d {
+                shape,
                 file,
+                files,
                 embedded,
                 semantic,
                 encoding,
                 color_space,
                 fallback,
             } => ParameterKind::Texture(Texture {
+                shape: shape.unwrap_or_default(),
                 file,
+                files,
                 embedded: embedded.map(|bytes| bytes.0),
                 semantic,
                 encoding,
@@ -239,6 +249,10 @@ pub(crate) struct WireSampler {
     mag_filter: Filter,
     min_filter: Filter,
     mipmap_filter: Filter,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    address_w: Option<AddressMode>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    anisotropy: Option<u8>,
 }
 
 impl From<Sampler> for WireSampler {
@@ -249,6 +263,8 @@ impl From<Sampler> for WireSampler {
             mag_filter: sampler.mag_filter,
             min_filter: sampler.min_filter,
             mipmap_filter: sampler.mipmap_filter,
+            address_w: Some(sampler.address_w).filter(|&mode| mode != AddressMode::Repeat),
+            anisotropy: Some(sampler.anisotropy).filter(|&samples| samples != 1),
         }
     }
 }
@@ -261,6 +277,8 @@ impl From<WireSampler> for Sampler {
             mag_filter: stored.mag_filter,
             min_filter: stored.min_filter,
             mipmap_filter: stored.mipmap_filter,
+            address_w: stored.address_w.unwrap_or_default(),
+            anisotropy: stored.anisotropy.unwrap_or(1),
         }
     }
 }

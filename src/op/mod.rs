@@ -11,6 +11,7 @@ pub(crate) mod range;
 pub(crate) mod signature;
 mod swizzle;
 mod table;
+pub(crate) mod texture;
 pub(crate) mod vector;
 
 use std::fmt;
@@ -88,9 +89,10 @@ impl Op {
         self.declaration().depends | of_arguments
     }
 
-    /// Whether the op samples a texture.
+    /// Whether the op reads texels of a texture.
     pub fn is_sample(self) -> bool {
-        matches!(self, Op::SampleTexture2D | Op::SampleTexture2DGrad)
+        self.access()
+            .is_some_and(|access| access != texture::Access::Size)
     }
 
     /// The outputs that a surface constructor takes, in signature order; none for other ops.

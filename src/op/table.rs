@@ -102,6 +102,90 @@ ops! {
     SampleTexture2DGrad "sample_texture2d_grad" (texture: Texture2d, sampler: Sampler, uv: Float2, ddx: Float2, ddy: Float2) -> Float4, cost 32 {
         varying [VERTEX]; wgsl "textureSampleGrad(#0, #1, #2, #3, #4)"
     }
+    /// `sample_texture2d` at a mip level; 0 is the full size.
+    SampleTexture2DLevel "sample_texture2d_level" (texture: Texture2d, sampler: Sampler, uv: Float2, level: Float) -> Float4, cost 24 {
+        varying [VERTEX]; wgsl "textureSampleLevel(#0, #1, #2, #3)"
+    }
+    /// `sample_texture2d`, with `bias` added to the mip level.
+    SampleTexture2DBias "sample_texture2d_bias" (texture: Texture2d, sampler: Sampler, uv: Float2, bias: Float) -> Float4, cost 24 {
+        varying [PIXEL]; wgsl "textureSampleBias(#0, #1, #2, #3)"
+    }
+    /// A filtered texel of the layer that is nearest to `layer`, counted from 0.
+    SampleTexture2DArray "sample_texture2d_array" (texture: Texture2dArray, sampler: Sampler, uv: Float2, layer: Float) -> Float4, cost 26 {
+        varying [PIXEL]; wgsl "textureSample(#0, #1, #2, @texture_layer(#3))"
+    }
+    /// `sample_texture2d_array` at a mip level; 0 is the full size.
+    SampleTexture2DArrayLevel "sample_texture2d_array_level" (texture: Texture2dArray, sampler: Sampler, uv: Float2, layer: Float, level: Float) -> Float4, cost 26 {
+        varying [VERTEX]; wgsl "textureSampleLevel(#0, #1, #2, @texture_layer(#3), #4)"
+    }
+    /// `sample_texture2d_array`, with `bias` added to the mip level.
+    SampleTexture2DArrayBias "sample_texture2d_array_bias" (texture: Texture2dArray, sampler: Sampler, uv: Float2, layer: Float, bias: Float) -> Float4, cost 26 {
+        varying [PIXEL]; wgsl "textureSampleBias(#0, #1, #2, @texture_layer(#3), #4)"
+    }
+    /// `sample_texture2d_array`, with the mip level chosen from the given derivatives.
+    SampleTexture2DArrayGrad "sample_texture2d_array_grad" (texture: Texture2dArray, sampler: Sampler, uv: Float2, layer: Float, ddx: Float2, ddy: Float2) -> Float4, cost 34 {
+        varying [VERTEX]; wgsl "textureSampleGrad(#0, #1, #2, @texture_layer(#3), #4, #5)"
+    }
+    /// A texel of a volume, filtered along all three axes.
+    SampleTexture3D "sample_texture3d" (texture: Texture3d, sampler: Sampler, uv: Float3) -> Float4, cost 40 {
+        varying [PIXEL]; wgsl "textureSample(#0, #1, #2)"
+    }
+    /// `sample_texture3d` at a mip level; 0 is the full size.
+    SampleTexture3DLevel "sample_texture3d_level" (texture: Texture3d, sampler: Sampler, uv: Float3, level: Float) -> Float4, cost 40 {
+        varying [VERTEX]; wgsl "textureSampleLevel(#0, #1, #2, #3)"
+    }
+    /// `sample_texture3d`, with `bias` added to the mip level.
+    SampleTexture3DBias "sample_texture3d_bias" (texture: Texture3d, sampler: Sampler, uv: Float3, bias: Float) -> Float4, cost 40 {
+        varying [PIXEL]; wgsl "textureSampleBias(#0, #1, #2, #3)"
+    }
+    /// `sample_texture3d`, with the mip level chosen from the given derivatives.
+    SampleTexture3DGrad "sample_texture3d_grad" (texture: Texture3d, sampler: Sampler, uv: Float3, ddx: Float3, ddy: Float3) -> Float4, cost 48 {
+        varying [VERTEX]; wgsl "textureSampleGrad(#0, #1, #2, #3, #4)"
+    }
+    /// The filtered texel of a cube in a direction of any length.
+    SampleTextureCube "sample_texture_cube" (texture: TextureCube, sampler: Sampler, direction: Float3) -> Float4, cost 28 {
+        varying [PIXEL]; wgsl "textureSample(#0, #1, #2)"
+    }
+    /// `sample_texture_cube` at a mip level; 0 is the full size.
+    SampleTextureCubeLevel "sample_texture_cube_level" (texture: TextureCube, sampler: Sampler, direction: Float3, level: Float) -> Float4, cost 28 {
+        varying [VERTEX]; wgsl "textureSampleLevel(#0, #1, #2, #3)"
+    }
+    /// `sample_texture_cube`, with `bias` added to the mip level.
+    SampleTextureCubeBias "sample_texture_cube_bias" (texture: TextureCube, sampler: Sampler, direction: Float3, bias: Float) -> Float4, cost 28 {
+        varying [PIXEL]; wgsl "textureSampleBias(#0, #1, #2, #3)"
+    }
+    /// `sample_texture_cube`, with the mip level chosen from the given derivatives.
+    SampleTextureCubeGrad "sample_texture_cube_grad" (texture: TextureCube, sampler: Sampler, direction: Float3, ddx: Float3, ddy: Float3) -> Float4, cost 36 {
+        varying [VERTEX]; wgsl "textureSampleGrad(#0, #1, #2, #3, #4)"
+    }
+    /// The unfiltered texel in a column and row, which are rounded down and held inside the image.
+    LoadTexture2D "load_texture2d" (texture: Texture2d, texel: Float2) -> Float4, cost 20 {
+        varying [VERTEX]; wgsl "@load2d(#0, #1)"
+    }
+    /// The same of the nearest layer.
+    LoadTexture2DArray "load_texture2d_array" (texture: Texture2dArray, texel: Float2, layer: Float) -> Float4, cost 22 {
+        varying [VERTEX]; wgsl "@load2d_array(#0, #1, #2)"
+    }
+    /// The same of a volume.
+    LoadTexture3D "load_texture3d" (texture: Texture3d, texel: Float3) -> Float4, cost 22 {
+        varying [VERTEX]; wgsl "@load3d(#0, #1)"
+    }
+    /// The width and height in texels. With no image bound, every size is 1.
+    Texture2DSize "texture2d_size" (texture: Texture2d) -> Float2, cost 4 {
+        varying [VERTEX]; wgsl "vec2f(textureDimensions(#0))"
+    }
+    /// The width, the height and the number of layers.
+    Texture2DArraySize "texture2d_array_size" (texture: Texture2dArray) -> Float3, cost 4 {
+        varying [VERTEX]; wgsl "vec3f(vec3u(textureDimensions(#0), textureNumLayers(#0)))"
+    }
+    /// The width, the height and the number of slices.
+    Texture3DSize "texture3d_size" (texture: Texture3d) -> Float3, cost 4 {
+        varying [VERTEX]; wgsl "vec3f(textureDimensions(#0))"
+    }
+    /// The width and height of a face.
+    TextureCubeSize "texture_cube_size" (texture: TextureCube) -> Float2, cost 4 {
+        varying [VERTEX]; wgsl "vec2f(textureDimensions(#0))"
+    }
     /// The change towards the next pixel to the right.
     Ddx "ddx" (x: Wide) -> Same, cost 4 { varying [PIXEL]; wgsl "dpdx(#0)" }
     /// The change towards the next pixel down.

@@ -27,7 +27,9 @@ impl Gpu {
                  libvulkan1 mesa-vulkan-drivers`, or `dnf install vulkan-loader mesa-vulkan-drivers`",
             )
         })?;
-        let welcome = wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::PIPELINE_CACHE;
+        let welcome = wgpu::Features::FLOAT32_FILTERABLE
+            | wgpu::Features::PIPELINE_CACHE
+            | wgpu::Features::TEXTURE_COMPRESSION_BC;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & welcome,
             required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),

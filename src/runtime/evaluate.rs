@@ -1,6 +1,6 @@
 //! Running the generated WGSL at points, to compare it with the CPU.
 
-use super::mipmaps::Levels;
+use super::upload::Levels;
 use super::{Pass, Runtime, bindings, bytes_of, canvas, device};
 use crate::backend::cpu::{Evaluator, Point};
 use crate::diagnostic::{Diagnostic, Error};
@@ -17,7 +17,7 @@ const TARGET: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
 impl Runtime {
     /// The results of an instance's shader at each point, in the order of [`Program::results`].
-    /// Like the CPU back end it samples the first mip level.
+    /// Like the CPU back end it samples the first mip level, unless an op names another.
     pub fn evaluate(
         &mut self,
         instance: &Instance,
@@ -48,10 +48,10 @@ impl Runtime {
         );
         let pipeline = self.pipeline(instance.variant(), pass)?;
 
-        let (uniforms, material) = bindings::create(self, instance, Levels::First)?;
+        let material = bindings::create(self, instance, Levels::First)?;
         let mut flushed = instance.clone();
         flushed.flush();
-        self.write(&uniforms, flushed.uniforms())?;
+        self.write(&material.buffer, flushed.uniforms())?;
 
         let mut rows = Vec::with_capacity(points.len());
         for points in points.chunks(BATCH) {
@@ -64,7 +64,7 @@ impl Runtime {
             let bytes =
                 self.run_batch(points, &corners, types.len(), &layout, |pass, points| {
                     pass.set_pipeline(&pipeline);
-                    pass.set_bind_group(material_group, &material, &[]);
+                    pass.set_bind_group(material_group, &material.bind_group, &[]);
                     pass.set_bind_group(free_group, points, &[]);
                 })?;
             let results = bytes.as_chunks::<RESULT_BYTES>().0.chunks(types.len());

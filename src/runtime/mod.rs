@@ -34,12 +34,12 @@ mod device;
 mod driver_cache;
 mod evaluate;
 mod mesh;
-mod mipmaps;
 mod pipelines;
 mod preview;
 mod scene;
 mod state;
 mod textures;
+mod upload;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -53,10 +53,11 @@ pub use preview::{PreviewOptions, Previewer, Shape};
 pub use scene::{Camera, Object, Scene};
 pub use wgpu;
 
+use crate::backend::wgsl::Layout;
 use crate::compile::Variant;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::images::Image;
-use crate::material::TextureEncoding;
+use crate::images::{Decoder, Image, Loaded, Stack};
+use crate::material::{TextureEncoding, TextureShape};
 use crate::source::Resolver;
 use driver_cache::DriverCache;
 use pipelines::Pipelines;
@@ -69,6 +70,8 @@ pub struct Runtime {
     queue: wgpu::Queue,
     pipelines: Pipelines,
     textures: Textures,
+    /// The stages that see every binding of a material, besides those that its shader needs.
+    stages: wgpu::ShaderStages,
 }
 
 /// What an instance is drawn with in one pass.
@@ -93,13 +96,15 @@ impl Draw {
 
 impl Runtime {
     /// A runtime on the host's device. It needs no optional feature, but float images keep all
-    /// their bits only with `FLOAT32_FILTERABLE`.
+    /// their bits only with `FLOAT32_FILTERABLE`, and blocks stay compressed only with
+    /// `TEXTURE_COMPRESSION_BC`.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Runtime {
         Runtime {
             device: device.clone(),
             queue: queue.clone(),
             pipelines: Pipelines::new(),
             textures: Textures::new(device, queue),
+            stages: wgpu::ShaderStages::NONE,
         }
     }
 
@@ -141,6 +146,23 @@ impl Runtime {
         self
     }
 
+    /// Makes the materials' bind groups visible to these stages too, such as a compute shader
+    /// that shades a visibility buffer. Call it before anything is drawn.
+    pub fn with_stages(mut self, stages: wgpu::ShaderStages) -> Runtime {
+        self.stages = stages;
+        self
+    }
+
+    /// The layout of a material's bind group in this runtime, for a pipeline of the host's own.
+    pub fn bind_group_layout(&self, layout: &Layout) -> wgpu::BindGroupLayout {
+        bindings::layout_for(&self.device, layout, self.stages)
+    }
+
+    /// Uploads what has changed in `instance`, and gives the bind group of that layout.
+    pub fn bind_group(&mut self, instance: &mut GpuInstance) -> Result<wgpu::BindGroup, Error> {
+        Ok(instance.synchronize(self)?)
+    }
+
     /// Registers a pass. Equal passes get one id, and share their pipelines.
     pub fn add_pass(&mut self, pass: Pass) -> PassId {
         self.pipelines.add_pass(pass)
@@ -165,7 +187,9 @@ impl Runtime {
         variant: &Variant,
         pass: PassId,
     ) -> Result<wgpu::RenderPipeline, Error> {
-        Ok(self.pipelines.get(&self.device, variant, pass)?)
+        Ok(self
+            .pipelines
+            .get(&self.device, variant, pass, self.stages)?)
     }
 
     /// The number of pipelines created so far.
@@ -179,8 +203,13 @@ impl Runtime {
         image: &Image,
         encoding: TextureEncoding,
     ) -> Result<wgpu::TextureView, Error> {
+        let stack = Stack::uniform(TextureShape::Flat, Arc::new(image.clone()));
+        let decoder = match encoding {
+            TextureEncoding::Linear => Decoder::Nothing,
+            TextureEncoding::Srgb => Decoder::Format,
+        };
         Ok(device::checked(&self.device, || {
-            self.textures.upload(image, encoding, mipmaps::Levels::All)
+            (self.textures).upload(Loaded::Images(stack), decoder, upload::Levels::All)
         })?)
     }
 
@@ -195,6 +224,12 @@ impl Runtime {
     /// the file read again, which is how an edited image is reloaded.
     pub fn forget_texture(&mut self, path: impl AsRef<Path>) {
         self.textures.forget(path.as_ref());
+    }
+
+    /// Frees the pipelines and the loaded textures that no [`GpuInstance`] was last prepared
+    /// with, prewarmed pipelines included, and gives their number. Inserted textures stay.
+    pub fn free_unused(&mut self) -> usize {
+        self.pipelines.free_unused() + self.textures.free_unused()
     }
 
     /// The warnings since the last call: images that are missing, unreadable or too large.

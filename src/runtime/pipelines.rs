@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::{Arc, Weak};
 
 use super::state::State;
-use super::{DriverCache, bind_group_layout, device};
+use super::{DriverCache, bindings, device};
 use crate::backend::wgsl::{Shader, ShaderHash, coverage};
 use crate::compile::Variant;
 use crate::diagnostic::{Code, Diagnostic};
@@ -103,6 +104,8 @@ pub(super) struct Pipelines {
     passes: Vec<Pass>,
     /// A failure is kept too, or it would be compiled again in every frame.
     made: HashMap<Key, Result<wgpu::RenderPipeline, Diagnostic>>,
+    /// Instances hold the other end.
+    claims: HashMap<(ShaderHash, State), Weak<()>>,
 }
 
 impl Pipelines {
@@ -112,6 +115,7 @@ impl Pipelines {
             runtime: Revision::next(),
             passes: Vec::new(),
             made: HashMap::new(),
+            claims: HashMap::new(),
         }
     }
 
@@ -131,11 +135,32 @@ impl Pipelines {
         self.made.values().flatten().count()
     }
 
+    /// While it is held, the variant's pipelines count as used.
+    pub fn claim(&mut self, variant: &Variant) -> Arc<()> {
+        let key = (
+            variant.shader().hash(),
+            State::new(variant.ir().properties()),
+        );
+        let known = self.claims.entry(key).or_default();
+        let claim = known.upgrade().unwrap_or_default();
+        *known = Arc::downgrade(&claim);
+        claim
+    }
+
+    /// Drops the pipelines that nothing claims, and counts them.
+    pub fn free_unused(&mut self) -> usize {
+        let before = self.len();
+        self.claims.retain(|_, claim| claim.strong_count() > 0);
+        (self.made).retain(|key, _| self.claims.contains_key(&(key.shader, key.state)));
+        before - self.len()
+    }
+
     pub fn get(
         &mut self,
         device: &wgpu::Device,
         variant: &Variant,
         pass: PassId,
+        stages: wgpu::ShaderStages,
     ) -> Result<wgpu::RenderPipeline, Diagnostic> {
         let (shader, properties) = (variant.shader(), variant.ir().properties());
         let key = Key {
@@ -150,7 +175,7 @@ impl Pipelines {
             ));
         }
         let cache = self.driver_cache.as_ref().map(|driver| &driver.cache);
-        let create = || create(device, &self.passes[pass.index], shader, key, cache);
+        let create = || create(device, &self.passes[pass.index], shader, key, stages, cache);
         self.made.entry(key).or_insert_with(create).clone()
     }
 }
@@ -160,6 +185,7 @@ fn create(
     pass: &Pass,
     shader: &Shader,
     key: Key,
+    stages: wgpu::ShaderStages,
     cache: Option<&wgpu::PipelineCache>,
 ) -> Result<wgpu::RenderPipeline, Diagnostic> {
     let group = shader.layout().material_group;
@@ -193,7 +219,10 @@ fn create(
     device::checked(device, || {
         let groups = pass
             .clone()
-            .with_group(group, &bind_group_layout(device, shader.layout()))
+            .with_group(
+                group,
+                &bindings::layout_for(device, shader.layout(), stages),
+            )
             .groups;
         let bind_group_layouts = &Vec::from_iter(groups.iter().map(Option::as_ref));
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {

@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use super::mipmaps::Level;
 use super::{Camera, Canvas, Gpu, GpuInstance, Mesh, Object, Runtime, Scene};
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::images::{Image, Texels, check_size};
+use crate::images::{Image, Level, Texels, check_size};
 use crate::instance::Instance;
 use crate::material::Domain;
 use crate::named_enum::named_enum;
@@ -99,9 +98,7 @@ impl Previewer {
         for (at, instance) in instances.iter().enumerate() {
             let lighting = (!options.flat).then_some(include_str!("lighting.wgsl"));
             canvas.draw(self.stage(instance, &canvas, options, lighting)?)?;
-            let tile = Level::half_of(&canvas.read()?, true)
-                .expect("the canvas has four pixels")
-                .to_u8(true);
+            let tile = Level::half_of(&canvas.read()?, true).to_u8(true);
             let rows = sheet.chunks_mut(width as usize).skip(at / columns * size);
             let places = rows.flat_map(|row| &mut row[at % columns * size..][..size]);
             places

@@ -1,28 +1,41 @@
 //! Textures and samplers, each made once.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use twox_hash::XxHash3_128;
-use wgpu::TextureFormat;
 
-use super::device;
-use super::mipmaps::{Level, Levels};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::images::{Image, Texels};
+use super::upload::{Levels, Uploader};
+use crate::diagnostic::Diagnostic;
+use crate::images::{Decoder, Image, Loaded, Stack, Texels};
 use crate::instance::{Instance, Revision};
 use crate::material::{
-    AddressMode, Filter, ParameterIndex, ParameterKind, Sampler, Texture, TextureEncoding,
+    AddressMode, Filter, ParameterIndex, ParameterKind, Sampler, Texture, TextureShape,
 };
 use crate::source::{FileSystem, Resolver};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 enum Origin {
-    File(PathBuf),
+    Files(Vec<PathBuf>),
     Embedded(u128),
+    /// The fallback texel alone.
+    Nowhere,
 }
+
+/// All that decides what is uploaded.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Key {
+    origin: Origin,
+    shape: TextureShape,
+    decoder: Decoder,
+    levels: Levels,
+    /// The bits of the fallback texel, if it can end up in the texture.
+    fallback: Option<[u32; 4]>,
+}
+
+/// A texture whose users are counted.
+pub(super) type Shared = Arc<wgpu::TextureView>;
 
 pub(super) struct Textures {
     device: wgpu::Device,
@@ -30,11 +43,10 @@ pub(super) struct Textures {
     pub resolver: Arc<dyn Resolver>,
     pub warnings: Vec<Diagnostic>,
     /// `None` for an image that could not be read, so that it is warned about once.
-    loaded: HashMap<(Origin, TextureEncoding, Levels), Option<wgpu::TextureView>>,
+    loaded: HashMap<Key, Option<Shared>>,
     inserted: HashMap<PathBuf, wgpu::TextureView>,
     /// Changes whenever a path comes to stand for another texture.
     revision: Revision,
-    fallbacks: HashMap<[u32; 4], wgpu::TextureView>,
     samplers: HashMap<(Sampler, Levels), wgpu::Sampler>,
 }
 
@@ -57,7 +69,6 @@ impl Textures {
             loaded: HashMap::new(),
             inserted: HashMap::new(),
             revision: Revision::next(),
-            fallbacks: HashMap::new(),
             samplers: HashMap::new(),
         }
     }
@@ -68,8 +79,8 @@ impl Textures {
     }
 
     pub fn forget(&mut self, path: &Path) {
-        let forgotten = Origin::File(path.to_owned());
-        self.loaded.retain(|(origin, ..), _| *origin != forgotten);
+        let reads = |key: &Key| matches!(&key.origin, Origin::Files(paths) if paths.iter().any(|own| own == path));
+        self.loaded.retain(|key, _| !reads(key));
         self.inserted.remove(path);
         self.revision = Revision::next();
     }
@@ -78,164 +89,89 @@ impl Textures {
         self.revision
     }
 
-    /// The texture for a parameter: the host's, the image, or else the fallback texel.
-    pub fn view(
-        &mut self,
-        instance: &Instance,
-        index: ParameterIndex,
-        levels: Levels,
-    ) -> wgpu::TextureView {
+    /// Drops the textures that only this cache holds, and counts them.
+    pub fn free_unused(&mut self) -> usize {
+        let is_unused = |view: &Shared| Arc::strong_count(view) == 1;
+        let unused = self
+            .loaded
+            .extract_if(|_, view| view.as_ref().is_some_and(is_unused));
+        unused.count()
+    }
+
+    /// The texture for a parameter: the host's, the images, or else the fallback texel.
+    pub fn view(&mut self, instance: &Instance, index: ParameterIndex, levels: Levels) -> Shared {
         let parameter = &instance.material().parameters()[index.index()];
         let ParameterKind::Texture(texture) = &parameter.kind else {
             unreachable!("a layout binds only texture parameters as textures");
         };
-        let path = instance.image(&parameter.name);
-        match path.as_ref().and_then(|path| self.inserted.get(path)) {
-            Some(view) => view.clone(),
-            None => self
-                .load(texture, path, levels)
-                .unwrap_or_else(|| self.fallback(texture.fallback)),
+        let paths = instance.images(&parameter.name);
+        if let [path] = &paths[..]
+            && let Some(view) = self.inserted.get(path)
+        {
+            return Arc::new(view.clone());
         }
+        self.load(texture, paths, levels)
+            .unwrap_or_else(|| self.fallback(texture))
     }
 
-    fn load(
-        &mut self,
-        texture: &Texture,
-        path: Option<PathBuf>,
-        levels: Levels,
-    ) -> Option<wgpu::TextureView> {
-        let origin = match path {
-            Some(path) => Origin::File(path),
-            None => Origin::Embedded(XxHash3_128::oneshot(texture.embedded.as_ref()?)),
+    fn load(&mut self, texture: &Texture, paths: Vec<PathBuf>, levels: Levels) -> Option<Shared> {
+        let key = Key {
+            origin: match paths[..] {
+                [] => Origin::Embedded(XxHash3_128::oneshot(texture.embedded.as_ref()?)),
+                _ => Origin::Files(paths.clone()),
+            },
+            shape: texture.shape,
+            decoder: Decoder::of(texture),
+            levels,
+            fallback: (texture.shape != TextureShape::Flat)
+                .then(|| texture.fallback.map(f32::to_bits)),
         };
-        let key = (origin, texture.encoding, levels);
         if let Some(known) = self.loaded.get(&key) {
             return known.clone();
         }
-        let image = match &key.0 {
-            Origin::File(path) => {
-                let replaced = Texture {
-                    embedded: None,
-                    ..texture.clone().with_file(path.to_string_lossy())
-                };
-                Image::load(&replaced, Path::new(""), &*self.resolver)
-            }
-            Origin::Embedded(_) => Image::load(texture, Path::new(""), &*self.resolver),
-        };
-        let image = image
-            .map_err(|warning| self.warnings.push(warning))
-            .ok()
-            .flatten();
-        let view = image.map(|image| self.upload(&image, texture.encoding, levels));
+        let loaded = Loaded::read(texture, &paths, &*self.resolver, &mut self.warnings);
+        let view = loaded.map(|loaded| Arc::new(self.upload(loaded, key.decoder, levels)));
         self.loaded.insert(key, view.clone());
         view
     }
 
-    fn fallback(&mut self, texel: [f32; 4]) -> wgpu::TextureView {
-        let key = texel.map(f32::to_bits);
-        if !self.fallbacks.contains_key(&key) {
-            let format = self.float_format();
-            let bytes = Level {
-                size: [1, 1],
-                texels: vec![texel],
-            }
-            .bytes(format);
-            let view = self.create(format, &[([1, 1], bytes.into())]);
-            self.fallbacks.insert(key, view);
+    fn fallback(&mut self, texture: &Texture) -> Shared {
+        let key = Key {
+            origin: Origin::Nowhere,
+            shape: texture.shape,
+            decoder: Decoder::Nothing,
+            levels: Levels::First,
+            fallback: Some(texture.fallback.map(f32::to_bits)),
+        };
+        if let Some(Some(known)) = self.loaded.get(&key) {
+            return known.clone();
         }
-        self.fallbacks[&key].clone()
-    }
-
-    fn float_format(&self) -> TextureFormat {
-        if self
-            .device
-            .features()
-            .contains(wgpu::Features::FLOAT32_FILTERABLE)
-        {
-            TextureFormat::Rgba32Float
-        } else {
-            TextureFormat::Rgba16Float
-        }
+        let texel = Image::new(1, 1, Texels::F32(vec![texture.fallback])).expect("it is one texel");
+        let stack = Stack::uniform(texture.shape, texel.into());
+        let view = Arc::new(self.upload(Loaded::Images(stack), key.decoder, key.levels));
+        self.loaded.insert(key, Some(view.clone()));
+        view
     }
 
     pub fn upload(
         &mut self,
-        image: &Image,
-        encoding: TextureEncoding,
+        loaded: Loaded,
+        decoder: Decoder,
         levels: Levels,
     ) -> wgpu::TextureView {
-        let srgb = encoding == TextureEncoding::Srgb;
-        let (format, first) = match image.texels() {
-            Texels::U8(texels) if srgb => {
-                (TextureFormat::Rgba8UnormSrgb, texels.as_flattened().into())
-            }
-            Texels::U8(texels) => (TextureFormat::Rgba8Unorm, texels.as_flattened().into()),
-            _ => (
-                self.float_format(),
-                Level::of(image, srgb).bytes(self.float_format()).into(),
-            ),
+        let mut uploader = Uploader {
+            device: &self.device,
+            queue: &self.queue,
+            warnings: &mut self.warnings,
+            decoder,
+            levels,
         };
-        let size @ [width, height] = [image.width(), image.height()];
-        let smaller = std::iter::once_with(|| Level::half_of(image, srgb))
-            .flat_map(|half| std::iter::successors(half, Level::halved));
-        let chain = std::iter::once((size, first))
-            .chain(smaller.map(|level| (level.size, level.bytes(format).into())));
-
-        let limit = self.device.limits().max_texture_dimension_2d;
-        if width.max(height) > limit {
-            let message = format!(
-                "an image of {width} by {height} is scaled down, since the device takes at most {limit} texels a side"
-            );
-            self.warnings
-                .push(Diagnostic::warning(Code::Image, message));
-        }
-        let fitting = chain.skip_while(|(size, _)| size[0].max(size[1]) > limit);
-        let count = if levels == Levels::First {
-            1
-        } else {
-            usize::MAX
-        };
-        self.create(format, &Vec::from_iter(fitting.take(count)))
-    }
-
-    fn create(
-        &self,
-        format: TextureFormat,
-        levels: &[([u32; 2], Cow<'_, [u8]>)],
-    ) -> wgpu::TextureView {
-        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-        let texture = device::texture(
-            &self.device,
-            levels[0].0,
-            levels.len() as u32,
-            format,
-            usage,
-        );
-        for (mip_level, ([_, height], bytes)) in (0..).zip(levels) {
-            // Unlike a copy between resources, `write_texture` takes rows of any length.
-            let rows = wgpu::TexelCopyBufferLayout {
-                bytes_per_row: Some(bytes.len() as u32 / height),
-                ..Default::default()
-            };
-            let target = wgpu::TexelCopyTextureInfo {
-                mip_level,
-                ..texture.as_image_copy()
-            };
-            self.queue.write_texture(
-                target,
-                bytes,
-                rows,
-                texture
-                    .size()
-                    .mip_level_size(mip_level, wgpu::TextureDimension::D2),
-            );
-        }
-        texture.create_view(&Default::default())
+        uploader.upload(loaded)
     }
 
     pub fn sampler(&mut self, mut sampler: Sampler, levels: Levels) -> wgpu::Sampler {
         if levels == Levels::First {
-            sampler.min_filter = sampler.mag_filter;
+            (sampler.min_filter, sampler.anisotropy) = (sampler.mag_filter, 1);
         }
         let address = |mode| match mode {
             AddressMode::Repeat => wgpu::AddressMode::Repeat,
@@ -249,6 +185,8 @@ impl Textures {
         let descriptor = wgpu::SamplerDescriptor {
             address_mode_u: address(sampler.address_u),
             address_mode_v: address(sampler.address_v),
+            address_mode_w: address(sampler.address_w),
+            anisotropy_clamp: sampler.anisotropy.into(),
             mag_filter: filter(sampler.mag_filter),
             min_filter: filter(sampler.min_filter),
             mipmap_filter: match sampler.mipmap_filter {

@@ -22,6 +22,7 @@ mod batch;
 mod point;
 mod sample;
 mod tape;
+mod texture;
 mod values;
 
 use std::sync::Arc;
@@ -30,14 +31,16 @@ use fearless_simd::Level;
 use smallvec::SmallVec;
 
 pub use point::Point;
+#[cfg(feature = "gpu")]
+pub(crate) use texture::sampled_at_a_level;
 pub use values::Values;
 
 use super::Backend;
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::images::Image;
+use crate::images::{Decoder, Image, Stack};
 use crate::ir::{InstructionKind, Program};
-use crate::material::{Parameter, ParameterKind};
-use crate::value::{Rate, Type, Value};
+use crate::material::{Parameter, ParameterIndex, ParameterKind, Sampler, Texture};
+use crate::value::{Rate, Value};
 use batch::{BATCH, Batch, Column};
 use tape::{Action, Tape};
 
@@ -63,7 +66,7 @@ pub struct Evaluator {
     /// By instruction: its value, if that is the same at all points.
     uniforms: Vec<Option<Value>>,
     /// By parameter.
-    images: Vec<Option<Arc<Image>>>,
+    images: Vec<Option<Stack>>,
     step: f32,
     level: Level,
 }
@@ -97,20 +100,49 @@ impl Evaluator {
         Ok(())
     }
 
-    /// Binds an image to a texture parameter. Without one, samples give the fallback texel.
+    /// Binds an image to a texture parameter, as its only layer or on each of its faces. Without
+    /// one, samples give the fallback texel.
     pub fn set_image(&mut self, name: &str, image: impl Into<Arc<Image>>) -> Result<(), Error> {
-        let index = Parameter::require(self.program.parameters(), name)?.index();
-        match self.program.parameters[index].ty() {
-            Type::Texture2d => self.images[index] = Some(image.into()),
-            ty => {
-                return Err(Diagnostic::error(
-                    Code::TypeMismatch,
-                    format!("`{name}` is {ty}, and cannot be an image"),
-                )
-                .into());
-            }
-        }
+        let (index, texture) = self.texture(name)?;
+        self.bind(index, Stack::uniform(texture.shape, image.into()));
         Ok(())
+    }
+
+    /// Binds an image for each layer, slice or face. All are scaled to the size of the largest.
+    pub fn set_images(
+        &mut self,
+        name: &str,
+        images: impl IntoIterator<Item = impl Into<Arc<Image>>>,
+    ) -> Result<(), Error> {
+        let (index, texture) = self.texture(name)?;
+        let images = Vec::from_iter(images.into_iter().map(|image| Some(image.into())));
+        texture.shape.check_count(name, images.len())?;
+        self.bind(index, Stack::new(texture, images)?);
+        Ok(())
+    }
+
+    fn texture(&self, name: &str) -> Result<(ParameterIndex, &Texture), Diagnostic> {
+        let index = Parameter::require(self.program.parameters(), name)?;
+        let parameter = &self.program.parameters[index.index()];
+        let ParameterKind::Texture(texture) = &parameter.kind else {
+            let message = format!("`{name}` is {}, and cannot be an image", parameter.ty());
+            return Err(Diagnostic::error(Code::TypeMismatch, message));
+        };
+        Ok((index, texture))
+    }
+
+    fn bind(&mut self, index: ParameterIndex, mut stack: Stack) {
+        if texture::sampled_at_a_level(&self.program).any(|own| own == index) {
+            stack = stack.mipmapped(Decoder::of(self.bound(index).0));
+        }
+        self.images[index.index()] = Some(stack);
+    }
+
+    fn bound(&self, index: ParameterIndex) -> (&Texture, Option<&Stack>) {
+        match &self.program.parameters[index.index()].kind {
+            ParameterKind::Texture(texture) => (texture, self.images[index.index()].as_ref()),
+            _ => unreachable!("a program is well typed"),
+        }
     }
 
     /// Loads the image of each texture that is sampled and has none yet; files are relative to
@@ -124,19 +156,28 @@ impl Evaluator {
     ) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         let mut loaded = std::collections::HashMap::new();
-        for step in &self.tape.steps {
-            if let Action::Sample { texture: index, .. } = step.action
-                && let ParameterKind::Texture(texture) =
-                    &self.program.parameters[index.index()].kind
-                && let image @ None = &mut self.images[index.index()]
-            {
-                let entry =
-                    loaded.entry((&texture.file, texture.embedded.as_ref().map(Arc::as_ptr)));
-                image.clone_from(entry.or_insert_with(|| {
-                    let image = Image::load(texture, folder, resolver)
-                        .map_err(|warning| warnings.push(warning));
-                    image.ok().flatten().map(Arc::new)
-                }));
+        let read = self.tape.steps.iter().filter_map(|step| match step.action {
+            Action::Sample { texture, .. } | Action::Read { texture, .. } => Some(texture),
+            _ => None,
+        });
+        for index in Vec::from_iter(read) {
+            let (texture, None) = self.bound(index) else {
+                continue;
+            };
+            let paths = texture.paths(folder);
+            // Layers are made to fit each other by way of the texture's encoding and fallback.
+            let layered = (texture.shape != crate::TextureShape::Flat).then_some(index);
+            let key = (
+                paths.clone(),
+                texture.embedded.as_ref().map(Arc::as_ptr),
+                layered,
+            );
+            let stack = loaded.entry(key).or_insert_with(|| {
+                crate::images::Loaded::read(texture, &paths, resolver, &mut warnings)
+                    .map(|loaded| loaded.decoded())
+            });
+            if let Some(stack) = stack {
+                self.bind(index, stack.clone());
             }
         }
         warnings
@@ -184,7 +225,12 @@ impl Evaluator {
     }
 
     fn run(&self, points: &[Point], columns: &mut [Column], planes: &mut [Vec<f32>]) {
-        let parameters = self.program.parameters();
+        let settings = |sampler: ParameterIndex| -> Sampler {
+            match self.program.parameters[sampler.index()].kind {
+                ParameterKind::Sampler(sampler) => sampler,
+                _ => unreachable!("a program is well typed"),
+            }
+        };
         for step in &self.tape.steps {
             let batch = Batch {
                 level: self.level,
@@ -201,16 +247,22 @@ impl Evaluator {
                 Action::Transform(op) => batch.transform(op, points),
                 Action::Call(op) => op.run(batch),
                 Action::Sample { texture, sampler } => {
-                    let image = self.images[texture.index()].as_deref();
-                    match (
-                        &parameters[texture.index()].kind,
-                        &parameters[sampler.index()].kind,
-                    ) {
-                        (ParameterKind::Texture(texture), &ParameterKind::Sampler(sampler)) => {
-                            batch.sample(texture, image, sampler)
-                        }
-                        _ => unreachable!("a program is well typed"),
-                    }
+                    let (texture, stack) = self.bound(texture);
+                    let image = stack.map(|stack| &*stack.levels()[0][0]);
+                    batch.sample(texture, image, settings(sampler))
+                }
+                Action::Read {
+                    access,
+                    texture,
+                    sampler,
+                } => {
+                    let (texture, stack) = self.bound(texture);
+                    batch.read(
+                        access,
+                        texture,
+                        stack,
+                        sampler.map(settings).unwrap_or_default(),
+                    )
                 }
                 Action::Difference(apart) => batch.difference(apart.into()),
                 Action::Emit(plane) => {

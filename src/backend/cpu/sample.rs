@@ -12,7 +12,41 @@ use crate::op::{color, math};
 static SRGB_BYTES: LazyLock<[f32; 256]> =
     LazyLock::new(|| array::from_fn(|byte| color::srgb_to_linear(byte as f32 / 255.0)));
 
-/// Along one axis, the two texels that each point lies between, and the weight of the second.
+/// Along one axis, the two texels that a point lies between, and the weight of the second.
+pub(super) struct Tap {
+    pub first: u32,
+    pub second: u32,
+    pub weight: f32,
+}
+
+impl Tap {
+    #[inline(always)]
+    pub fn new(x: f32, size: u32, address: AddressMode, filter: Filter) -> Tap {
+        let (last, linear) = (size as i32 - 1, filter == Filter::Linear);
+        // Past an edge, only a repeating image reads the other side.
+        let (before, after) = if address == AddressMode::Repeat {
+            (last, 0)
+        } else {
+            (0, last)
+        };
+        let mirrored = (x - 2.0 * (x * 0.5).round_ties_even()).abs();
+        let x = match address {
+            AddressMode::Repeat => x - x.floor(),
+            AddressMode::Mirror => mirrored,
+            AddressMode::Clamp => x,
+        };
+        // This also makes a number of NaN.
+        let x = math::saturate(x) * size as f32 - if linear { 0.5 } else { 0.0 };
+        let index = math::whole_to_int(x.floor());
+        Tap {
+            first: if index < 0 { before } else { index.min(last) } as u32,
+            second: if index >= last { after } else { index + 1 } as u32,
+            weight: x - x.floor(),
+        }
+    }
+}
+
+/// A [`Tap`] for each point of a batch.
 struct Taps {
     first: [u32; BATCH],
     second: [u32; BATCH],
@@ -27,26 +61,10 @@ impl Taps {
             second: [0; BATCH],
             weight: [0.0; BATCH],
         };
-        let (last, linear) = (size as i32 - 1, filter == Filter::Linear);
-        // Past an edge, only a repeating image reads the other side.
-        let (before, after) = if address == AddressMode::Repeat {
-            (last, 0)
-        } else {
-            (0, last)
-        };
         for (at, &x) in coordinates.iter().enumerate() {
-            let mirrored = (x - 2.0 * (x * 0.5).round_ties_even()).abs();
-            let x = match address {
-                AddressMode::Repeat => x - x.floor(),
-                AddressMode::Mirror => mirrored,
-                AddressMode::Clamp => x,
-            };
-            // This also makes a number of NaN.
-            let x = math::saturate(x) * size as f32 - if linear { 0.5 } else { 0.0 };
-            let index = math::whole_to_int(x.floor());
-            taps.first[at] = if index < 0 { before } else { index.min(last) } as u32;
-            taps.second[at] = if index >= last { after } else { index + 1 } as u32;
-            taps.weight[at] = x - x.floor();
+            let tap = Tap::new(x, size, address, filter);
+            (taps.first[at], taps.second[at], taps.weight[at]) =
+                (tap.first, tap.second, tap.weight);
         }
         taps
     }

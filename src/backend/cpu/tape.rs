@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 use crate::ir::{Instruction, InstructionKind, Program, ValueId};
 use crate::material::ParameterIndex;
 use crate::op::Op;
-use crate::value::Rate;
+use crate::op::texture::Access;
+use crate::value::{Rate, Type};
 
 /// While lowering, a lane that is written once. On the finished tape, a column.
 pub(super) type Slot = u32;
@@ -27,9 +28,16 @@ pub(super) enum Action {
     Transform(Op),
     /// A lanewise op takes one input for each argument, and other ops take four.
     Call(Op),
+    /// Filters the first level of one image.
     Sample {
         texture: ParameterIndex,
         sampler: ParameterIndex,
+    },
+    /// Any other op on a texture.
+    Read {
+        access: Access,
+        texture: ParameterIndex,
+        sampler: Option<ParameterIndex>,
     },
     /// The difference between the points of a quad that lie this far apart in the batch.
     Difference(u8),
@@ -142,6 +150,36 @@ impl Lowering<'_> {
         array::from_fn(|lane| if lane < width { lanes[lane] } else { ZERO })
     }
 
+    fn read(&mut self, access: Access, operands: &[ValueId], arguments: &[[Slot; 4]]) -> [Slot; 4] {
+        let parameter = |at: usize| match self.program[*operands.get(at)?].kind() {
+            InstructionKind::LoadParameter(index) => Some(index),
+            _ => None,
+        };
+        let texture = parameter(0).expect("only a parameter has the type of a texture");
+        let sampler = parameter(1).filter(|_| access != Access::Load);
+        let ty = self.program[operands[0]].ty();
+        let rest = &arguments[1 + usize::from(sampler.is_some())..];
+        let mut inputs = rest.first().copied().unwrap_or([ZERO; 4]);
+        match (access, sampler) {
+            (Access::Level, _) => inputs[3] = rest[rest.len() - 1][0],
+            (_, Some(sampler)) if ty == Type::Texture2d => {
+                return self.push(Action::Sample { texture, sampler }, [inputs[0], inputs[1]]);
+            }
+            _ => {}
+        }
+        if ty == Type::Texture2dArray && access != Access::Size {
+            inputs[2] = rest[1][0];
+        }
+        self.push(
+            Action::Read {
+                access,
+                texture,
+                sampler,
+            },
+            inputs,
+        )
+    }
+
     fn lower(&mut self, instruction: &Instruction) -> [Slot; 4] {
         let (program, operands) = (self.program, instruction.operands());
         let arguments: SmallVec<[[Slot; 4]; 5]> =
@@ -183,16 +221,7 @@ impl Lowering<'_> {
             Op::Ddx => each_lane(Action::Difference(1)),
             Op::Ddy => each_lane(Action::Difference(2)),
             _ if op.is_input() => self.push(Action::Load(op), []),
-            _ if op.is_sample() => {
-                let [texture, sampler] = [0, 1].map(|at| match program[operands[at]].kind() {
-                    InstructionKind::LoadParameter(index) => index,
-                    _ => unreachable!("only a parameter has the type of a texture or sampler"),
-                });
-                self.push(
-                    Action::Sample { texture, sampler },
-                    [arguments[2][0], arguments[2][1]],
-                )
-            }
+            _ if let Some(access) = op.access() => self.read(access, operands, &arguments),
             _ if op.is_lanewise() => each_lane(Action::Call(op)),
             _ => self.push(Action::Call(op), arguments.iter().flatten().copied()),
         }

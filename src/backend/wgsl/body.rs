@@ -202,7 +202,7 @@ impl<'a> Body<'a> {
                 self.text.literal(constant)
             }
             InstructionKind::LoadParameter(number) => match ty {
-                Type::Texture2d => self.text.push("material_texture").number(number.0),
+                _ if ty.is_texture() => self.text.push("material_texture").number(number.0),
                 Type::Sampler => self.text.push("material_sampler").number(number.0),
                 Type::Bool => self
                     .text

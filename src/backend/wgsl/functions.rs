@@ -240,7 +240,7 @@ pub(super) fn opacity(text: &mut Text, split: &Split, layout: &Layout) -> Option
         .iter()
         .chain(cutoff.map(|write| &pixel[write.operands[0].index()]));
     let binding = |load: &Instruction| match (load.kind, load.ty) {
-        (InstructionKind::LoadParameter(n), Type::Texture2d) => {
+        (InstructionKind::LoadParameter(n), ty) if ty.is_texture() => {
             Some(layout.textures[n.index()].binding)
         }
         (InstructionKind::LoadParameter(n), Type::Sampler) => {

@@ -7,6 +7,7 @@ use twox_hash::XxHash3_128;
 use super::{CompileOptions, Layout};
 use crate::ir::split::Split;
 use crate::ir::{Instruction, InstructionKind, Program};
+use crate::material::TextureShape;
 
 /// A 128-bit hash, shown as 32 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +41,14 @@ impl ShaderHash {
         for slot in &layout.slots {
             words.push(slot.ty as u32);
             words.push(slot.offset);
+        }
+        for texture in layout
+            .textures
+            .iter()
+            .filter(|x| x.shape != TextureShape::Flat)
+        {
+            words.push(texture.binding);
+            words.push(texture.shape as u32);
         }
         words.finish()
     }

@@ -2,7 +2,7 @@
 
 use super::{CompileOptions, ShaderHash};
 use crate::ir::split::Split;
-use crate::material::{ParameterIndex, Sampler};
+use crate::material::{Parameter, ParameterIndex, Sampler, TextureShape};
 use crate::value::Type;
 
 /// What a shader binds. Parameters that it does not use are absent.
@@ -41,7 +41,7 @@ impl Slot {
     }
 }
 
-/// A `texture_2d<f32>`.
+/// A texture of filterable floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TextureBinding {
@@ -49,6 +49,24 @@ pub struct TextureBinding {
     pub binding: u32,
     /// The parameter that describes it.
     pub parameter: ParameterIndex,
+    /// The dimension of its view.
+    pub shape: TextureShape,
+}
+
+impl TextureBinding {
+    /// `None` unless the parameter is one of these, and a texture.
+    pub(crate) fn new(
+        binding: u32,
+        parameter: ParameterIndex,
+        parameters: &[Parameter],
+    ) -> Option<TextureBinding> {
+        let shape = TextureShape::of(parameters.get(parameter.index())?.ty())?;
+        Some(TextureBinding {
+            binding,
+            parameter,
+            shape,
+        })
+    }
 }
 
 /// A filtering sampler.
@@ -100,7 +118,9 @@ impl Layout {
             uniform_size,
             slots,
             textures: textures
-                .map(|(&parameter, binding)| TextureBinding { binding, parameter })
+                .filter_map(|(&parameter, binding)| {
+                    TextureBinding::new(binding, parameter, &split.uniforms.parameters)
+                })
                 .collect(),
             samplers: samplers
                 .map(|(&(sampler, _), binding)| SamplerBinding { binding, sampler })

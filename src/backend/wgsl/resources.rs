@@ -6,6 +6,7 @@ use super::Layout;
 use super::text::{Text, type_name};
 use crate::ir::split::Split;
 use crate::ir::{InstructionKind, Program, ValueId};
+use crate::material::TextureShape;
 use crate::value::{Rate, Type};
 
 /// Declares the uniforms, textures and samplers. If `mapped`, returns the position of each slot's
@@ -48,7 +49,13 @@ pub(super) fn declare(text: &mut Text, split: &Split, layout: &Layout, mapped: b
         binding(text, group, texture.binding)
             .push(" material_texture")
             .number(number);
-        text.push(": texture_2d<f32>; // ").quoted(name).push("\n");
+        text.push(match texture.shape {
+            TextureShape::Flat => ": texture_2d<f32>; // ",
+            TextureShape::Array => ": texture_2d_array<f32>; // ",
+            TextureShape::Volume => ": texture_3d<f32>; // ",
+            TextureShape::Cube => ": texture_cube<f32>; // ",
+        });
+        text.quoted(name).push("\n");
     }
     for (number, sampler) in layout.samplers.iter().enumerate() {
         binding(text, group, sampler.binding)

@@ -95,7 +95,7 @@ pub(super) fn of(op: Op, position: usize) -> Passing {
         (Op::Worley2d | Op::Worley3d, _) => Steps,
         (Op::NormalDecode | Op::RgbToHsv | Op::HsvToRgb | Op::Ddx | Op::Ddy, _) => SignedSteps,
         (Op::Closure(_), _) => of_closure(op.argument_name(position)),
-        (_, 2) if op.is_sample() => Coordinate,
+        (_, 2) if op.argument_name(1) == Some("sampler") => Coordinate,
         _ if op.is_sample() => Steps,
         _ => Amplified,
     }

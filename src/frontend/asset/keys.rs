@@ -8,7 +8,8 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::json::Json;
 #[cfg(feature = "schema")]
 use crate::material::{
-    AddressMode, BlendMode, Cull, DepthTest, Filter, ShadingModel, TextureEncoding, TextureSemantic,
+    AddressMode, BlendMode, Cull, DepthTest, Filter, ShadingModel, TextureEncoding,
+    TextureSemantic, TextureShape,
 };
 
 macro_rules! records {
@@ -143,11 +144,13 @@ records! {
     /// A texture parameter.
     TextureKeys {
         /// The kind of parameter.
-        _type as "type": exactly("texture2d"),
+        _type as "type": one_of(TextureShape::ALL),
         /// The name to show in an editor.
         _label as "label": text(),
-        /// The image, relative to this file.
+        /// The image, relative to this file. A KTX2 or DDS file can hold any type of texture.
         file: text(),
+        /// In its place, the layers of an array, the slices of a volume, or the faces of a cube: +x, -x, +y, -y, +z, -z.
+        files: list_of(text()),
         /// What the texture holds.
         semantic: one_of(TextureSemantic::ALL),
         /// How texels are decoded; by default as the semantic implies.
@@ -166,12 +169,16 @@ records! {
         address_u: one_of(AddressMode::ALL),
         /// The same for v.
         address_v: one_of(AddressMode::ALL),
+        /// The same through the slices of a volume.
+        address_w: one_of(AddressMode::ALL),
         /// The filter for a magnified image; by default linear.
         mag_filter: one_of(Filter::ALL),
         /// The filter for a minified image; by default linear.
         min_filter: one_of(Filter::ALL),
         /// The filter between mip levels; by default linear.
         mipmap_filter: one_of(Filter::ALL),
+        /// The most samples along a slanted footprint, up to 16; by default 1.
+        anisotropy: count(),
     }
 
     /// A static switch.

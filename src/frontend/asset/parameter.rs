@@ -10,11 +10,11 @@ use crate::diagnostic::Code;
 use crate::frontend::json::Json;
 use crate::material::{
     AddressMode, Filter, Parameter, ParameterKind, Sampler, Texture, TextureEncoding,
-    TextureSemantic,
+    TextureSemantic, TextureShape,
 };
 use crate::value::{Type, Value};
 
-const TYPES: [&str; 10] = [
+const TYPES: [&str; 13] = [
     "float",
     "float2",
     "float3",
@@ -23,6 +23,9 @@ const TYPES: [&str; 10] = [
     "bool",
     "enum",
     "texture2d",
+    "texture2d_array",
+    "texture3d",
+    "texture_cube",
     "sampler",
     "static_switch",
 ];
@@ -74,7 +77,9 @@ fn one(json: Json<'_>, ty: &str, problems: &mut Problems) -> Option<Parameter> {
     let (mut min, mut max) = (None, None);
     let kind = match ty {
         "enum" => enumeration(json, problems)?,
-        "texture2d" => ParameterKind::Texture(texture(json, problems)),
+        name if let Some(shape) = TextureShape::from_name(name) => {
+            ParameterKind::Texture(texture(json, shape, problems))
+        }
         "sampler" => ParameterKind::Sampler(sampler(json, problems)),
         "static_switch" => {
             let keys = SwitchKeys::read(json, problems);
@@ -158,40 +163,60 @@ fn enumeration(json: Json<'_>, problems: &mut Problems) -> Option<ParameterKind>
     })
 }
 
-fn texture(json: Json<'_>, problems: &mut Problems) -> Texture {
+fn texture(json: Json<'_>, shape: TextureShape, problems: &mut Problems) -> Texture {
     let keys = TextureKeys::read(json, problems);
     let implied = Texture::new(problems.optional(keys.semantic, |json| {
         json.one_of(TextureSemantic::ALL, TextureSemantic::name)
     }));
-    let file = problems.optional(keys.file, Json::string);
+    let files = problems.optional(keys.files, |list| {
+        if keys.file.is_some() {
+            let message = "a texture has `file` or `files`, and not both";
+            return Err(list.key_error(Code::Duplicate, message));
+        }
+        let count = list.array()?.children().count();
+        (shape.check_count(json.key(), count)).map_err(|error| error.at(list.location()))?;
+        list.children().map(Json::string).collect()
+    });
+    let files = files.unwrap_or_else(|| Vec::from_iter(problems.optional(keys.file, Json::string)));
     let encoding = problems.optional(keys.encoding, |json| {
         json.one_of(TextureEncoding::ALL, TextureEncoding::name)
     });
     let fallback = problems.optional(keys.fallback, |json| json.literal_of_type(Type::Float4));
     Texture {
-        file: file.map(|file| file.replace('\\', "/")),
         encoding: encoding.unwrap_or(implied.encoding),
         fallback: fallback.map_or(implied.fallback, |texel| texel.lanes()),
         ..implied
     }
+    .with_files(shape, files.iter().map(|file| file.replace('\\', "/")))
 }
 
 fn sampler(json: Json<'_>, problems: &mut Problems) -> Sampler {
     let keys = SamplerKeys::read(json, problems);
-    let [address_u, address_v] = [keys.address_u, keys.address_v].map(|key| {
-        let mode = problems.optional(key, |json| json.one_of(AddressMode::ALL, AddressMode::name));
-        mode.unwrap_or_default()
-    });
+    let [address_u, address_v, address_w] =
+        [keys.address_u, keys.address_v, keys.address_w].map(|key| {
+            let mode =
+                problems.optional(key, |json| json.one_of(AddressMode::ALL, AddressMode::name));
+            mode.unwrap_or_default()
+        });
     let filters = [keys.mag_filter, keys.min_filter, keys.mipmap_filter];
     let [mag_filter, min_filter, mipmap_filter] = filters.map(|key| {
         let filter = problems.optional(key, |json| json.one_of(Filter::ALL, Filter::name));
         filter.unwrap_or_default()
     });
-    Sampler {
+    let even = Sampler {
         address_u,
         address_v,
+        address_w,
         mag_filter,
         min_filter,
         mipmap_filter,
-    }
+        anisotropy: 1,
+    };
+    let slanted = problems.optional(keys.anisotropy, |samples| {
+        let anisotropy = samples.whole()?;
+        let sampler = Sampler { anisotropy, ..even };
+        (sampler.check(json.key())).map_err(|error| error.at(samples.location()))?;
+        Ok(sampler)
+    });
+    slanted.unwrap_or(even)
 }

@@ -66,6 +66,7 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
             mag_filter: self.read(json, "magFilter", filters).unwrap_or_default().0,
             min_filter,
             mipmap_filter,
+            ..Sampler::default()
         };
         if let Some(&(_, parameter)) = self.samplers.iter().find(|(known, _)| *known == sampler) {
             return parameter;

@@ -126,7 +126,9 @@ impl<'a> Stages<'a> {
                 thumbnail: None,
                 flat: false,
                 caption: match parameter.map(|parameter| &parameter.kind) {
-                    Some(ParameterKind::Texture(texture)) => texture.file.clone(),
+                    Some(ParameterKind::Texture(texture)) => {
+                        Some(texture.names().join(", ")).filter(|names| !names.is_empty())
+                    }
                     _ => None,
                 },
             };

@@ -203,7 +203,7 @@ impl Range {
             Op::Less | Op::LessEqual | Op::Equal | Op::And | Op::Or | Op::Xor | Op::Not => {
                 ZERO_TO_ONE
             }
-            _ if op.is_sample() => FINITE,
+            _ if op.access().is_some() => FINITE,
             _ => Range::ANY,
         }
     }

@@ -5,8 +5,8 @@ use std::fmt;
 use fastrand::Rng;
 use matdag::backend::cpu::Point;
 use matdag::{
-    BuildOptions, Builder, Dag, Expr, Op, Output, Properties, Sampler, Swizzle, Texture, Type,
-    Value,
+    BuildOptions, Builder, Dag, Expr, Op, Output, Properties, Sampler, Swizzle, Texture,
+    TextureShape, Type, Value,
 };
 
 /// The seeds that a test runs: `count` from 0, unless `MATDAG_GRAPHS` and `MATDAG_FIRST_SEED` say
@@ -66,7 +66,7 @@ const INVERSES: [(Op, Op); 9] = [
 enum Node {
     Constant(Value),
     Parameter(Value),
-    Texture,
+    Texture(TextureShape),
     Sampler,
     /// The arguments are earlier nodes.
     Call(Op, Vec<usize>),
@@ -164,14 +164,19 @@ impl Graph {
 
     /// Argument types that suit `op`, most often those of the latest node.
     fn signature(&mut self, op: Op) -> Vec<Type> {
-        if op.is_sample() {
-            let coordinates = (2..)
-                .map_while(|at| op.argument_name(at))
-                .map(|_| Type::Float2);
-            return [Type::Texture2d, Type::Sampler]
-                .into_iter()
-                .chain(coordinates)
-                .collect();
+        if op.argument_name(0) == Some("texture") {
+            let types = |shape: TextureShape, coordinates| {
+                let ty = |name| match name {
+                    "texture" => shape.ty(),
+                    "sampler" => Type::Sampler,
+                    "layer" | "level" | "bias" => Type::Float,
+                    _ => coordinates,
+                };
+                Vec::from_iter((0..).map_while(|at| op.argument_name(at)).map(ty))
+            };
+            let shapes = TextureShape::ALL.iter();
+            let mut all = shapes.flat_map(|&x| [types(x, Type::Float2), types(x, Type::Float3)]);
+            return all.find(|types| op.typecheck(types).is_ok()).unwrap();
         }
         let latest = self.nodes.last().map_or(Type::Float3, |&(_, ty)| ty);
         let count = (0..).map_while(|at| op.argument_name(at)).count();
@@ -209,7 +214,7 @@ impl Graph {
             (5 | 6, ..) if !earlier.is_empty() => {
                 self.choose(&earlier[earlier.len().saturating_sub(5)..])
             }
-            (_, Type::Texture2d, _) => self.push(Node::Texture, ty),
+            _ if let Some(shape) = TextureShape::of(ty) => self.push(Node::Texture(shape), ty),
             (_, Type::Sampler, _) => self.push(Node::Sampler, ty),
             (0..3 | 7, Type::Float, _) => self.input(Op::Time),
             (0..3 | 7, Type::Float2, _) => self.input_among(&[Op::TexCoord0, Op::TexCoord1]),
@@ -338,7 +343,11 @@ impl Graph {
             made[at] = Some(match &self.nodes[at].0 {
                 Node::Constant(value) => builder.constant(*value),
                 Node::Parameter(value) => builder.parameter(format!("n{at}"), *value),
-                Node::Texture => builder.texture(format!("n{at}"), Texture::new(None)),
+                Node::Texture(shape) => {
+                    let mut texture = Texture::new(None);
+                    texture.shape = *shape;
+                    builder.texture(format!("n{at}"), texture)
+                }
                 Node::Sampler => builder.sampler(format!("n{at}"), Sampler::default()),
                 Node::Call(op, arguments) => {
                     let arguments: Vec<_> =

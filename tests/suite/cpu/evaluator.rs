@@ -112,9 +112,9 @@ fn every_op_gives_the_bits_of_the_folder() {
         }
     }
     checked.dedup();
-    let unchecked = Op::FIXED
-        .iter()
-        .filter(|op| !checked.contains(op) && !op.is_input() && !op.is_sample());
+    let unchecked = Op::FIXED.iter().filter(|op| {
+        !checked.contains(op) && !op.is_input() && op.argument_name(0) != Some("texture")
+    });
     let unchecked: Vec<_> = unchecked.map(|op| op.name()).collect();
     assert_eq!(
         unchecked,

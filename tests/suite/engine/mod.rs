@@ -4,3 +4,5 @@ mod cook;
 mod instance;
 #[cfg(feature = "gpu")]
 mod runtime;
+#[cfg(feature = "images")]
+mod textures;

@@ -86,6 +86,7 @@ impl Sampling {
             mag_filter: self.filter,
             min_filter: self.filter,
             mipmap_filter: self.filter,
+            ..Sampler::default()
         }
     }
 }
