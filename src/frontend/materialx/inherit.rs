@@ -27,7 +27,7 @@ impl Walk<'_> {
             return None;
         }
         (frame.ports, frame.bases_read) = (base.children(), count as u8);
-        self.steps += count;
+        self.inliner.spend(count, self.context.builder);
         Some(())
     }
 

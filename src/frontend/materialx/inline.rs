@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::document::{Class, Element, Key};
@@ -13,11 +12,8 @@ use crate::dag::NodeId;
 use crate::dag::provenance::Origin;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::cycle::describe_cycle;
+use crate::frontend::inliner::{self, Entry};
 use crate::limits;
-
-/// The memo starts afresh at this size, so that a graph which keeps doubling meets the node limit
-/// before it fills the memory.
-const MOST_INLINED: usize = 1 << 16;
 
 /// One output of a custom node.
 #[derive(Clone, Copy)]
@@ -39,7 +35,6 @@ pub(super) struct Scope<'b> {
     first_state: usize,
     /// This instance or the nearest around it that sets tokens.
     caller: Option<CallerId>,
-    signature: Option<Signature>,
 }
 
 /// What makes two inputs the same.
@@ -50,16 +45,25 @@ pub(super) enum Identity {
     File(u32, u32, Option<CallerId>),
 }
 
-/// The graph's output, the nodedef, the holder of tokens, and each input by its declaration.
-type Signature = (u32, u32, Option<CallerId>, SmallVec<[(usize, Identity); 2]>);
+impl<'b> inliner::Call for Scope<'b> {
+    /// The graph's output, the nodedef, the holder of tokens, and each input by its declaration.
+    type Signature = (u32, u32, Option<CallerId>, SmallVec<[(usize, Identity); 2]>);
+    type Result = Data<'b>;
 
-pub(super) type Inlined<'b> = HashMap<Signature, Data<'b>>;
+    fn body(&self) -> usize {
+        self.graph.id as usize
+    }
+
+    fn name(&self) -> &str {
+        self.instance.name()
+    }
+}
 
 impl<'b> Walk<'b> {
     /// Scope 0 is the document.
     #[inline]
     fn scope(&self, scope: usize) -> Option<&Scope<'b>> {
-        self.scopes.get(scope.wrapping_sub(1))
+        self.inliner.open().get(scope.wrapping_sub(1))
     }
 
     /// The scope of an element that is reached from within `scope`.
@@ -140,53 +144,41 @@ impl<'b> Walk<'b> {
             .map(|inputs| (call.output.id, call.definition.id, caller, inputs));
         let builder = self.context.builder;
         builder.enter(|| self.origin(instance));
-        let known = signature
-            .as_ref()
-            .and_then(|signature| self.inlined.get(signature).cloned());
-        if let Some(data) = known.or_else(|| self.refuse_nesting(instance, graph)) {
-            builder.leave(data.values());
-            return Some(data);
-        }
         let first_state = self.states.len();
-        self.states
-            .resize(first_state + graph.ids().len(), State::Unseen);
-        self.steps += graph.ids().len() / 16;
-        let definition = call.definition;
-        self.scopes.push(Scope {
+        let scope = Scope {
             instance,
             graph,
-            definition,
+            definition: call.definition,
             arguments,
             first_state,
             caller,
-            signature,
-        });
-        self.frames.last_mut()?.work = Work::Return(call);
-        None
-    }
-
-    fn refuse_nesting(&self, instance: Element<'b>, graph: Element<'b>) -> Option<Data<'b>> {
-        let error = if let Some(start) = self
-            .scopes
-            .iter()
-            .position(|scope| scope.graph.id == graph.id)
-        {
-            let path = describe_cycle(self.scopes[start..].iter().map(|x| x.graph.path()));
-            Diagnostic::error(
-                Code::Cycle,
-                format!("`{}` is defined by itself: {path}", instance.category()),
-            )
-        } else if self.scopes.len() == limits::NESTING {
-            let message = format!(
-                "custom nodes nest deeper than the limit of {}",
-                limits::NESTING
-            );
-            Diagnostic::error(Code::Limit, message)
-        } else {
-            return None;
         };
-        self.context.report(instance, error);
-        Some(Data::Failed)
+        let data = match self.inliner.enter(scope, signature) {
+            Entry::Entered => {
+                self.states
+                    .resize(first_state + graph.ids().len(), State::Unseen);
+                self.inliner.spend(graph.ids().len() / 16, builder);
+                self.frames.last_mut()?.work = Work::Return(call);
+                return None;
+            }
+            Entry::Known(data) => data,
+            Entry::Recursive => {
+                let graphs = self.inliner.open().iter().map(|scope| scope.graph);
+                let cycle = graphs.skip_while(|open| open.id != graph.id);
+                let path = describe_cycle(cycle.map(Element::path));
+                let message = format!("`{}` is defined by itself: {path}", instance.category());
+                (self.context).report(instance, Diagnostic::error(Code::Cycle, message));
+                Data::Failed
+            }
+            Entry::TooDeep => {
+                let limit = limits::NESTING;
+                let message = format!("custom nodes nest deeper than the limit of {limit}");
+                (self.context).report(instance, Diagnostic::error(Code::Limit, message));
+                Data::Failed
+            }
+        };
+        builder.leave(data.values());
+        Some(data)
     }
 
     /// Closes the innermost scope, whose result is the last of the arguments.
@@ -195,13 +187,8 @@ impl<'b> Walk<'b> {
             .arguments
             .pop()
             .map_or(Data::Failed, |result| result.data);
-        if let Some(scope) = self.scopes.pop() {
+        if let Some(scope) = self.inliner.leave(&data) {
             self.states.truncate(scope.first_state);
-            if self.inlined.len() == MOST_INLINED {
-                self.inlined.clear();
-            }
-            self.inlined
-                .extend(scope.signature.map(|signature| (signature, data.clone())));
         }
         self.context.builder.leave(data.values());
         data
@@ -286,13 +273,16 @@ impl<'b> Walk<'b> {
 
     /// Inside custom nodes, a node's name follows those of the instances.
     pub fn origin(&self, node: Element<'b>) -> Origin {
-        let scopes = match self.scope_of(node, self.scopes.len()) {
-            0 => &[],
-            _ => &self.scopes[..],
+        let open = self.inliner.open();
+        let name = match self.scope_of(node, open.len()) {
+            0 => node.path(),
+            _ => {
+                let outermost = open[0].instance;
+                let mut name = outermost.path();
+                name.truncate(name.len().saturating_sub(outermost.name().len()));
+                name + &self.inliner.path(node.name())
+            }
         };
-        let mut lineage = scopes.iter().map(|scope| scope.instance).chain([node]);
-        let outermost = lineage.next().unwrap_or(node).path();
-        let name = lineage.fold(outermost, |path, inner| path + "/" + inner.name());
         Origin {
             name,
             location: Some(node.locate(None)),

@@ -6,12 +6,13 @@ use super::connection::Upstream;
 use super::context::Context;
 use super::disable::Switched;
 use super::document::{Children, Class, DISABLE, Element, Key};
-use super::inline::{Call, Inlined, Scope};
+use super::inline::{Call, Scope};
 use super::lookup::Meaning;
 use super::table::ElementTable;
 use super::{Data, Definition, Exposure, Kind, Node};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::cycle::describe_cycle;
+use crate::frontend::inliner::Inliner;
 use crate::limits;
 
 #[derive(Clone)]
@@ -65,15 +66,12 @@ pub(super) struct Walk<'b> {
     pub context: &'b Context<'b>,
     pub frames: Vec<Frame<'b>>,
     pub arguments: Vec<Argument<'b>>,
-    /// The document, then the graph of each custom node that is being inlined.
-    pub scopes: Vec<Scope<'b>>,
+    /// The graph of each custom node that is being inlined.
+    pub inliner: Inliner<Scope<'b>>,
     /// The states of the elements outside all scopes.
     pub top_states: ElementTable<State<'b>>,
     /// For each scope in turn, the states of its elements.
     pub states: Vec<State<'b>>,
-    pub inlined: Inlined<'b>,
-    /// The work done, in authored nodes.
-    pub steps: usize,
     /// The first shader that is reached, whose parameters go by their bare names.
     shader: Option<u32>,
     /// Kept between nodes for its allocation.
@@ -87,11 +85,9 @@ impl<'b> Walk<'b> {
             context,
             frames: Vec::with_capacity(8),
             arguments: Vec::with_capacity(15),
-            scopes: Vec::new(),
+            inliner: Inliner::new(limits::NODES),
             top_states: ElementTable::new(document, State::Unseen),
             states: Vec::new(),
-            inlined: Inlined::default(),
-            steps: 0,
             shader: None,
             node: Node::new(context),
         }
@@ -115,10 +111,11 @@ impl<'b> Walk<'b> {
     }
 
     fn is_past_limits(&self) -> bool {
-        let is_too_large = self.steps.max(self.context.builder.node_count()) > limits::NODES;
+        let is_too_large = self.inliner.passed_limit(self.context.builder).is_some();
         if is_too_large {
             let outermost = self
-                .scopes
+                .inliner
+                .open()
                 .first()
                 .map_or(self.frames[0].element, |scope| scope.instance);
             let message = format!(
@@ -177,7 +174,7 @@ impl<'b> Walk<'b> {
                             return self.follow(
                                 call.output,
                                 0,
-                                self.scopes.len(),
+                                self.inliner.open().len(),
                                 Exposure::Constant,
                             );
                         }
@@ -308,7 +305,7 @@ impl<'b> Walk<'b> {
             self.shader = Some(owner.id);
         }
         *self.state(element, scope) = State::Open;
-        self.steps += 1;
+        self.inliner.spend(1, self.context.builder);
         let (ports, first_argument) = (element.children(), self.arguments.len());
         self.frames.push(Frame {
             element,
