@@ -101,6 +101,7 @@ pub mod experiment;
 mod files;
 mod formula;
 mod frontend;
+mod guard;
 mod images;
 pub mod inspect;
 mod instance;
@@ -130,6 +131,7 @@ pub use frontend::asset_schema;
 pub use frontend::{
     ImportOptions, Imported, Material, Materials, import, material_names, with_materials,
 };
+pub use guard::FileGuard;
 pub use images::{Image, Texels};
 pub use instance::{Instance, ParameterHandle, ParameterKey};
 pub use material::{

@@ -18,6 +18,8 @@ struct Contents {
     text: String,
     binary: Option<Vec<u8>>,
     undecodable: bool,
+    /// Where the text starts in its file.
+    start: Position,
     /// The position at each multiple of [`MARK_SPACING`]. Unlike a table of lines, this is small
     /// for a file of line breaks and quick for a file of one line.
     marks: OnceLock<Vec<Position>>,
@@ -86,6 +88,7 @@ impl Source {
             text,
             binary,
             undecodable,
+            start: Position::START,
             marks: OnceLock::new(),
         }))
     }
@@ -193,7 +196,7 @@ impl Source {
     fn position(&self, at: usize) -> Position {
         let bytes = self.text().as_bytes();
         let marks = self.0.marks.get_or_init(|| {
-            let mut marks = vec![Position::START];
+            let mut marks = vec![self.0.start];
             for (index, chunk) in bytes.chunks_exact(MARK_SPACING).enumerate() {
                 marks.push(marks[index].after(chunk));
             }
@@ -222,6 +225,22 @@ pub struct Location {
 }
 
 impl Location {
+    /// A place whose source holds no text.
+    pub(crate) fn without_text(path: &Path, line: usize, column: usize) -> Location {
+        let contents = Contents {
+            path: path.to_owned(),
+            text: String::new(),
+            binary: None,
+            undecodable: false,
+            start: Position { line, column },
+            marks: OnceLock::new(),
+        };
+        Location {
+            source: Source(Arc::new(contents)),
+            span: 0..0,
+        }
+    }
+
     /// The source.
     pub fn source(&self) -> &Source {
         &self.source

@@ -2,18 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::is_normal;
 use super::map::Map;
 use crate::material::{BlendMode, Output, Properties, ShadingModel, TextureSemantic};
+use crate::source::Source;
 use crate::value::Value;
 
-#[derive(Serialize)]
-pub(super) struct Asset<'a> {
+/// What tells the bake of a material from that of a namesake.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Origin {
+    /// The way from the asset to the material's file.
+    pub baked_from: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Asset {
     version: u32,
-    name: &'a str,
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    editor: Option<Origin>,
     shading_model: ShadingModel,
     blend_mode: BlendMode,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -26,11 +36,12 @@ pub(super) struct Asset<'a> {
     outputs: BTreeMap<Output, Json>,
 }
 
-impl Asset<'_> {
-    pub fn new(properties: &Properties, shading_model: ShadingModel) -> Asset<'_> {
+impl Asset {
+    pub fn new(properties: &Properties, shading_model: ShadingModel) -> Asset {
         Asset {
             version: 1,
-            name: &properties.name,
+            name: properties.name.clone(),
+            editor: None,
             shading_model,
             blend_mode: properties.blend_mode,
             alpha_cutoff: (properties.blend_mode.has_cutoff()).then_some(properties.alpha_cutoff),
@@ -49,11 +60,12 @@ impl Asset<'_> {
             .insert(output, literal(&value.lanes()[..value.ty().width()]));
     }
 
-    pub fn add_map(&mut self, map: &Map, file: &str) {
+    /// `ending` is what follows the stem in the name of the image.
+    pub fn add_map(&mut self, map: &Map, ending: &str) {
         let (output, width) = (map.output, map.output.ty().width());
         let (texture, texel) = (format!("{output}_map"), format!("{output}_texel"));
         let sample = json!({ "op": "sample_texture2d", "texture": texture, "sampler": "sampler", "uv": { "op": "texcoord0" } });
-        let declaration = json!({ "type": "texture2d", "file": file, "semantic": semantic(output), "encoding": map.encoding });
+        let declaration = json!({ "type": "texture2d", "file": ending, "semantic": semantic(output), "encoding": map.encoding });
         self.parameters
             .insert("sampler".into(), json!({ "type": "sampler" }));
         self.parameters.insert(texture, declaration);
@@ -69,8 +81,27 @@ impl Asset<'_> {
         self.outputs.insert(output, value);
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = serde_json::to_vec_pretty(self).expect("all keys are strings");
+    /// Whether `earlier` is a bake of the same material.
+    pub fn replaces(&self, earlier: &Source, origin: &Origin) -> bool {
+        #[derive(Deserialize)]
+        struct Header {
+            name: String,
+            #[serde(default)]
+            editor: Origin,
+        }
+        serde_json::from_str::<Header>(earlier.text())
+            .is_ok_and(|header| header.name == self.name && header.editor == *origin)
+    }
+
+    pub fn to_bytes(&self, stem: &str, origin: &Origin) -> Vec<u8> {
+        let mut asset = self.clone();
+        asset.editor = origin.baked_from.is_some().then(|| origin.clone());
+        for declaration in asset.parameters.values_mut() {
+            if let Some(Json::String(file)) = declaration.get_mut("file") {
+                file.insert_str(0, stem);
+            }
+        }
+        let mut bytes = serde_json::to_vec_pretty(&asset).expect("all keys are strings");
         bytes.push(b'\n');
         bytes
     }

@@ -18,20 +18,20 @@
 
 mod asset;
 mod map;
+mod write;
 
-use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::backend::cpu::{Evaluator, Point, Values};
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::files::{safe_stem, write_atomically};
+use crate::files::safe_stem;
 use crate::ir::Program;
 use crate::material::Output;
 use crate::named_enum::named_enum;
 use crate::op::Op;
 use crate::value::Rate;
 use crate::{images, limits, parallel};
-use asset::Asset;
+use asset::{Asset, Origin};
 use map::Survey;
 
 named_enum! {
@@ -70,6 +70,9 @@ impl Default for BakeOptions {
 /// The files of a bake, still in memory.
 #[derive(Clone, Debug)]
 pub struct Baked {
+    /// What each file's name starts with.
+    stem: String,
+    asset: Asset,
     files: Vec<(String, Vec<u8>)>,
     warnings: Vec<Diagnostic>,
 }
@@ -85,17 +88,6 @@ impl Baked {
     /// What the images could not hold.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
-    }
-
-    /// Writes the files into `folder`, each whole or not at all, and returns the asset's path.
-    /// The asset goes last, so it never names an image that is not there.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<PathBuf, Error> {
-        let mut path = PathBuf::new();
-        for (name, bytes) in self.files() {
-            path = folder.as_ref().join(name);
-            write_atomically(&path, bytes)?;
-        }
-        Ok(path)
     }
 }
 
@@ -163,24 +155,25 @@ pub fn bake(
         "png"
     };
     let mut asset = Asset::new(program.properties(), shading_model);
-    let mut baked = Baked {
-        files: Vec::new(),
-        warnings: frozen_inputs(program).into_iter().collect(),
-    };
+    let (mut files, mut warnings) = (Vec::new(), Vec::from_iter(frozen_inputs(program)));
     for ((_, output), (survey, image)) in outputs.into_iter().zip(surveys) {
-        baked.warnings.extend(survey.warning());
+        warnings.extend(survey.warning());
         if let Some(value) = survey.constant() {
             asset.add_value(output, value);
         } else if let Some((map, bytes)) = image {
-            let file = format!("{stem}.{output}.{extension}");
-            asset.add_map(&map, &file);
-            baked.files.push((file, bytes?));
+            let ending = format!(".{output}.{extension}");
+            asset.add_map(&map, &ending);
+            files.push((format!("{stem}{ending}"), bytes?));
         }
     }
-    baked
-        .files
-        .push((format!("{stem}.baked.json"), asset.to_bytes()));
-    Ok(baked)
+    let text = asset.to_bytes(&stem, &Origin::default());
+    files.push((format!("{stem}.baked.json"), text));
+    Ok(Baked {
+        stem,
+        asset,
+        files,
+        warnings,
+    })
 }
 
 /// The square lies in the plane z = 0 with y up, so that v runs against the bitangent.

@@ -113,6 +113,12 @@ impl CompiledMaterial {
         &self.warnings
     }
 
+    /// A warning for each image whose file is not there, where names are relative to `folder`.
+    pub fn missing_images(&self, folder: impl AsRef<std::path::Path>) -> Vec<Diagnostic> {
+        let images = crate::material::image_files(self.parameters());
+        crate::material::missing_images(images, folder.as_ref())
+    }
+
     /// For each output, a hash of the per-pixel work behind it, which edits to other outputs
     /// leave alone.
     pub fn output_hashes(&self) -> impl Iterator<Item = (Output, ShaderHash)> {

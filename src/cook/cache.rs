@@ -1,29 +1,31 @@
 //! The shader cache on disk.
 //!
 //! A source's result is filed under a hash of the compiler, the options, the source, and all that
-//! its import asked the resolver for. Which files those were is known only after an import, so
+//! its import asked the resolver, with the answers. The questions are known only after an import, so
 //! their list is an entry too, filed under the source and its path. Files that were asked for and
 //! absent are on the list, since one that appears may hide another on the search path.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
+use super::embedded::{Embedded, ImageHash};
 use super::envelope::Envelope;
+use super::file::Packed;
+use super::inquiries::{Question, Recorder};
 use super::manifest::Summary;
 use super::sections::{decode, encode};
-use super::source::cook_afresh;
-use super::{CookOptions, Cooked, CookedSource};
-use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::files::write_atomically;
+use super::source::Outcome;
+use super::writer::write_product;
+use super::{CookOptions, Cooked};
+use crate::diagnostic::{Code, Diagnostic, Error, Severity};
 use crate::material::wire::WireBytes;
-use crate::source::{FileSystem, Resolver, Source};
+use crate::source::{FileSystem, Location, Resolver, Source};
 
 const ENTRY: Envelope = Envelope {
     magic: *b"MDGC",
@@ -39,61 +41,11 @@ static COMPILER: LazyLock<(&str, Option<u64>)> = LazyLock::new(|| {
     )
 });
 
-/// The files that an import asked for, with the hash of each that could be read.
-type Reads = BTreeMap<PathBuf, Option<u128>>;
-
-pub(super) fn fetch_or_cook(folder: &Path, source: &Source, options: &CookOptions) -> CookedSource {
-    let cache = Cache::new(folder, source, options);
-    if let Some(result) = cache.fetch(&*options.import.resolver) {
-        return result;
-    }
-    let recorder = Arc::new(Recorder {
-        inner: options.import.resolver.clone(),
-        reads: Mutex::default(),
-    });
-    let mut reading = options.import.clone();
-    reading.resolver = recorder.clone();
-    let mut result = cook_afresh(source, &reading, options);
-    let reads = recorder
-        .reads
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner);
-    let failed = result
-        .diagnostics
-        .iter()
-        .any(|diagnostic| diagnostic.severity() == Severity::Error);
-    if !failed && let Err(error) = cache.store(&result, &reads) {
-        let warning = Diagnostic::warning(Code::Io, "the result cannot be cached")
-            .with_help(error.to_string());
-        result.diagnostics.push(warning.in_file(source.path()));
-    }
-    result
-}
-
-struct Recorder {
-    inner: Arc<dyn Resolver>,
-    reads: Mutex<Reads>,
-}
-
-impl Resolver for Recorder {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let bytes = self.inner.read(path);
-        let hash = bytes.as_deref().ok().map(XxHash3_128::oneshot);
-        self.reads
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(path.to_owned(), hash);
-        bytes
-    }
-
-    fn list(&self, folder: &Path) -> io::Result<Vec<crate::FolderEntry>> {
-        self.inner.list(folder)
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 struct Entry {
-    materials: Vec<(Summary, WireBytes)>,
+    /// Each with its sections and its embedded images.
+    materials: Vec<(Summary, WireBytes, Vec<ImageHash>)>,
+    images: BTreeMap<ImageHash, WireBytes>,
     warnings: Vec<Warning>,
 }
 
@@ -104,14 +56,16 @@ struct Warning {
     message: String,
     /// `None` for the source itself, which may have moved.
     file: Option<PathBuf>,
-    span: Option<Range<usize>>,
+    /// The span, line and column.
+    place: Option<(Range<usize>, usize, usize)>,
     node: Option<String>,
     input: Option<String>,
     suggestion: Option<String>,
     help: Option<String>,
 }
 
-struct Cache<'a> {
+pub(super) struct Cache<'a> {
+    resolver: &'a Arc<dyn Resolver>,
     folder: &'a Path,
     source: &'a Source,
     /// The hash of the compiler, the options and the source.
@@ -119,28 +73,33 @@ struct Cache<'a> {
 }
 
 impl<'a> Cache<'a> {
-    fn new(folder: &'a Path, source: &'a Source, options: &CookOptions) -> Cache<'a> {
+    /// `None` if this cook is not cached.
+    pub fn new(source: &'a Source, options: &'a CookOptions) -> Option<Cache<'a>> {
         let CookOptions {
             import,
             compile,
             defaults,
             instantiate,
-            cache: _,
+            cache,
         } = options;
+        // The host's own rules and cost models are code, which no key can cover.
+        let is_cacheable = import.build.cost_model.is_none() && !import.build.rules.has_custom();
+        let folder = cache.as_deref().filter(|_| is_cacheable)?;
         // `Debug` covers every option, also those that are added later. A material with no name
         // takes its file's.
         let contents = XxHash3_128::oneshot(source.bytes());
         let settings = (import, compile, defaults, instantiate);
         let base = hash((*COMPILER, settings, source.path().file_name(), contents));
-        Cache {
+        Some(Cache {
+            resolver: &import.resolver,
             folder,
             source,
             base,
-        }
+        })
     }
 
     fn path(&self, key: impl std::fmt::Debug) -> PathBuf {
-        let name = format!("{:032x}", hash((self.base, key)));
+        let name = format!("{:032x}.cached", hash((self.base, key)));
         self.folder.join(&name[..2]).join(&name[2..])
     }
 
@@ -149,69 +108,74 @@ impl<'a> Cache<'a> {
         decode(ENTRY.open(&FileSystem.read(&self.path(key)).ok()?).ok()?).ok()
     }
 
-    fn fetch(&self, resolver: &dyn Resolver) -> Option<CookedSource> {
-        let asked_for: Vec<PathBuf> = self.read(self.source.path()).unwrap_or_default();
-        let contents = |path: &Path| {
-            resolver
-                .read(path)
-                .ok()
-                .as_deref()
-                .map(XxHash3_128::oneshot)
-        };
-        let reads: Reads = asked_for
-            .into_iter()
-            .map(|path| (path.clone(), contents(&path)))
-            .collect();
-        let entry: Entry = self.read(&reads)?;
-        let cooked = |(summary, bytes): (Summary, WireBytes)| Cooked {
-            summary,
-            bytes: bytes.0.to_vec(),
-        };
-        Some(CookedSource {
-            materials: entry.materials.into_iter().map(cooked).collect(),
-            diagnostics: entry
-                .warnings
-                .into_iter()
-                .map(|warning| warning.replay(self.source, resolver))
-                .collect(),
-            dependencies: reads
-                .into_iter()
-                .filter_map(|(path, hash)| hash.map(|_| path))
-                .collect(),
-            cached: true,
-        })
+    fn write(&self, key: impl std::fmt::Debug, contents: &impl Serialize) -> Result<(), Error> {
+        let mut payload = Vec::new();
+        encode(contents, &mut payload);
+        write_product(&self.path(key), &ENTRY.seal(&[&payload]))
     }
 
-    fn store(&self, result: &CookedSource, reads: &Reads) -> Result<(), crate::Error> {
-        if reads.keys().any(|path| path.to_str().is_none()) {
+    pub fn fetch(&self) -> Option<(Vec<Cooked>, Outcome)> {
+        let questions: Vec<Question> = self.read(self.source.path()).unwrap_or_default();
+        let recorder = Recorder::new(self.resolver, self.source.path());
+        questions.iter().for_each(|question| recorder.ask(question));
+        let inquiries = recorder.take();
+        let entry: Entry = self.read(&inquiries)?;
+        let image = |hash| {
+            let bytes = entry.images.get(&hash)?.0.clone();
+            Some(Embedded { hash, bytes })
+        };
+        let cooked = |(summary, sections, images): (Summary, WireBytes, Vec<ImageHash>)| {
+            let images = images.into_iter().map(image).collect::<Option<_>>()?;
+            let sections = sections.0.to_vec();
+            Some(Cooked::new(summary, Packed { sections, images }))
+        };
+        let materials: Option<_> = entry.materials.into_iter().map(cooked).collect();
+        let mut files = BTreeMap::new();
+        let replay = |mut warning: Warning| {
+            let file = warning.file.take().map(|path| {
+                let read = |path: &PathBuf| {
+                    Source::from_bytes(path, self.resolver.read(path).unwrap_or_default())
+                };
+                files.entry(path).or_insert_with_key(read).clone()
+            });
+            warning.replay(file.as_ref().unwrap_or(self.source))
+        };
+        let outcome = Outcome {
+            diagnostics: entry.warnings.into_iter().map(replay).collect(),
+            inquiries,
+            cached: true,
+        };
+        Some((materials?, outcome))
+    }
+
+    pub fn store(&self, materials: Vec<Cooked>, outcome: &Outcome) -> Result<(), Error> {
+        let questions = Vec::from_iter(outcome.inquiries.questions());
+        if questions.iter().any(|own| own.path().to_str().is_none()) {
             return Err(
                 Diagnostic::error(Code::Io, "the path of a dependency is not Unicode").into(),
             );
         }
-        let stored = |cooked: &Cooked| (cooked.summary.clone(), WireBytes(cooked.bytes().into()));
-        let entry = Entry {
-            materials: result.materials.iter().map(stored).collect(),
-            warnings: result
-                .diagnostics
-                .iter()
-                .map(|warning| Warning::new(warning, self.source))
-                .collect(),
+        let mut images = BTreeMap::new();
+        let stored = |Cooked {
+                          summary, packed, ..
+                      }| {
+            let hashes = packed.images.iter().map(|image| image.hash).collect();
+            let own = packed.images.into_iter();
+            images.extend(own.map(|image| (image.hash, WireBytes(image.bytes))));
+            (summary, WireBytes(packed.sections.into()), hashes)
         };
-        write_atomically(self.path(reads), sealed(&entry))?;
-        if !reads.is_empty() {
-            write_atomically(
-                self.path(self.source.path()),
-                sealed(&Vec::from_iter(reads.keys())),
-            )?;
+        let warnings = outcome.diagnostics.iter();
+        let entry = Entry {
+            materials: materials.into_iter().map(stored).collect(),
+            images,
+            warnings: warnings.map(|own| Warning::new(own, self.source)).collect(),
+        };
+        self.write(&outcome.inquiries, &entry)?;
+        if !questions.is_empty() {
+            self.write(self.source.path(), &questions)?;
         }
         Ok(())
     }
-}
-
-fn sealed(contents: &impl Serialize) -> Vec<u8> {
-    let mut payload = Vec::new();
-    encode(contents, &mut payload);
-    ENTRY.seal(&[&payload])
 }
 
 fn hash(key: impl std::fmt::Debug) -> u128 {
@@ -228,7 +192,9 @@ impl Warning {
                 .file()
                 .filter(|&file| file != source.path())
                 .map(Path::to_owned),
-            span: warning.location().map(|location| location.span()),
+            place: warning
+                .location()
+                .map(|at| (at.span(), at.line(), at.column())),
             node: warning.node().map(str::to_owned),
             input: warning.input().map(str::to_owned),
             suggestion: warning.suggestion().map(str::to_owned),
@@ -236,15 +202,16 @@ impl Warning {
         }
     }
 
-    fn replay(self, source: &Source, resolver: &dyn Resolver) -> Diagnostic {
-        let file = match &self.file {
-            Some(path) => Source::from_bytes(path, resolver.read(path).unwrap_or_default()),
-            None => source.clone(),
+    fn replay(self, file: &Source) -> Diagnostic {
+        // A binary file's text is what its front end has unpacked.
+        let locate = |(span, line, column)| match file.text() {
+            "" => Location::without_text(file.path(), line, column),
+            _ => file.locate(span),
         };
         let warning = Diagnostic::new(self.severity, self.code, self.message).in_file(file.path());
         let warning = self
-            .span
-            .map(|span| file.locate(span))
+            .place
+            .map(locate)
             .into_iter()
             .fold(warning, Diagnostic::at);
         let warning = self.node.into_iter().fold(warning, Diagnostic::on_node);

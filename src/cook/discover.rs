@@ -1,32 +1,33 @@
 //! Finding the files to cook.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::de::IgnoredAny;
 
-use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::files::resolved;
+use crate::diagnostic::{Code, Diagnostic, Error, Severity};
+use crate::files::{real, resolved};
 use crate::frontend::EXTENSIONS;
 use crate::source::{Source, has_extension};
 
 pub(super) struct Input {
     pub path: PathBuf,
-    /// The path from the file or folder that the caller named, which is the same in any checkout.
-    pub logical: PathBuf,
     /// The absolute path. Links in its folders are followed, but the file may be one.
     pub resolved: PathBuf,
     /// Whether the caller named this very file.
     pub named: bool,
-    /// Why a folder cannot be listed.
+    /// Why it is not read: a folder cannot be listed, or a link leads to another input.
     pub problem: Option<Diagnostic>,
 }
 
 /// The files among `paths`, and those in its folders that may hold materials, as
 /// [`cook`](super::cook) finds them.
 pub fn sources(paths: &[impl AsRef<Path>]) -> impl Iterator<Item = Result<Source, Error>> {
-    search(paths, &[]).inputs.into_iter().filter_map(|input| {
+    let is_note = |problem: &Diagnostic| problem.severity() == Severity::Note;
+    let mut inputs = search(paths, |_| false).inputs;
+    inputs.retain(|input| !input.problem.as_ref().is_some_and(is_note));
+    inputs.into_iter().filter_map(|input| {
         let source = input
             .problem
             .map_or_else(|| Source::open(&input.path), |problem| Err(problem.into()));
@@ -36,7 +37,7 @@ pub fn sources(paths: &[impl AsRef<Path>]) -> impl Iterator<Item = Result<Source
 
 #[derive(Default)]
 pub(super) struct Found {
-    /// Each file once, sorted by path.
+    /// Each file once, sorted by its absolute path.
     pub inputs: Vec<Input>,
     /// The folders that were listed.
     pub folders: Vec<PathBuf>,
@@ -48,8 +49,7 @@ struct Entry {
     /// Its path without links, which can lead to a file twice, or in a circle.
     real: PathBuf,
     is_folder: bool,
-    /// Whether the path itself is known to be no link.
-    is_plain: bool,
+    is_link: bool,
 }
 
 impl Entry {
@@ -57,7 +57,7 @@ impl Entry {
         Entry {
             real: real(&path),
             is_folder: path.is_dir(),
-            is_plain: false,
+            is_link: path.is_symlink(),
             path,
         }
     }
@@ -75,7 +75,7 @@ impl Entry {
                     path: entry.path(),
                     real: self.real.join(&name),
                     is_folder: kind.is_dir(),
-                    is_plain: true,
+                    is_link: false,
                 }
             };
             let is_hidden = name.as_encoded_bytes().starts_with(b".");
@@ -89,53 +89,52 @@ impl Entry {
     }
 }
 
-fn real(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
-}
-
-/// What is hidden is passed over unless it is named, and so are the cook's own `products`.
-pub(super) fn search(paths: &[impl AsRef<Path>], products: &[&Path]) -> Found {
-    let products = Vec::from_iter(products.iter().map(|product| real(product)));
+/// What is hidden is passed over unless it is named, and so is each real path that `is_product` of
+/// the cook.
+pub(super) fn search(paths: &[impl AsRef<Path>], is_product: impl Fn(&Path) -> bool) -> Found {
     let mut roots = Vec::from_iter(paths.iter().map(|root| Entry::new(root.as_ref().into())));
     // Files come first, so that one that is named and also found counts as named.
-    roots.sort_by(|a, b| (a.is_folder, &a.path).cmp(&(b.is_folder, &b.path)));
+    roots.sort_by_cached_key(|root| (root.is_folder, root.real.clone()));
+    let mut pending = VecDeque::from_iter(roots.into_iter().map(|root| (root, true)));
     let (mut found, mut seen) = (Found::default(), HashSet::new());
-    for entry in roots {
-        let root = entry.path.clone();
-        let mut pending = vec![entry];
-        while let Some(entry) = pending.pop() {
-            let named = entry.path.as_os_str() == root;
-            let is_product = products.iter().any(|own| entry.real.as_os_str() == own);
-            if (is_product && !named) || !seen.insert(entry.real.as_os_str().to_owned()) {
+    while let Some((entry, named)) = pending.pop_front() {
+        let resolved = match entry.is_link {
+            true => resolved(&entry.path),
+            false => entry.real.clone(),
+        };
+        if (is_product(&entry.real) && !named) || !seen.insert(resolved.clone()) {
+            continue;
+        }
+        let is_alias = !named && resolved != entry.real && !seen.insert(entry.real.clone());
+        let problem = match entry.is_folder.then(|| entry.children()) {
+            Some(Ok(children)) => {
+                // Links come last, so that none takes the place of a real file or folder.
+                for child in children {
+                    match child.is_link {
+                        true => pending.push_back((child, false)),
+                        false => pending.push_front((child, false)),
+                    }
+                }
+                found.folders.push(entry.path);
                 continue;
             }
-            let problem = match entry.is_folder.then(|| entry.children()) {
-                Some(Ok(children)) => {
-                    pending.extend(children);
-                    found.folders.extend((!is_product).then_some(entry.path));
-                    continue;
-                }
-                Some(Err(cause)) => Some(
-                    Diagnostic::error(Code::Io, format!("cannot list the folder: {cause}"))
-                        .in_file(&entry.path),
-                ),
-                None => None,
-            };
-            let below = |above| entry.path.strip_prefix(above).ok();
-            found.inputs.push(Input {
-                logical: root.parent().and_then(below).unwrap_or(&entry.path).into(),
-                resolved: if entry.is_plain {
-                    entry.real
-                } else {
-                    resolved(&entry.path)
-                },
-                path: entry.path,
-                named,
-                problem,
-            });
-        }
+            Some(Err(cause)) => Some(Diagnostic::error(
+                Code::Io,
+                format!("cannot list the folder: {cause}"),
+            )),
+            None => is_alias.then(|| {
+                let message = "this link is passed over, since its file is taken by another name";
+                Diagnostic::new(Severity::Note, Code::Duplicate, message)
+            }),
+        };
+        found.inputs.push(Input {
+            problem: problem.map(|problem| problem.in_file(&entry.path)),
+            resolved,
+            path: entry.path,
+            named,
+        });
     }
-    found.inputs.sort_by(|a, b| a.path.cmp(&b.path));
+    found.inputs.sort_by(|a, b| a.resolved.cmp(&b.resolved));
     found
 }
 

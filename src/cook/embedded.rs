@@ -1,7 +1,9 @@
 //! Embedded images, which a cooked material names by their hash so that each is stored once.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
@@ -10,6 +12,7 @@ use super::envelope::{damaged, take};
 use super::sections::{Sections, Tag};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::material::{Parameter, ParameterKind};
+use crate::resolver::Resolver;
 
 /// The hash of an image file's bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,6 +35,40 @@ pub(super) struct Embedded {
     pub bytes: Arc<[u8]>,
 }
 
+/// The shared images in the folder of some cooked files. Each is in memory once.
+#[derive(Clone, Debug)]
+pub(super) struct SharedImages {
+    folder: PathBuf,
+    loaded: Arc<Mutex<HashMap<ImageHash, Weak<[u8]>>>>,
+}
+
+impl SharedImages {
+    pub fn new(folder: &Path) -> SharedImages {
+        SharedImages {
+            folder: folder.to_owned(),
+            loaded: Arc::default(),
+        }
+    }
+
+    pub fn read(&self, hash: ImageHash, resolver: &dyn Resolver) -> Result<Arc<[u8]>, Diagnostic> {
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(bytes) = loaded.get(&hash).and_then(Weak::upgrade) {
+            return Ok(bytes);
+        }
+        let path = self.folder.join(hash.file_name());
+        let bytes = resolver.read(&path).map_err(|cause| {
+            let message = format!("cannot read its image `{}`: {cause}", path.display());
+            Diagnostic::error(Code::Io, message).with_help("keep the files of a cook together")
+        })?;
+        if ImageHash::of(&bytes) != hash {
+            return Err(damaged("its contents do not match its name").in_file(path));
+        }
+        let bytes = Arc::from(bytes);
+        loaded.insert(hash, Arc::downgrade(&bytes));
+        Ok(bytes)
+    }
+}
+
 impl Embedded {
     /// What stands before the bytes in the image's section.
     pub fn header(&self) -> Vec<u8> {
@@ -48,21 +85,20 @@ impl Embedded {
 
 /// The images of the materials of one source. Each is hashed once, and kept once.
 #[derive(Default)]
-pub(super) struct ImagePool(Mutex<Vec<Embedded>>);
+pub(super) struct ImagePool {
+    by_hash: RefCell<HashMap<ImageHash, Arc<[u8]>>>,
+    /// The addresses of those images, which stay theirs while they are kept.
+    hashes: RefCell<HashMap<*const u8, ImageHash>>,
+}
 
 impl ImagePool {
     fn intern(&self, bytes: Arc<[u8]>) -> Embedded {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(same) = known.iter().find(|own| Arc::ptr_eq(&own.bytes, &bytes)) {
-            return same.clone();
-        }
-        let hash = ImageHash::of(&bytes);
-        let at = known.iter().position(|own| own.hash == hash);
-        let at = at.unwrap_or_else(|| {
-            known.push(Embedded { hash, bytes });
-            known.len() - 1
-        });
-        known[at].clone()
+        let (mut by_hash, mut hashes) = (self.by_hash.borrow_mut(), self.hashes.borrow_mut());
+        let known = hashes.get(&bytes.as_ptr()).copied();
+        let hash = known.unwrap_or_else(|| ImageHash::of(&bytes));
+        let bytes = by_hash.entry(hash).or_insert(bytes).clone();
+        hashes.insert(bytes.as_ptr(), hash);
+        Embedded { hash, bytes }
     }
 }
 

@@ -1,15 +1,15 @@
 //! The `.mdag` file: an envelope around sections.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use super::embedded::{Embedded, ImageHash, ImagePool};
+use super::embedded::{Embedded, ImageHash, ImagePool, SharedImages};
 use super::envelope::{Envelope, damaged};
 use super::sections::{Sections, Tag};
 use super::version1;
 use super::wire::WireMaterial;
 use crate::compile::CompiledMaterial;
 use crate::diagnostic::{Diagnostic, Error};
+use crate::source::{Resolver, Source};
 
 /// The version of the cooked format that is written. Version 1 is read too.
 pub const COOKED_VERSION: u32 = 2;
@@ -45,10 +45,19 @@ impl Packed {
     }
 }
 
-/// Loads a file of any version. `beside` is asked for the images that it does not hold.
-pub(super) fn load(
+/// Loads a cooked file with the images that it shares.
+pub(super) fn open(
+    source: &Source,
+    shared: &SharedImages,
+    resolver: &dyn Resolver,
+) -> Result<CompiledMaterial, Error> {
+    let beside = |hash| shared.read(hash, resolver).map(Some);
+    Ok(load(source.bytes(), beside).map_err(|error| error.in_file(source.path()))?)
+}
+
+fn load(
     file: &[u8],
-    mut beside: impl FnMut(ImageHash) -> Result<Option<Arc<[u8]>>, Diagnostic>,
+    beside: impl Fn(ImageHash) -> Result<Option<Arc<[u8]>>, Diagnostic>,
 ) -> Result<CompiledMaterial, Diagnostic> {
     let upgraded;
     let sections = Sections::read(if version1::FILE.fits(file) {
@@ -59,10 +68,10 @@ pub(super) fn load(
     })?;
     let stored: Option<WireMaterial<'_>> = sections.get(Tag::MATERIAL)?;
     let stored = stored.ok_or_else(|| damaged("it holds no material"))?;
-    let mut images = Embedded::read_all(&sections)?;
-    stored.load(|hash| match images.entry(hash) {
-        Entry::Occupied(held) => Ok(Some(held.get().clone())),
-        Entry::Vacant(place) => Ok(beside(hash)?.map(|bytes| place.insert(bytes).clone())),
+    let held = Embedded::read_all(&sections)?;
+    stored.load(|hash| match held.get(&hash) {
+        Some(bytes) => Ok(Some(bytes.clone())),
+        None => beside(hash),
     })
 }
 

@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::Cooked;
+use super::embedded::SharedImages;
+use super::writer::write_product;
+use super::{Cooked, file};
 use crate::backend::wgsl::ShaderHash;
 use crate::compile::CompiledMaterial;
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::files::{folder_of, write_atomically};
+use crate::files::folder_of;
 use crate::instance::Instance;
-use crate::material::BlendMode;
-use crate::source::Source;
+use crate::material::{BlendMode, image_files};
+use crate::source::{FileSystem, Resolver, Source};
 
 const FORMAT: &str = "matdag-manifest";
 const VERSION: u32 = 1;
@@ -26,6 +28,8 @@ pub(super) struct Summary {
     blend_mode: BlendMode,
     double_sided: bool,
     shaders: Vec<ShaderHash>,
+    /// Its image files, each after its parameter.
+    pub images: Vec<(String, String)>,
 }
 
 impl Summary {
@@ -39,6 +43,9 @@ impl Summary {
                 .variants()
                 .iter()
                 .map(|variant| variant.shader().hash())
+                .collect(),
+            images: image_files(material.parameters())
+                .map(|(name, file)| (name.to_owned(), file.to_owned()))
                 .collect(),
         }
     }
@@ -69,6 +76,7 @@ impl ManifestEntry {
             blend_mode,
             double_sided,
             shaders,
+            images: _,
         } = cooked.summary.clone();
         ManifestEntry {
             name,
@@ -108,6 +116,7 @@ struct Stored {
 pub struct Manifest {
     folder: PathBuf,
     stored: Stored,
+    shared: SharedImages,
 }
 
 impl Manifest {
@@ -135,6 +144,7 @@ impl Manifest {
         Manifest {
             folder: folder.to_owned(),
             stored,
+            shared: SharedImages::new(folder),
         }
     }
 
@@ -143,20 +153,26 @@ impl Manifest {
     }
 
     pub(super) fn save(&self) -> Result<(), Error> {
-        write_atomically(
-            self.path(),
-            serde_json::to_string_pretty(&self.stored).expect("all keys are strings") + "\n",
-        )
+        let text = serde_json::to_string_pretty(&self.stored).expect("all keys are strings");
+        write_product(&self.path(), (text + "\n").as_bytes())
     }
 
     /// Reads the manifest of a folder that was cooked into.
     pub fn open(folder: impl AsRef<Path>) -> Result<Manifest, Error> {
-        let folder = folder.as_ref().to_owned();
-        let source = Source::open(folder.join(FILE_NAME))?;
+        Manifest::read(&Source::open(folder.as_ref().join(FILE_NAME))?)
+    }
+
+    fn read(source: &Source) -> Result<Manifest, Error> {
+        let folder = folder_of(source.path()).to_owned();
         let stored = source
             .versioned_json(FORMAT, VERSION)
             .map_err(|error| error.in_file(source.path()))?;
-        Ok(Manifest { folder, stored })
+        let shared = SharedImages::new(&folder);
+        Ok(Manifest {
+            folder,
+            stored,
+            shared,
+        })
     }
 
     /// The materials, in the order of their sources' paths.
@@ -175,8 +191,7 @@ impl Manifest {
         let problem = match Vec::from_iter(self.materials().iter().filter(matches))[..] {
             [entry] => {
                 let source = Source::open(self.folder.join(&entry.file))?;
-                let material = CompiledMaterial::from_cooked(source.bytes())
-                    .map_err(|error| error.in_file(source.path()))?;
+                let material = file::open(&source, &self.shared, &FileSystem)?;
                 return Ok(Instance::new(material).with_image_folder(self.image_folder(entry)));
             }
             [] => Diagnostic::error(Code::UnknownName, format!("there is no material `{name}`"))
@@ -200,8 +215,10 @@ impl Manifest {
 
 /// The folder that a cooked file's images are relative to: its source's if a manifest beside it
 /// tells which that is, else its own.
-pub(super) fn image_folder(cooked: &Path) -> PathBuf {
-    let listed = Manifest::open(folder_of(cooked)).ok().and_then(|manifest| {
+pub(super) fn image_folder(cooked: &Path, resolver: &dyn Resolver) -> PathBuf {
+    let path = cooked.with_file_name(FILE_NAME);
+    let listed = resolver.read(&path).ok().and_then(|bytes| {
+        let manifest = Manifest::read(&Source::from_bytes(path, bytes)).ok()?;
         let entry = manifest
             .materials()
             .iter()
@@ -211,11 +228,14 @@ pub(super) fn image_folder(cooked: &Path) -> PathBuf {
     listed.unwrap_or_else(|| folder_of(cooked).to_owned())
 }
 
-/// The path of `folder`'s manifest, unless another program's JSON has that common name.
+/// The path of `folder`'s manifest, unless another file has that common name.
 pub(super) fn claim(folder: &Path) -> Result<PathBuf, Diagnostic> {
     let path = folder.join(FILE_NAME);
+    // What has a key is somebody's JSON, even if it does not parse.
     let is_foreign = |source: Source| {
-        !source.text().contains(FORMAT) && serde_json::from_str::<IgnoredAny>(source.text()).is_ok()
+        !source.text().contains(FORMAT)
+            && (source.text().contains('"')
+                || serde_json::from_str::<IgnoredAny>(source.text()).is_ok())
     };
     if !Source::open(&path).is_ok_and(is_foreign) {
         return Ok(path);

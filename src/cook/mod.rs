@@ -13,10 +13,12 @@
 //! ```
 
 mod cache;
+mod depfile;
 mod discover;
 mod embedded;
 mod envelope;
 mod file;
+mod inquiries;
 mod manifest;
 mod names;
 mod open;
@@ -25,8 +27,9 @@ mod sections;
 mod source;
 mod version1;
 mod wire;
+mod writer;
 
-use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -40,12 +43,17 @@ pub use source::{Cooked, CookedSource, cook_source};
 
 use crate::compile::CompileOptions;
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::files::{resolved, way_to, write_atomically};
-use crate::frontend::ImportOptions;
+use crate::files::{folder_of, real, way_to};
+use crate::frontend::instance::InstanceAsset;
+use crate::frontend::{ImportOptions, material_names};
+use crate::material::missing_images;
 use crate::parallel::map;
-use crate::source::{FileSystem, Resolver, Source};
+use crate::source::{Location, Source};
 pub use discover::sources;
 use discover::{Found, Input};
+use names::Names;
+use source::Outcome;
+use writer::{Writer, Written};
 
 /// Settings of a cook.
 #[derive(Clone, Debug, Default)]
@@ -65,7 +73,7 @@ pub struct CookOptions {
 
 /// Cooks the files, and the material files under the folders, of `paths` into the folder `out`.
 ///
-/// A bad file does not stop the others: its errors are in the report. `progress` is told how many
+/// Each file is written as soon as it is cooked. A bad file does not stop the others: its errors are in the report. `progress` is told how many
 /// files are done, and how many there are.
 pub fn cook(
     paths: &[impl AsRef<Path>],
@@ -77,93 +85,155 @@ pub fn cook(
     std::fs::create_dir_all(out).map_err(|cause| {
         Diagnostic::error(Code::Io, format!("cannot create the folder: {cause}")).in_file(out)
     })?;
-    let manifest_path = manifest::claim(out)?;
-    let mut products = vec![out, &manifest_path];
-    products.extend(options.cache.as_deref());
-    let Found { inputs, folders } = discover::search(paths, &products);
-    let resolved_out = resolved(out);
+    let (manifest_path, cache) = (
+        real(&manifest::claim(out)?),
+        options.cache.as_deref().map(real),
+    );
+    let is_product = |path: &Path| path == manifest_path || is_in_cache(path, cache.as_deref());
+    let Found { inputs, folders } = discover::search(paths, is_product);
+    let real_out = real(out);
+    let ways = Vec::from_iter(
+        inputs
+            .iter()
+            .map(|input| way_to(&input.resolved, &real_out)),
+    );
+    let ways = Vec::from_iter(ways.iter().map(String::as_str));
+    let names = Names::new(&ways, |at| list(&inputs[at], options));
     let done = AtomicUsize::new(0);
-    let results = map(&inputs, |input| {
-        let start = Instant::now();
-        let result = cook_input(input, options).unwrap_or_else(CookedSource::from);
+    let results = map(&Vec::from_iter(inputs.iter().zip(ways)), |&(input, way)| {
+        let result = cook_input(input, Writer::new(out, way, &names), options);
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, inputs.len());
-        (
-            result,
-            start.elapsed(),
-            way_to(&input.resolved, &resolved_out),
-        )
+        result
     });
 
-    // A name depends on the other names, so nothing is written before all are known.
-    let mut entries = Vec::new();
-    for (at, (result, _, source)) in results.iter().enumerate() {
-        entries.extend(
-            result
-                .materials
-                .iter()
-                .map(|cooked| (at, cooked, source.as_str())),
-        );
-    }
-    let origins = entries
-        .iter()
-        .map(|&(at, cooked, _)| (&*inputs[at].logical, cooked.name()));
-    let names = names::assign(origins);
-    let jobs: Vec<_> = entries.iter().zip(names).collect();
-    let written = map(&jobs, |((at, cooked, source), file)| {
-        let entry = write_if_changed(&out.join(file), cooked.bytes())
-            .map(|()| ManifestEntry::new(cooked, file, source));
-        (*at, entry.map_err(|error| (error, file.clone())))
-    });
-
-    let reports = inputs.into_iter().zip(results);
-    let mut files: Vec<_> = reports
-        .map(|(input, (result, time, _))| FileReport::new(input.path, result, time))
+    let earlier = Manifest::open(out);
+    let earlier = earlier.iter().flat_map(Manifest::materials);
+    let earlier: HashMap<_, _> = earlier
+        .map(|old| ((&*old.source, &*old.name), old))
         .collect();
-    let earlier = LazyCell::new(|| Manifest::open(out));
-    let mut listed = Vec::new();
-    for (at, entry) in written {
-        match entry {
-            Ok(entry) => listed.push(entry),
-            Err((error, file)) => {
-                files[at].diagnostics.extend(error.into_diagnostics());
-                // The file of an earlier cook is still whole, so it stays on the list.
-                let mut entries = earlier.iter().flat_map(Manifest::materials);
-                listed.extend(entries.find(|entry| entry.file == file).cloned());
-            }
+    let (mut files, mut listed, mut shared_images) = (Vec::new(), Vec::new(), Vec::new());
+    for (mut file, written) in results {
+        for (entry, outcome) in written.materials {
+            let old = earlier.get(&(&*entry.source, &*entry.name)).copied();
+            let problems = match outcome {
+                Ok(()) => {
+                    let warning = old.and_then(|old| renaming(old, &entry));
+                    listed.push(entry);
+                    Vec::from_iter(warning)
+                }
+                Err(error) => {
+                    // The file of an earlier cook is still whole, so it stays on the list.
+                    listed.extend(old.cloned());
+                    error.into_diagnostics()
+                }
+            };
+            let problems = problems.into_iter().map(|own| own.in_file(&file.source));
+            file.diagnostics.extend(problems);
         }
+        shared_images.extend(written.shared_images);
+        files.push(file);
     }
-    let manifest = Manifest::new(out, listed);
-    // A cook that has made nothing leaves the manifest of an earlier one alone.
-    if !manifest.materials().is_empty() {
-        manifest.save()?;
-    }
-    Ok(CookReport {
-        manifest,
+    let report = CookReport {
+        manifest: Manifest::new(out, listed),
         files,
         folders,
+        shared_images,
         time: start.elapsed(),
-    })
+    };
+    // A cook that has made nothing leaves the manifest of an earlier one alone.
+    if !report.manifest.materials().is_empty() {
+        report.manifest.save()?;
+    }
+    // After a failure there may be no manifest to date.
+    _ = report.stamp();
+    Ok(report)
 }
 
-fn cook_input(input: &Input, options: &CookOptions) -> Result<CookedSource, Error> {
-    if let Some(problem) = &input.problem {
-        return Err(problem.clone().into());
-    }
-    let source = Source::open(&input.path)?;
-    let result = cook_source(&source, options);
-    let is_stray =
-        || !input.named && result.materials.is_empty() && discover::is_other_json(&source);
-    Ok(if is_stray() {
-        CookedSource::without_materials(&source)
-    } else {
-        result
-    })
+/// Whether `path` is one of the folders that the cache files its entries in.
+fn is_in_cache(path: &Path, cache: Option<&Path>) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    cache.is_some()
+        && path.parent() == cache
+        && name.len() == 2
+        && name.iter().all(u8::is_ascii_hexdigit)
 }
 
-/// Leaves an equal file untouched, so that what is built from it is not built again.
-fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    match FileSystem.read(path) {
-        Ok(old) if old == bytes => Ok(()),
-        _ => write_atomically(path, bytes),
+/// The names of an input's materials; `None` if they cannot be told.
+fn list(input: &Input, options: &CookOptions) -> Option<Vec<String>> {
+    if input.problem.is_some() {
+        return Some(Vec::new());
     }
+    let source = Source::open(&input.path).ok()?;
+    match is_stray(input, &source) {
+        true => Some(Vec::new()),
+        false => material_names(&source, &options.import).ok(),
+    }
+}
+
+fn is_stray(input: &Input, source: &Source) -> bool {
+    !input.named && discover::is_other_json(source)
+}
+
+fn cook_input(
+    input: &Input,
+    mut writer: Writer<'_>,
+    options: &CookOptions,
+) -> (FileReport, Written) {
+    let start = Instant::now();
+    let source = match &input.problem {
+        Some(problem) => Err(problem.clone().into()),
+        None => Source::open(&input.path),
+    };
+    let mut outcome = match &source {
+        Ok(source) => source::cook_into(&mut writer, source, options),
+        Err(error) => Outcome {
+            diagnostics: error.diagnostics().to_vec(),
+            ..Outcome::default()
+        },
+    };
+    let mut written = writer.finish(|| source.as_ref().is_ok_and(InstanceAsset::recognizes));
+    let is_stray = written.materials.is_empty() && source.is_ok_and(|own| is_stray(input, &own));
+    if is_stray {
+        outcome.diagnostics = vec![source::no_material()];
+    }
+    // This is no part of a cached result, since an image can come and go.
+    let (images, folder) = (std::mem::take(&mut written.images), folder_of(&input.path));
+    let named = images.iter().map(|(name, file)| (&**name, &**file));
+    outcome.diagnostics.extend(missing_images(named, folder));
+    let diagnostics = outcome.diagnostics.into_iter();
+    let report = FileReport {
+        source: input.path.clone(),
+        materials: written.materials.len(),
+        cached: outcome.cached,
+        time: start.elapsed(),
+        diagnostics: diagnostics
+            .map(|own| light(own.in_file(&input.path)))
+            .collect(),
+        dependencies: outcome.inquiries.files(),
+        places: outcome.inquiries.places(),
+        images: images.iter().map(|(_, file)| folder.join(file)).collect(),
+        is_stray,
+    };
+    (report, written)
+}
+
+/// A diagnostic holds the text of its file. The report of many large files must not hold them all.
+fn light(diagnostic: Diagnostic) -> Diagnostic {
+    const LONGEST_TEXT: usize = 256 << 10;
+    match diagnostic.location() {
+        Some(at) if at.source().text().len() > LONGEST_TEXT => {
+            let place = Location::without_text(at.source().path(), at.line(), at.column());
+            diagnostic.at(place)
+        }
+        _ => diagnostic,
+    }
+}
+
+/// A warning for whoever loads a material by the name of a file that is no longer written.
+fn renaming(old: &ManifestEntry, new: &ManifestEntry) -> Option<Diagnostic> {
+    (old.file != new.file).then(|| {
+        let (name, old, new) = (&new.name, &old.file, &new.file);
+        let message = format!("`{name}` is now cooked to `{new}`, and `{old}` is out of date");
+        Diagnostic::warning(Code::Ambiguous, message).with_help("find files through the manifest")
+    })
 }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use super::embedded::SharedImages;
+use super::file;
 use super::manifest::image_folder;
-use crate::compile::{CompiledMaterial, compile};
+use crate::compile::compile;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::files::folder_of;
 use crate::frontend::instance::Lineage;
@@ -11,9 +13,9 @@ use crate::frontend::{ImportOptions, import};
 use crate::instance::Instance;
 use crate::source::{FileSystem, Resolver, Source};
 
-fn trace(source: &Source) -> Result<Lineage, Diagnostic> {
+fn trace(source: &Source, resolver: &dyn Resolver) -> Result<Lineage, Diagnostic> {
     Lineage::trace(source, |path| {
-        Ok(Source::from_bytes(path, FileSystem.read(path)?))
+        Ok(Source::from_bytes(path, resolver.read(path)?))
     })
 }
 
@@ -25,7 +27,7 @@ impl Instance {
         if let Some(instance) = Instance::from_cooked(&source)? {
             return Ok((instance, Vec::new()));
         }
-        let lineage = trace(&source)?;
+        let lineage = trace(&source, &FileSystem)?;
         let root = lineage.root.path();
         let options = ImportOptions {
             material: lineage.material(),
@@ -42,14 +44,23 @@ impl Instance {
     /// Loads a cooked material, or an instance asset that goes back to one; `None` for any other
     /// file. Images are looked for where the manifest beside the cooked file says.
     pub fn from_cooked(source: &Source) -> Result<Option<Instance>, Error> {
-        let lineage = trace(source)?;
+        Instance::from_cooked_with(source, &FileSystem)
+    }
+
+    /// [`Instance::from_cooked`], where `resolver` supplies the parents, the manifest and the
+    /// embedded images that lie beside the cooked file.
+    pub fn from_cooked_with(
+        source: &Source,
+        resolver: &dyn Resolver,
+    ) -> Result<Option<Instance>, Error> {
+        let lineage = trace(source, resolver)?;
         let root = &lineage.root;
         if !root.has_extension("mdag") {
             return Ok(None);
         }
-        let material = CompiledMaterial::from_cooked(root.bytes())
-            .map_err(|error| error.in_file(root.path()))?;
-        let instance = Instance::new(material).with_image_folder(image_folder(root.path()));
+        let material = file::open(root, &SharedImages::new(folder_of(root.path())), resolver)?;
+        let instance =
+            Instance::new(material).with_image_folder(image_folder(root.path(), resolver));
         instance.descend(&lineage).map(Some)
     }
 }

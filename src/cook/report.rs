@@ -1,11 +1,13 @@
 //! How a cook went. Timings are here, and in none of the cooked files.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
-use super::{CookedSource, Manifest};
+use super::{Manifest, depfile};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::guard::FileGuard;
 
 /// How the cook of one file went.
 #[derive(Clone, Debug)]
@@ -17,32 +19,21 @@ pub struct FileReport {
     pub materials: usize,
     /// Whether they came from the cache.
     pub cached: bool,
-    /// The time spent on it, without writing.
+    /// The time spent on it.
     pub time: Duration,
     /// Its errors, warnings and notes.
     pub diagnostics: Vec<Diagnostic>,
     /// The other files that it needs.
     pub dependencies: Vec<PathBuf>,
+    /// The folders that its import listed, and the files that it looked for in vain.
+    pub(super) places: Vec<PathBuf>,
+    /// The image files of its materials.
+    pub(super) images: Vec<PathBuf>,
+    /// Whether it is JSON of another kind that lay in a searched folder, such as an earlier report.
+    pub(super) is_stray: bool,
 }
 
 impl FileReport {
-    pub(super) fn new(source: PathBuf, result: CookedSource, time: Duration) -> FileReport {
-        let CookedSource {
-            materials,
-            diagnostics,
-            dependencies,
-            cached,
-        } = result;
-        FileReport {
-            source,
-            materials: materials.len(),
-            cached,
-            time,
-            diagnostics,
-            dependencies,
-        }
-    }
-
     /// Whether there was an error.
     pub fn failed(&self) -> bool {
         self.diagnostics
@@ -62,6 +53,7 @@ pub struct CookReport {
     /// The time from start to end.
     pub time: Duration,
     pub(super) folders: Vec<PathBuf>,
+    pub(super) shared_images: Vec<String>,
 }
 
 impl CookReport {
@@ -70,39 +62,43 @@ impl CookReport {
         !self.manifest.materials().is_empty() && !self.files.iter().any(FileReport::failed)
     }
 
-    /// A Makefile rule by which the manifest depends on every file that was read, and on every
-    /// folder that was searched, since a new file changes its folder.
+    /// A rule for make and ninja by which the manifest depends on every file that was read, and on
+    /// every folder in which a new file would matter.
     pub fn depfile(&self) -> String {
-        let read: BTreeSet<_> = self
-            .files
-            .iter()
-            .flat_map(|file| file.dependencies.iter().chain([&file.source]))
-            .chain(&self.folders)
-            .collect();
-        let prerequisites = read
-            .into_iter()
-            .map(|path| format!(" \\\n  {}", escape_for_make(path)));
-        format!(
-            "{}:{}\n",
-            escape_for_make(&self.manifest.path()),
-            prerequisites.collect::<String>()
-        )
+        let files = self.files.iter();
+        let read = files.flat_map(|file| {
+            let others = file.dependencies.iter().chain(&file.places);
+            others.chain([&file.source])
+        });
+        depfile::rule(&self.manifest.path(), read.chain(&self.folders))
     }
-}
 
-fn escape_for_make(path: &Path) -> String {
-    let mut escaped = String::new();
-    for (at, c) in path.to_string_lossy().char_indices() {
-        match c {
-            std::path::MAIN_SEPARATOR => escaped.push('/'),
-            '$' => escaped.push_str("$$"),
-            // The colon of a drive letter needs no escape.
-            ':' if cfg!(windows) && at == 1 => escaped.push(c),
-            ' ' | '\t' | '#' | ':' => escaped.extend(['\\', c]),
-            // Make has no spelling for these. A wildcard at least cannot start another rule.
-            '\n' | '\r' | ';' => escaped.push('?'),
-            _ => escaped.push(c),
+    /// Protects all that the cook has read and written, for the files that follow it.
+    pub fn protect(&self, guard: &FileGuard) {
+        for file in self.files.iter().filter(|file| !file.is_stray) {
+            let read = file.dependencies.iter().chain(&file.images);
+            read.chain([&file.source])
+                .for_each(|path| guard.protect(path));
+        }
+        let manifest = self.manifest.path();
+        let cooked = self.manifest.materials().iter().map(|entry| &entry.file);
+        for file in cooked.chain(&self.shared_images) {
+            guard.protect_output(&manifest.with_file_name(file));
+        }
+        guard.protect_output(&manifest);
+    }
+
+    /// Dates the manifest for a build system: after a failure older than any source, else newer than
+    /// all written so far. A cook ends with this. Call it again after writing the depfile, which
+    /// may change a folder that it lists.
+    pub fn stamp(&self) -> io::Result<()> {
+        let mut manifest = File::options().write(true).open(self.manifest.path())?;
+        if self.succeeded() {
+            // Its first byte once more, so that the time is of the file system's own clock.
+            manifest.write_all(b"{")
+        } else {
+            // Build systems give the very first seconds a meaning of their own.
+            manifest.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(86_400))
         }
     }
-    escaped
 }

@@ -1,5 +1,6 @@
 //! What describes a material besides its expressions: properties, parameters and outputs.
 
+mod files;
 mod matrix;
 mod parameter;
 mod render_state;
@@ -7,6 +8,7 @@ mod surface;
 mod texture;
 pub(crate) mod wire;
 
+pub(crate) use files::{image_files, missing_images};
 pub use parameter::{Parameter, ParameterIndex, ParameterKind};
 pub use render_state::{BlendMode, Cull, DepthTest, RenderState};
 pub(crate) use surface::DEFAULT_REFLECTANCE;

@@ -49,5 +49,6 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     bar.finish_and_clear();
     let baked = baked.map_err(|error| error.in_file(&args.file))?;
     reporter.show_in(&args.file, baked.warnings().to_vec());
-    output::print(format!("{}\n", baked.write(&args.out)?.display()))
+    let asset = baked.write_from(&args.file, &args.out, &output::GUARD)?;
+    output::print(format!("{}\n", asset.display()))
 }

@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use matdag::{Error, Source};
+use matdag::{Code, Diagnostic, Error};
 
 use crate::compile::{CompileArgs, compile};
-use crate::input::InputArgs;
+use crate::input::{InputArgs, folder_of, open};
 use crate::report::{Failure, Reporter};
 
 /// Reports the problems of every material in each file
@@ -45,21 +45,18 @@ fn check_file(
     reporter: &Reporter,
     fail: &mut impl FnMut(Error),
 ) -> Result<(), Error> {
-    let source = Source::open(file)?;
-    let mut options = input.import_options();
-    let mut materials = vec![options.material.clone()];
-    if options.material.is_none() {
-        let names = matdag::material_names(&source, &options)?;
-        if !names.is_empty() {
-            materials = names.into_iter().map(Some).collect();
+    matdag::with_materials(&open(file)?, &input.import_options(), |materials| {
+        reporter.show(materials.warnings());
+        if materials.is_empty() && !materials.is_library() {
+            let error = Diagnostic::error(Code::NoMaterial, "the file has no material");
+            fail(error.in_file(file).into());
         }
-    }
-    for material in materials {
-        options.material = material;
-        let dag = input.load_source(&source, &options, reporter);
-        if let Err(error) = dag.and_then(|dag| compile(&dag, file, &shader.options(), reporter)) {
-            fail(error);
+        for material in materials.iter() {
+            let dag = (material.import()).and_then(|own| input.accept(own, file, reporter));
+            match dag.and_then(|dag| compile(&dag, file, &shader.options(), reporter)) {
+                Ok(compiled) => reporter.show_in(file, compiled.missing_images(folder_of(file))),
+                Err(error) => fail(error),
+            }
         }
-    }
-    Ok(())
+    })
 }

@@ -1,11 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use matdag::backend::wgsl::{EntryPoint, Target};
-use matdag::{
-    Code, CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting, Instance, Source,
-};
+use matdag::{Code, CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting, Instance};
 
-use crate::input::{InputArgs, already_cooked, folder_of};
+use crate::input::{InputArgs, already_cooked, folder_of, open};
 use crate::output::OutputArgs;
 use crate::report::{Failure, Reporter};
 
@@ -93,7 +91,7 @@ impl CompileArgs {
         input: &InputArgs,
         reporter: &Reporter,
     ) -> Result<Instance, Error> {
-        let (source, options) = (Source::open(file)?, self.options());
+        let (source, options) = (open(file)?, self.options());
         match input.cooked(&source)? {
             Some(_) if options != CompileOptions::default() => {
                 Err(already_cooked(file, "compiled in another way"))

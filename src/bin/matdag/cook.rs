@@ -24,7 +24,7 @@ pub struct Args {
     /// A shader cache, which several cooks can share
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
-    /// Writes a Makefile rule that lists the files the manifest depends on
+    /// Writes a rule for make and ninja that lists what the manifest depends on
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
     /// Writes the time that each file took, as JSON
@@ -40,6 +40,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
+    let extras = || {
+        [&args.depfile, &args.report]
+            .into_iter()
+            .flatten()
+            .map(PathBuf::as_path)
+    };
+    output::check(extras())?;
     let mut options = CookOptions::default();
     options.import = args.input.import_options();
     options.compile = args.shader.options();
@@ -66,13 +73,21 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         .files
         .iter()
         .for_each(|file| reporter.show(&file.diagnostics));
-    if let Some(path) = &args.depfile {
-        output::write(path, report.depfile())?;
+    if extras().next().is_some() {
+        report.protect(&output::GUARD);
+        let depfile = args.depfile.as_ref().map(|_| report.depfile());
+        let times = args
+            .report
+            .as_ref()
+            .map(|_| format!("{:#}\n", timings(&report)));
+        let contents = depfile.iter().chain(&times).map(String::as_bytes);
+        output::write_all(&Vec::from_iter(extras().zip(contents)))?;
+        // After a failure there may be no manifest to date.
+        _ = report.stamp();
     }
-    if let Some(path) = &args.report {
-        output::write(path, format!("{:#}\n", timings(&report)))?;
+    if !extras().any(output::is_stdout) {
+        output::print(summary(&report))?;
     }
-    output::print(summary(&report))?;
     if report.files.iter().any(FileReport::failed) {
         Err(Failure::Reported)
     } else if !report.succeeded() {

@@ -3,13 +3,13 @@ use std::path::{Path, PathBuf};
 use matdag::backend::cpu::Evaluator;
 use matdag::inspect::{self, DumpFormat, Stage};
 use matdag::{
-    BuildOptions, Dag, Diagnostic, Error, FileSystem, ImportOptions, Instance, Output, Parameter,
-    Source,
+    BuildOptions, Code, Dag, Diagnostic, Error, FileSystem, ImportOptions, Instance, Output,
+    Parameter, Source, limits,
 };
 
 use crate::compile::CompileArgs;
-use crate::input::{InputArgs, already_cooked, folder_of, named};
-use crate::output::OutputArgs;
+use crate::input::{InputArgs, already_cooked, folder_of, named, open};
+use crate::output::{GUARD, OutputArgs};
 use crate::report::{Failure, Reporter};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -61,11 +61,20 @@ pub struct Args {
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let text = dump(args, reporter).map_err(|error| error.in_file(&args.file))?;
+    // JSON is input to other commands.
+    if args.format == Form::Json && text.len() as u64 > limits::FILE_BYTES {
+        let limit = limits::FILE_BYTES >> 20;
+        let message =
+            format!("the dump would pass the limit of {limit} MiB, and could not be read");
+        return Err(Diagnostic::error(Code::Limit, message)
+            .in_file(&args.file)
+            .into());
+    }
     args.out.write(text)
 }
 
 fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
-    let source = Source::open(&args.file)?;
+    let source = open(&args.file)?;
     let format = match args.format {
         Form::Text => Some(DumpFormat::Text),
         Form::Tree => Some(DumpFormat::Tree),
@@ -89,6 +98,7 @@ fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
     options.build.use_temporaries = args.temporaries;
     let (mut dag, warnings) = load(args, &source, &options)?;
     reporter.show(&warnings);
+    GUARD.protect_images(dag.parameters(), folder_of(&args.file));
     let Some(format) = format else {
         return inspector(args, &source, options, &dag, reporter);
     };

@@ -3,10 +3,10 @@ use std::path::{Path, PathBuf};
 use matdag::backend::cpu::Evaluator;
 use matdag::ir::{self, Program};
 use matdag::runtime::{Gpu, Runtime};
-use matdag::{Dag, FileSystem, Instance, Source, Value};
+use matdag::{Dag, FileSystem, Instance, Value};
 
 use crate::compile::CompileArgs;
-use crate::input::{InputArgs, already_cooked, folder_of};
+use crate::input::{InputArgs, already_cooked, folder_of, open};
 use crate::output::OutputArgs;
 use crate::report::{Failure, Reporter};
 
@@ -50,8 +50,8 @@ enum Material {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
-    let points = matdag::read_points(&Source::open(&args.points)?)?;
-    let source = Source::open(&args.file)?;
+    let points = matdag::read_points(&open(&args.points)?)?;
+    let source = open(&args.file)?;
     let (program, folder, material) = match args.input.cooked(&source)? {
         Some(_) if args.output.is_some() => {
             return Err(already_cooked(&args.file, "cut with `--output`").into());

@@ -2,7 +2,9 @@ use std::path::PathBuf;
 
 use matdag::experiment::{Configuration, Experiment, ReportFormat};
 use matdag::runtime::{Gpu, Previewer};
-use matdag::{BuildOptions, Code, CompiledMaterial, Diagnostic, Error, Instance, Math, Source};
+use matdag::{
+    BuildOptions, Code, CompiledMaterial, Diagnostic, Error, Instance, Material, Math, Source,
+};
 
 use crate::compile::CompileArgs;
 use crate::eval::Device;
@@ -64,6 +66,7 @@ fn tolerance(text: &str) -> Result<f32, &'static str> {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
+    output::check(args.out.file().into_iter().chain(args.chart.as_deref()))?;
     let mut experiment = args.experiment();
     let mut previewer = match args.device {
         Device::Cpu => None,
@@ -129,21 +132,13 @@ fn measure(
     mut previewer: Option<&mut Previewer>,
     reporter: &Reporter,
 ) -> Vec<Error> {
-    let mut reading = args.input.import_options();
-    let materials = match &reading.material {
-        Some(name) => Ok(vec![name.clone()]),
-        None => matdag::material_names(source, &reading),
-    };
-    let measure_one = |material: String| {
-        let name = format!("{}#{material}", source.path().display());
-        reading.material = Some(material);
+    output::GUARD.protect(source.path());
+    let mut measure_one = |material: Material<'_>| {
+        let name = format!("{}#{}", source.path().display(), material.name());
         // Shows the warnings, once.
-        args.input.load_source(source, &reading, reporter)?;
-        let build = |options: &BuildOptions| {
-            let mut reading = reading.clone();
-            reading.build = options.clone();
-            args.input.bind(matdag::import(source, &reading)?.dag)
-        };
+        args.input
+            .accept(material.import()?, source.path(), reporter)?;
+        let build = |options: &BuildOptions| args.input.bind(material.import_with(options)?.dag);
         let draw = |compiled: CompiledMaterial| {
             let Some(previewer) = &mut previewer else {
                 return Ok(None);
@@ -157,12 +152,10 @@ fn measure(
             .run_drawing(&name, build, draw)
             .map_err(|error| error.in_file(source.path()))
     };
-    match materials {
-        Ok(materials) => materials
-            .into_iter()
-            .map(measure_one)
-            .filter_map(Result::err)
-            .collect(),
-        Err(error) => vec![error],
-    }
+    let faults = matdag::with_materials(source, &args.input.import_options(), |materials| {
+        reporter.show(materials.warnings());
+        let results = materials.iter().map(&mut measure_one);
+        results.filter_map(Result::err).collect()
+    });
+    faults.unwrap_or_else(|error| vec![error])
 }

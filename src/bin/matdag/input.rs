@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use matdag::{BuildOptions, Code, Dag, Diagnostic, Error, ImportOptions, Instance, Math, Source};
+use matdag::{
+    BuildOptions, Code, Dag, Diagnostic, Error, ImportOptions, Imported, Instance, Math, Source,
+};
 
+use crate::output::GUARD;
 use crate::report::Reporter;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -87,6 +90,7 @@ impl InputArgs {
         self.enable
             .iter()
             .for_each(|name| options.build.enable(name).expect(checked));
+        options.resolver = GUARD.clone();
         options.material = self.material.clone();
         options.srgb_textures = self.srgb_textures;
         options.search_paths = self.search_path.clone();
@@ -104,7 +108,7 @@ impl InputArgs {
         options: &ImportOptions,
         reporter: &Reporter,
     ) -> Result<Dag, Error> {
-        self.load_source(&Source::open(file)?, options, reporter)
+        self.load_source(&open(file)?, options, reporter)
     }
 
     pub fn load_source(
@@ -113,15 +117,28 @@ impl InputArgs {
         options: &ImportOptions,
         reporter: &Reporter,
     ) -> Result<Dag, Error> {
-        let imported = matdag::import(source, options)?;
+        self.accept(matdag::import(source, options)?, source.path(), reporter)
+    }
+
+    /// Shows the warnings of what was imported from `file`, then applies `--set` and `--mode`.
+    pub fn accept(
+        &self,
+        imported: Imported,
+        file: &Path,
+        reporter: &Reporter,
+    ) -> Result<Dag, Error> {
         reporter.show(&imported.warnings);
-        self.bind(imported.dag)
-            .map_err(|error| error.in_file(source.path()))
+        GUARD.protect_images(imported.dag.parameters(), folder_of(file));
+        let dag = self
+            .bind(imported.dag)
+            .map_err(|error| error.in_file(file))?;
+        GUARD.protect_images(dag.parameters(), folder_of(file));
+        Ok(dag)
     }
 
     /// A cooked material with `--set` applied; `None` if `source` does not lead to one.
     pub fn cooked(&self, source: &Source) -> Result<Option<Instance>, Error> {
-        let Some(mut instance) = Instance::from_cooked(source)? else {
+        let Some(mut instance) = Instance::from_cooked_with(source, &**GUARD)? else {
             return Ok(None);
         };
         let name = &instance.material().properties().name;
@@ -143,6 +160,13 @@ impl InputArgs {
                 .set_from_text(name, value)
                 .map_err(|error| error.in_file(source.path()))?;
         }
+        let material = instance.material();
+        GUARD.protect_images(material.parameters(), instance.image_folder());
+        let present = material
+            .parameters()
+            .iter()
+            .filter_map(|own| instance.image(&own.name));
+        present.for_each(|image| GUARD.protect(image));
         Ok(Some(instance))
     }
 
@@ -156,6 +180,12 @@ impl InputArgs {
             Ok(dag)
         }
     }
+}
+
+/// Reads a file that the command line names, and keeps every output from overwriting it.
+pub fn open(file: &Path) -> Result<Source, Error> {
+    GUARD.protect(file);
+    Source::open(file)
 }
 
 pub fn already_cooked(file: &Path, wish: &str) -> Error {

@@ -1,8 +1,6 @@
 use std::path::PathBuf;
 
-use matdag::Source;
-
-use crate::input::InputArgs;
+use crate::input::{InputArgs, open};
 use crate::output::OutputArgs;
 use crate::report::Failure;
 
@@ -19,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let source = Source::open(&args.file)?;
+    let source = open(&args.file)?;
     let names = match args.input.cooked(&source)? {
         Some(instance) => vec![instance.material().properties().name.clone()],
         None => matdag::material_names(&source, &args.input.import_options())?,

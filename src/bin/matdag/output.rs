@@ -1,11 +1,15 @@
-//! Where results go.
+//! Where results go. Every file is written through [`write_all`], which spares the run's inputs.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
 
-use matdag::{Code, Diagnostic};
+use matdag::{Code, Diagnostic, FileGuard};
 
 use crate::report::Failure;
+
+/// What the run has read and written. `input::open` and the methods of `InputArgs` add to it.
+pub static GUARD: LazyLock<Arc<FileGuard>> = LazyLock::new(Arc::default);
 
 /// The flag of every command that has one result.
 #[derive(clap::Args)]
@@ -44,15 +48,27 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     }
 }
 
-/// Replaces a file in one step.
+/// Replaces a file in one step, unless the run has read or written it.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-    if is_stdout(path) {
-        print(bytes)
-    } else {
-        Ok(matdag::write_atomically(path, bytes)?)
-    }
+    write_all(&[(path, bytes.as_ref())])
 }
 
-fn is_stdout(path: &Path) -> bool {
+/// [`write`] for several files, of which none is written if one is refused.
+pub fn write_all(outputs: &[(&Path, &[u8])]) -> Result<(), Failure> {
+    let (printed, files): (Vec<_>, Vec<_>) = outputs.iter().partition(|(path, _)| is_stdout(path));
+    GUARD.write(&files)?;
+    printed.into_iter().try_for_each(|(_, bytes)| print(bytes))
+}
+
+/// Refuses, before long work, what [`write_all`] is already known to refuse.
+pub fn check<'p>(outputs: impl IntoIterator<Item = &'p Path>) -> Result<(), Failure> {
+    let (printed, files): (Vec<_>, Vec<_>) = outputs.into_iter().partition(|path| is_stdout(path));
+    if printed.len() > 1 {
+        return Err(Failure::Usage("only one output can go to stdout".into()));
+    }
+    Ok(GUARD.check(files)?)
+}
+
+pub fn is_stdout(path: &Path) -> bool {
     path == "-" || path == "/dev/stdout"
 }

@@ -109,7 +109,7 @@ fn to_json(diagnostic: &Diagnostic) -> serde_json::Value {
 fn draw(diagnostic: &Diagnostic) -> Option<Vec<u8>> {
     let location = diagnostic
         .location()
-        .filter(|x| x.source().text().len() <= LONGEST_FILE)?;
+        .filter(|x| (1..=LONGEST_FILE).contains(&x.source().text().len()))?;
     let (text, span) = (location.source().text(), location.span());
     let line_end = span.start
         + text[span.start..]

@@ -2,7 +2,9 @@
 
 mod contract;
 mod dumps;
+mod harm;
 mod help;
+mod materials;
 
 use std::fs;
 use std::path::Path;

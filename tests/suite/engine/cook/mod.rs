@@ -1,8 +1,12 @@
 //! Cooking, the cooked file and the cache.
 
+#[cfg(all(feature = "cli", unix))]
+mod build_systems;
 #[cfg(feature = "cli")]
 mod command_line;
 mod format;
+mod places;
+mod scale;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -85,6 +89,16 @@ fn flat(name: &str) -> String {
     let name = serde_json::to_string(name).unwrap();
     format!(
         r#"{{ "version": 1, "name": {name}, "shading_model": "unlit", "outputs": {{ "surface_color": 1 }} }}"#
+    )
+}
+
+/// A material whose shader is in `shader.inc`.
+const INCLUDING: &str = r#"<materialx version="1.39"><xi:include href="shader.inc"/><surfacematerial name="m" type="material">
+    <input name="surfaceshader" type="surfaceshader" nodename="s"/></surfacematerial></materialx>"#;
+
+fn unlit_shader(emission: &str) -> String {
+    format!(
+        r#"<materialx version="1.39"><surface_unlit name="s" type="surfaceshader"><input name="emission" type="float" value="{emission}"/></surface_unlit></materialx>"#
     )
 }
 
@@ -193,22 +207,13 @@ fn each_option_is_part_of_the_key() {
 #[test]
 fn an_include_that_comes_to_hide_another_is_noticed() {
     let project = Project(tempfile::tempdir().unwrap());
-    let shader = |emission: &str| {
-        format!(
-            r#"<materialx version="1.39"><surface_unlit name="s" type="surfaceshader"><input name="emission" type="float" value="{emission}"/></surface_unlit></materialx>"#
-        )
-    };
-    project.write(
-        "m.mtlx",
-        r#"<materialx version="1.39"><xi:include href="shader.inc"/><surfacematerial name="m" type="material">
-           <input name="surfaceshader" type="surfaceshader" nodename="s"/></surfacematerial></materialx>"#,
-    );
-    project.write("../vendor/shader.inc", shader("0.25"));
+    project.write("m.mtlx", INCLUDING);
+    project.write("../vendor/shader.inc", unlit_shader("0.25"));
     let mut options = project.options();
     options.import.search_paths.push(project.path("vendor"));
     assert_eq!(compiled(&project.cook_with("a", &options)), ["m"]);
     assert_eq!(compiled(&project.cook_with("a", &options)), [""; 0]);
-    project.write("shader.inc", shader("0.75"));
+    project.write("shader.inc", unlit_shader("0.75"));
     assert_eq!(compiled(&project.cook_with("b", &options)), ["m"]);
     assert_ne!(project.contents("a"), project.contents("b"));
 }
@@ -327,36 +332,9 @@ fn the_depfile_names_every_file_that_was_read() {
         report
             .depfile()
             .replace(project.0.path().to_str().unwrap(), "."),
-        "./out/manifest.json: \\\n  ./src/a\\ b\\#$$.json \\\n  ./src/functions.json \\\n  ./src/library/patterns.json\n"
+        "./out/manifest.json: \\\n  ./src/a\\ b\\#$$.json \\\n  ./src/functions.json \\\n  ./src/library/patterns.json\n\n\
+         ./src/a\\ b\\#$$.json:\n./src/functions.json:\n./src/library/patterns.json:\n"
     );
-}
-
-#[test]
-fn the_depfile_names_searched_folders_and_nothing_that_the_cook_writes() {
-    let project = Project::new();
-    let mut options = project.options();
-    options.cache = Some(project.path("src/cache"));
-    for (out, folders) in [("src/out", &["", "/library"][..]), ("src", &["/library"])] {
-        project.cook_with(out, &options);
-        let depfile = project.cook_with(out, &options).depfile();
-        let listed = depfile.lines().skip(1).map(|line| {
-            let path = line.trim().trim_end_matches(" \\");
-            path.strip_prefix(project.path("src").to_str().unwrap())
-                .unwrap()
-                .to_owned()
-        });
-        let (files, searched): (Vec<_>, Vec<_>) = listed.partition(|path| path.ends_with(".json"));
-        assert_eq!(searched, folders);
-        assert_eq!(
-            files,
-            [
-                "/functions.json",
-                "/library/patterns.json",
-                "/painted_metal.json"
-            ]
-        );
-        _ = fs::remove_dir_all(project.path("src/out"));
-    }
 }
 
 #[test]
