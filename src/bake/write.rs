@@ -49,7 +49,9 @@ impl Baked {
             });
             match is_own {
                 true => !paths.iter().any(|path| guard.protects(path)),
-                false => !paths.iter().any(|path| path.symlink_metadata().is_ok()),
+                false => !paths
+                    .iter()
+                    .any(|path| path.symlink_metadata().is_ok_and(|own| !own.is_dir())),
             }
         };
         let mut stems = std::iter::once(self.stem.clone()).chain(numbered);

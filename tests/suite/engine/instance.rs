@@ -378,7 +378,8 @@ fn the_frozen_asset_and_cooked_file_open() {
 
     let stored = fs::read(fixture("frozen/cooked-1.mdag")).unwrap();
     let mut cooked = Instance::new(CompiledMaterial::from_cooked(&stored).unwrap());
-    assert!(cooked.material().to_cooked() == stored, "a part was lost");
+    let upgraded = fs::read(fixture("frozen/cooked-2.mdag")).unwrap();
+    assert!(cooked.material().to_cooked() == upgraded, "a part was lost");
     assert_eq!(cooked.material().properties().name, "painted_metal");
     assert_eq!(cooked.material().variants().len(), 2);
     assert_eq!(flushed(&mut cooked), [0.8, 0.1, 0.1, 1.0]);

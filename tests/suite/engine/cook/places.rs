@@ -115,7 +115,11 @@ fn two_dots_after_a_link_lead_where_the_file_system_says() {
     for file in ["src/m.json", "src/m.mtlx"] {
         let (instance, _) = Instance::open(project.path(file)).unwrap();
         let values = Evaluator::new(instance.material().ir()).evaluate(&[Point::at_uv([0.0; 2])]);
-        assert_eq!(values.get(0, 0).lanes()[0], 0.75, "{file}");
+        let color = values.get(0, 0);
+        assert!(
+            matches!(color, matdag::Value::Float4([0.75, ..])),
+            "{file}: {color}"
+        );
     }
     // The file beside the link does not stand in for one that is gone.
     project.write("shader.inc", unlit_shader("0.25"));
