@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::files::{check_writable, real, write_atomically};
-use crate::material::{Parameter, image_files};
+use crate::material::{Parameter, image_files, present_files};
 use crate::resolver::{FileSystem, Resolver};
 
 /// The files that a run has read or written, which it must not overwrite by any name or link.
@@ -101,7 +101,10 @@ impl FileGuard {
 
     fn settled(&self) -> MutexGuard<'_, Files> {
         let mut files = self.files();
-        for input in std::mem::take(&mut files.pending) {
+        for input in std::mem::take(&mut files.pending)
+            .into_iter()
+            .flat_map(present_files)
+        {
             if let Ok(real) = fs::canonicalize(&input) {
                 files.known.entry(real).or_insert(Use::Input(input));
             }

@@ -8,7 +8,7 @@ mod surface;
 mod texture;
 pub(crate) mod wire;
 
-pub(crate) use files::{image_files, missing_images};
+pub(crate) use files::{image_files, missing_images, present_files};
 pub use parameter::{Parameter, ParameterIndex, ParameterKind};
 pub use render_state::{BlendMode, Cull, DepthTest, RenderState};
 pub(crate) use surface::DEFAULT_REFLECTANCE;

@@ -165,7 +165,7 @@ impl InputArgs {
         let present = material
             .parameters()
             .iter()
-            .filter_map(|own| instance.image(&own.name));
+            .flat_map(|own| instance.images(&own.name));
         present.for_each(|image| GUARD.protect(image));
         Ok(Some(instance))
     }

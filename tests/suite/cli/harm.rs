@@ -71,6 +71,30 @@ fn no_output_overwrites_a_source_an_import_or_an_image() {
 }
 
 #[test]
+fn no_output_overwrites_a_layer_or_a_tile() {
+    let workspace = Workspace::new();
+    workspace.write("tile.1002.png", "a tile");
+    for (images, victim) in [
+        (
+            r#""files": ["fixtures/quad.png", "fixtures/paint.png"]"#,
+            "fixtures/paint.png",
+        ),
+        (r#""file": "tile.<UDIM>.png""#, "tile.1002.png"),
+    ] {
+        let asset = format!(
+            r#"{{ "version": 1, "parameters": {{ "all": {{ "type": "texture2d_array", {images} }} }}, "outputs": {{ "metallic": 1 }} }}"#
+        );
+        workspace.write("array.json", &asset);
+        assert!(!workspace.run("check array.json").stderr.contains("missing"));
+        workspace.spares(
+            victim,
+            &format!("compile array.json -o {victim}"),
+            "an input",
+        );
+    }
+}
+
+#[test]
 fn no_output_overwrites_another() {
     let workspace = Workspace::new();
     workspace.stdout(&format!("cook {PAINT} -o out"));
