@@ -161,11 +161,15 @@ impl Builder {
 
     /// Makes a call that is known to have the type `ty`.
     pub(super) fn make<'b>(&'b self, op: Op, ty: Type, arguments: &[Expr<'b>]) -> Expr<'b> {
-        let exchanged;
+        let (exchanged, unflipped);
         let arguments = match *arguments {
             [a, b] if op.is_commutative() && self.goes_before(b, a) => {
                 exchanged = [b, a];
                 &exchanged[..]
+            }
+            [_, sampler, uv, ..] if op.is_sample() && self.deferrals.has(uv.id()) => {
+                unflipped = self.settled_coordinate(sampler, uv, arguments);
+                &unflipped[..]
             }
             _ => arguments,
         };

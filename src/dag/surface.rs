@@ -91,9 +91,14 @@ fn conform(output: Output, value: Expr<'_>) -> Expr<'_> {
     let in_range = value
         .value()
         .is_some_and(|x| x.components().all(|x| (0.0..=1.0).contains(&x)));
-    if output.is_clamped() && !in_range {
+    let value = if output.is_clamped() && !in_range {
         value.saturate()
     } else {
         value
+    };
+    // A colour's alpha may yet meet a cutoff.
+    match output.ty() {
+        Type::Float4 => value,
+        _ => value.builder().settled_result(value),
     }
 }

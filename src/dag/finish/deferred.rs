@@ -10,9 +10,11 @@ use smallvec::SmallVec;
 
 use super::round::remade;
 use super::{Copies, Graph, Slack};
+use crate::dag::arena::Body;
 use crate::dag::provenance::Outcome;
 use crate::dag::rules::Change;
 use crate::dag::{Builder, Expr, Math, NodeId};
+use crate::material::{Filter, ParameterKind};
 
 /// What one rule makes of a call is offered to the next, so many times at most in a round.
 const TURNS: usize = 8;
@@ -62,7 +64,7 @@ impl Deferrals {
     }
 
     #[inline]
-    fn has(&self, id: NodeId) -> bool {
+    pub fn has(&self, id: NodeId) -> bool {
         is_marked(&self.marks.borrow(), id)
     }
 }
@@ -92,10 +94,39 @@ impl Builder {
     }
 
     pub(super) fn with_slack<T>(&self, slack: Slack, make: impl FnOnce() -> T) -> T {
-        self.deferrals.slack.set(slack);
+        let outer = self.deferrals.slack.replace(slack);
         let made = make();
-        self.deferrals.slack.set(Slack::NONE);
+        self.deferrals.slack.set(outer);
         made
+    }
+
+    /// A value that is about to be a result need not wait, which saves most materials the trip.
+    pub(in crate::dag) fn settled_result<'b>(&'b self, value: Expr<'b>) -> Expr<'b> {
+        self.settled(value, || Slack::RESULT)
+    }
+
+    /// The arguments of a sample, whose coordinate `uv` need not wait either.
+    #[cold]
+    pub(in crate::dag) fn settled_coordinate<'b>(
+        &'b self,
+        sampler: Expr<'b>,
+        uv: Expr<'b>,
+        arguments: &[Expr<'b>],
+    ) -> SmallVec<[Expr<'b>; 6]> {
+        let mut arguments = SmallVec::from_slice(arguments);
+        if self.is_filtering(sampler) {
+            arguments[2] = self.settled(uv, || Slack::FILTERED_COORDINATE);
+        }
+        arguments
+    }
+
+    /// Whether a sampler never jumps from one texel to the next.
+    fn is_filtering(&self, sampler: Expr<'_>) -> bool {
+        let Body::Parameter(index, _) = self.arena.borrow()[sampler.id()].body else {
+            return false;
+        };
+        matches!(self.parameters.borrow()[index.index()].0.kind,
+            ParameterKind::Sampler(x) if [x.mag_filter, x.min_filter] == [Filter::Linear; 2])
     }
 
     /// The graph after the rules that have waited, unless none is allowed.

@@ -88,9 +88,8 @@ impl Graph {
     /// By slot. Most graphs are never asked.
     fn slacks(&self, builder: &Builder) -> &[Slack] {
         self.slacks.get_or_init(|| {
-            let (arena, parameters) = (builder.arena.borrow(), builder.parameters.borrow());
             let is_masked = self.blend_mode.has_cutoff();
-            slack::of_graph(&arena, &parameters, &self.order, is_masked)
+            slack::of_graph(&builder.arena.borrow(), &self.order, is_masked)
         })
     }
 }
@@ -125,13 +124,14 @@ impl Builder {
     ) -> Option<(usize, Vec<NodeId>)> {
         let order = &graph.order[..];
         let (rules, math) = (&self.options.rules, self.options.math);
-        if rules.is_empty() || !may_gain(&self.arena.borrow(), order) {
-            return None;
-        }
+        let may_gain = (!rules.is_empty()).then(|| may_gain(&self.arena.borrow(), order))?;
+        let passes = (first..RULES.len()).chain(0..first);
+        let mut passes = passes
+            .filter(|&at| may_gain[at] && rules.has_pass(at, math))
+            .peekable();
+        passes.peek()?;
         let round = Round::new(self, graph);
         let cost = |order: &[NodeId]| self.arena.borrow().cost(order, self.cost_model());
-        let passes = (first..RULES.len()).chain(0..first);
-        let mut passes = passes.filter(|&at| rules.has_pass(at, math));
         passes.find_map(|at| {
             self.tentatively(|| {
                 let copies = PASSES[at](&round)?;
@@ -151,18 +151,28 @@ impl Builder {
     }
 }
 
-/// Whether varying arithmetic feeds more of it, or has lanes picked from it. Every pass needs that.
-fn may_gain(arena: &Arena, order: &[NodeId]) -> bool {
+/// For each pass, whether the graph has the two varying calls in a row that it starts from.
+fn may_gain(arena: &Arena, order: &[NodeId]) -> [bool; RULES.len()] {
     let varying_op = |id: NodeId| (id.rate() == Rate::Varying).then(|| arena[id].op())?;
-    order.iter().any(|&id| {
-        let mut inner = arena
-            .operands(id)
-            .iter()
-            .filter_map(|&operand| varying_op(operand));
-        match varying_op(id) {
-            Some(Op::Swizzle(_)) => inner.any(|op| op.is_lanewise() || op == Op::Construct),
-            Some(op) if op.is_linear() => inner.any(Op::is_linear),
-            _ => false,
+    let is_sum = |op| matches!(op, Op::Add | Op::Subtract | Op::Negate);
+    let (mut has_lanes, mut has_chain, mut has_terms, mut has_run) = (false, false, false, false);
+    for &id in order {
+        let Some(op) = varying_op(id).filter(|op| op.is_linear() || matches!(op, Op::Swizzle(_)))
+        else {
+            continue;
+        };
+        let (mut varying, mut has_linear) = (0, false);
+        for &operand in arena.operands(id) {
+            let Some(inner) = varying_op(operand) else {
+                continue;
+            };
+            varying += 1;
+            has_linear |= inner.is_linear();
+            has_lanes |= !op.is_linear() && (inner.is_lanewise() || inner == Op::Construct);
+            has_chain |= is_sum(op) && is_sum(inner) || (op, inner) == (Op::Multiply, op);
         }
-    })
+        has_terms |= is_sum(op) && varying == 2;
+        has_run |= op.is_linear() && has_linear && varying == 1;
+    }
+    [has_lanes, has_chain, has_terms, has_run]
 }

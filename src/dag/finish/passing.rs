@@ -12,8 +12,6 @@ pub(super) enum Passing {
     Steps,
     /// The same, but the sign of a zero may go through.
     SignedSteps,
-    /// It reads a texture there.
-    Coordinate,
     /// It hands the value on, no larger, and a NaN stays one.
     Carried,
     /// The same, but a NaN gives way to another value.
@@ -95,7 +93,6 @@ pub(super) fn of(op: Op, position: usize) -> Passing {
         (Op::Worley2d | Op::Worley3d, _) => Steps,
         (Op::NormalDecode | Op::RgbToHsv | Op::HsvToRgb | Op::Ddx | Op::Ddy, _) => SignedSteps,
         (Op::Closure(_), _) => of_closure(op.argument_name(position)),
-        (_, 2) if op.argument_name(1) == Some("sampler") => Coordinate,
         _ if op.is_sample() => Steps,
         _ => Amplified,
     }
@@ -133,7 +130,6 @@ impl Passing {
         let gains = |relative, absolute| Slack {
             relative,
             absolute,
-            is_computed_with: true,
             ..call
         };
         let unsigned = |slack| Slack {
@@ -157,10 +153,6 @@ impl Passing {
             Passing::Amplified => Slack::NONE,
             Passing::Steps => Passing::STEP,
             Passing::SignedSteps => hiding(gains(NO_BOUND, NO_BOUND)),
-            Passing::Coordinate => Slack {
-                is_computed_with: false,
-                ..Passing::STEP
-            },
             Passing::Carried => gains(relative, absolute),
             Passing::Bounded => hiding(gains(relative, absolute)),
             Passing::Magnitude => unsigned(gains(relative, absolute)),

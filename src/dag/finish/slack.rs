@@ -2,9 +2,8 @@
 
 use super::passing::{self, Passing};
 use crate::dag::NodeId;
-use crate::dag::arena::{Arena, Body};
+use crate::dag::arena::Arena;
 use crate::dag::rules::Change;
-use crate::material::{Filter, Parameter, ParameterKind};
 use crate::op::Op;
 use crate::op::range::Range;
 
@@ -22,8 +21,8 @@ pub(in crate::dag) struct Slack {
     pub sees_zero_sign: bool,
     /// A NaN here can end in a finite result, as it does through `max` or a comparison.
     pub hides_nan: bool,
-    /// The value is more than the coordinate of filtered look-ups.
-    pub is_computed_with: bool,
+    /// The value is the coordinate of one filtered look-up, whose flips may cancel.
+    pub is_filtered: bool,
 }
 
 impl Slack {
@@ -33,7 +32,7 @@ impl Slack {
         absolute: f32::INFINITY,
         sees_zero_sign: true,
         hides_nan: true,
-        is_computed_with: true,
+        is_filtered: false,
     };
 
     const UNUSED: Slack = Slack {
@@ -41,19 +40,24 @@ impl Slack {
         absolute: 0.0,
         sees_zero_sign: false,
         hides_nan: false,
-        is_computed_with: false,
+        is_filtered: false,
     };
 
-    const RESULT: Slack = Slack {
+    pub const RESULT: Slack = Slack {
         relative: 1.0,
         absolute: 1.0,
-        is_computed_with: true,
         ..Slack::UNUSED
     };
 
+    /// A filtered image is continuous, and no GPU resolves a rounding of its coordinate.
+    pub const FILTERED_COORDINATE: Slack = Slack {
+        sees_zero_sign: false,
+        is_filtered: true,
+        ..Slack::NONE
+    };
+
     pub fn allows(self, change: Change) -> bool {
-        // A filtered image is continuous, and no GPU resolves a rounding of its coordinate.
-        if change.is_unflip && !self.is_computed_with {
+        if change.is_unflip && self.is_filtered {
             return true;
         }
         let error = scaled(self.relative, change.relative) + scaled(self.absolute, change.absolute);
@@ -83,7 +87,6 @@ impl Slack {
         self.absolute += other.absolute;
         self.sees_zero_sign |= other.sees_zero_sign;
         self.hides_nan |= other.hides_nan;
-        self.is_computed_with |= other.is_computed_with;
     }
 
     /// Where a value's size is known, each gain bounds the other. The relative one stays at least
@@ -112,12 +115,7 @@ pub(in crate::dag) fn scaled(gain: f32, size: f32) -> f32 {
 }
 
 /// The slack of each call in `order`, by slot. If `is_masked`, alpha is compared with a cutoff.
-pub(super) fn of_graph(
-    arena: &Arena,
-    parameters: &[(Parameter, NodeId)],
-    order: &[NodeId],
-    is_masked: bool,
-) -> Vec<Slack> {
+pub(super) fn of_graph(arena: &Arena, order: &[NodeId], is_masked: bool) -> Vec<Slack> {
     let mut slacks = vec![Slack::UNUSED; arena.len()];
     if let Some(root) = order.last() {
         slacks[root.slot()] = Slack::RESULT;
@@ -131,13 +129,9 @@ pub(super) fn of_graph(
             if arena[operand].op().is_none() {
                 continue;
             }
-            let passing = match passing::of(op, at) {
-                Passing::Coordinate if !is_filtered(arena, parameters, operands) => Passing::Steps,
-                passing => passing,
-            };
             let range = |at: usize| arena[operands[at]].range;
             let is_square = operands.len() == 2 && operands[0] == operands[1];
-            slacks[operand.slot()].add(passing.slack(own, at, is_square, range));
+            slacks[operand.slot()].add(passing::of(op, at).slack(own, at, is_square, range));
         }
         if is_masked && matches!(op, Op::Surface(_) | Op::UnlitSurface) {
             let color = operands[0];
@@ -149,13 +143,4 @@ pub(super) fn of_graph(
         }
     }
     slacks
-}
-
-/// Whether the sampler among these operands never jumps from one texel to the next.
-fn is_filtered(arena: &Arena, parameters: &[(Parameter, NodeId)], operands: &[NodeId]) -> bool {
-    operands.iter().any(|&id| match arena[id].body {
-        Body::Parameter(index, _) => matches!(parameters[index.index()].0.kind,
-            ParameterKind::Sampler(x) if x.mag_filter == Filter::Linear && x.min_filter == Filter::Linear),
-        _ => false,
-    })
 }
