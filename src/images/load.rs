@@ -8,7 +8,7 @@ use super::container::Container;
 use super::{Image, Stack, stack};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
-use crate::material::{Texture, TextureShape};
+use crate::material::{TILE_PLACEHOLDERS, Texture, TextureShape};
 use crate::source::Resolver;
 
 /// The tiles of a set that are looked for, from 1001: as many as WebGPU grants layers.
@@ -113,8 +113,9 @@ fn tile(pattern: &Path, layer: u32) -> PathBuf {
         return pattern.to_owned();
     };
     let uv = format!("u{}_v{}", 1 + layer % 10, 1 + layer / 10);
-    let numbered = pattern.replace("<UDIM>", &(1001 + layer).to_string());
-    numbered.replace("<UVTILE>", &uv).into()
+    let [number, column_and_row] = TILE_PLACEHOLDERS;
+    let numbered = pattern.replace(number, &(1001 + layer).to_string());
+    numbered.replace(column_and_row, &uv).into()
 }
 
 fn name(paths: &[PathBuf]) -> String {

@@ -13,6 +13,7 @@ pub use parameter::{Parameter, ParameterIndex, ParameterKind};
 pub use render_state::{BlendMode, Cull, DepthTest, RenderState};
 pub(crate) use surface::DEFAULT_REFLECTANCE;
 pub use surface::{Layer, Layers, Output};
+pub(crate) use texture::TILE_PLACEHOLDERS;
 pub use texture::{
     AddressMode, Filter, Sampler, Texture, TextureEncoding, TextureSemantic, TextureShape,
 };

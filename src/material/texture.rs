@@ -91,6 +91,9 @@ named_enum! {
     }
 }
 
+/// What stands for a tile in the file name of a set: its number, or its column and row.
+pub(crate) const TILE_PLACEHOLDERS: [&str; 2] = ["<UDIM>", "<UVTILE>"];
+
 /// The description of a texture parameter.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -134,6 +134,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match READER.as_str() {
     "gltf" => import("gltf", bytes),
     "instance" => instance(bytes),
     "cooked" => cooked(bytes),
+    "container" => drop(matdag::Image::decode("", bytes)),
     other => panic!("there is no reader `{other}`"),
 });
 

@@ -5,9 +5,7 @@ use super::context::Context;
 use super::document::{Element, Key};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::files::folder_of;
-
-/// The placeholders for a set of tiles, each with its spelling for the first tile.
-const TILES: [(&str, &str); 2] = [("<UDIM>", "1001"), ("<UVTILE>", "u1_v1")];
+use crate::material::TILE_PLACEHOLDERS;
 
 impl<'b> Context<'b> {
     /// The image relative to the main file, with forward slashes.
@@ -22,9 +20,12 @@ impl<'b> Context<'b> {
             .bytes()
             .any(|byte| matches!(byte, b'[' | b'<' | b'{' | b'$' | b'#' | b'%' | b'\\'))
         {
-            name = self
-                .first_tile(literal, self.with_tokens(file, &name))
-                .replace('\\', "/");
+            name = self.with_tokens(file, &name).replace('\\', "/");
+            for tile in TILE_PLACEHOLDERS {
+                for (at, _) in name.to_ascii_uppercase().match_indices(tile) {
+                    name[at..at + tile.len()].make_ascii_uppercase();
+                }
+            }
             self.warn_of_placeholder(literal, &name);
         }
         let (main, own) = (&self.document.parts[0], literal.part());
@@ -60,22 +61,6 @@ impl<'b> Context<'b> {
             self.report_at(literal, Key::Value, warning);
         }
     }
-
-    fn first_tile(&self, literal: Element<'b>, name: String) -> String {
-        let Some((tiles, first)) = TILES.into_iter().find(|(tiles, _)| name.contains(tiles)) else {
-            return name;
-        };
-        let message = format!(
-            "`{}` names {tiles} tiles; only tile {first} is used",
-            literal.name()
-        );
-        self.report_at(
-            literal,
-            Key::Value,
-            Diagnostic::warning(Code::Dropped, message),
-        );
-        name.replace(tiles, first)
-    }
 }
 
 /// The first thing in a file name that MaterialX or a host would replace: `[token]`, `<primvar>`,
@@ -99,6 +84,7 @@ fn placeholder(name: &str) -> Option<&str> {
                 .find_map(|format| rest.starts_with(format).then_some(format.len())),
             _ => None,
         };
-        length.map(|length| &name[at..=at + length])
+        let found = length.map(|length| &name[at..=at + length]);
+        found.filter(|found| !TILE_PLACEHOLDERS.contains(found))
     })
 }

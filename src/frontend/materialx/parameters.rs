@@ -10,7 +10,9 @@ use super::table::ElementTable;
 use super::tokens::CallerId;
 use super::{Exposure, File, Matrix};
 use crate::dag::{Expr, NodeId};
-use crate::material::{Parameter, ParameterKind, Sampler, Texture, TextureEncoding};
+use crate::material::{
+    Parameter, ParameterKind, Sampler, TILE_PLACEHOLDERS, Texture, TextureEncoding, TextureShape,
+};
 use crate::value::{Type, Value};
 
 /// What tells apart the textures of one `filename` element: the instance whose tokens fill the
@@ -87,7 +89,10 @@ impl<'b> Context<'b> {
         if first.is_some() {
             name = format!("{name}/{}", declared.textures.len());
         }
-        texture.file = Some(self.file_name(file));
+        let image = texture.file.insert(self.file_name(file));
+        if image.contains('<') && TILE_PLACEHOLDERS.iter().any(|tile| image.contains(tile)) {
+            texture.shape = TextureShape::Array;
+        }
         let texture = self.builder.declare(described(
             file.literal,
             name,

@@ -155,7 +155,7 @@ impl<'n, 'b> Image<'n, 'b> {
     /// `None` if no file is named.
     pub fn open(
         file: Input<'n, 'b>,
-        sampling: Sampling,
+        mut sampling: Sampling,
         fallback: Fallback<'n, 'b>,
     ) -> Option<Image<'n, 'b>> {
         let (node, input, file) = (file.node, file, file.file()?);
@@ -182,9 +182,14 @@ impl<'n, 'b> Image<'n, 'b> {
         }
         texture.fallback = fallback.texel(color_space);
         texture.color_space = color_space.map(|space| space.name().to_owned());
+        let texture = node.texture(file, texture);
+        if is_set(texture) {
+            // Each tile is read with the coordinates as they are, which keeps their derivatives.
+            sampling.address = [Address::Periodic; 2];
+        }
         Some(Image {
             node,
-            texture: node.texture(file, texture),
+            texture,
             sampler: node.sampler(sampling.sampler()),
             color_space,
             address: sampling.address,
@@ -194,6 +199,10 @@ impl<'n, 'b> Image<'n, 'b> {
 
     /// The filtered texel as it is stored, with the mip level chosen from these derivatives.
     pub fn sample_stored(&self, uv: Expr<'b>, ddx: Expr<'b>, ddy: Expr<'b>) -> Expr<'b> {
+        if is_set(self.texture) {
+            let arguments = [self.texture, self.sampler, uv, tile(uv), ddx, ddy];
+            return uv.builder().apply(Op::SampleTexture2DArrayGrad, &arguments);
+        }
         let arguments = [self.texture, self.sampler, uv, ddx, ddy];
         uv.builder().apply(Op::SampleTexture2DGrad, &arguments)
     }
@@ -205,7 +214,28 @@ impl<'n, 'b> Image<'n, 'b> {
             .map_or(value, |space| self.node.context.to_working(space, value))
     }
 
+    /// Outside the tiles that there are, it is the node's default.
+    fn sample_set(&self, uv: Expr<'b>) -> Expr<'b> {
+        let (b, tile, u) = (uv.builder(), tile(uv), uv.lane(0));
+        let stored = b.apply(
+            Op::SampleTexture2DArray,
+            &[self.texture, self.sampler, uv, tile],
+        );
+        let count = b.apply(Op::Texture2DArraySize, &[self.texture]).lane(2);
+        let bounds = [
+            b.constant(0.0).less_equal(u),
+            u.less(TILES_A_ROW),
+            uv.lane(1).less_equal(1.0),
+        ];
+        let is_inside =
+            (bounds.into_iter()).fold(tile.less(count), |all, x| b.apply(Op::And, &[all, x]));
+        is_inside.select(self.decode(stored), self.fallback.value())
+    }
+
     fn sample(&self, uv: Expr<'b>) -> Expr<'b> {
+        if is_set(self.texture) {
+            return self.sample_set(uv);
+        }
         let mut value = self.decode(self.texture.sample(self.sampler, uv));
         for (axis, address) in self.address.into_iter().enumerate() {
             let border = match address {
@@ -218,6 +248,19 @@ impl<'n, 'b> Image<'n, 'b> {
         }
         value
     }
+}
+
+const TILES_A_ROW: f32 = 10.0;
+
+/// Whether the texture is a set of UDIM tiles, each in a layer.
+fn is_set(texture: Expr<'_>) -> bool {
+    texture.ty() == Type::Texture2dArray
+}
+
+/// The tile's number less 1001. Rows count upwards, against `uv`, and the first has both its edges.
+fn tile(uv: Expr<'_>) -> Expr<'_> {
+    let cell = uv.floor();
+    cell.lane(0) - cell.lane(1).min(0.0) * TILES_A_ROW
 }
 
 /// The value of an image at `uv`, whose origin is at the top left; without a file, the fallback.

@@ -3,6 +3,7 @@
 mod drawing;
 mod evaluation;
 mod render_state;
+mod resources;
 mod stages;
 
 use matdag::runtime::{Gpu, Runtime};

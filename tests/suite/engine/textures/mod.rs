@@ -4,6 +4,7 @@
 mod containers;
 mod sampling;
 mod settings;
+mod tiles;
 
 use std::path::Path;
 

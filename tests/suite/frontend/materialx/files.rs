@@ -142,9 +142,8 @@ fn each_instance_sets_its_own_tokens() {
 }
 
 #[test]
-fn a_raw_udim_takes_the_first_tile_with_a_warning() {
+fn a_raw_udim_stays_in_the_name_of_the_set() {
     let imported = import(&image("", "skin.<UDIM>.png"), "image").unwrap();
-    assert_eq!(image_files(&imported), ["skin.1001.png"]);
-    assert_eq!(codes(&imported.warnings), [Code::Dropped]);
-    assert_eq!(imported.warnings[0].input(), Some("file"));
+    assert_eq!(image_files(&imported), ["skin.<UDIM>.png"]);
+    assert_eq!(codes(&imported.warnings), []);
 }
