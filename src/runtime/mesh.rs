@@ -17,12 +17,12 @@ pub struct Mesh {
 impl Mesh {
     /// The layout of its one vertex buffer.
     pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-        array_stride: 72,
+        array_stride: 104,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4, 2 => Float32x2, 3 => Float32x3, 4 => Float32x4, 5 => Float32x2],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4, 2 => Float32x2, 3 => Float32x3, 4 => Float32x4, 5 => Float32x2, 6 => Float32x2, 7 => Float32x2, 8 => Float32x4],
     };
 
-    /// A mesh whose triangles run anticlockwise. The view, time and frame of a point are not used.
+    /// A mesh whose triangles run anticlockwise. Only the attributes of a point are used.
     pub fn new(device: &wgpu::Device, vertices: &[Point], triangles: &[[u32; 3]]) -> Mesh {
         let attributes = |at: &Point| {
             [
@@ -32,6 +32,9 @@ impl Mesh {
                 &at.normal,
                 &at.tangent,
                 &at.uv1,
+                &at.uv2,
+                &at.uv3,
+                &at.color1,
             ]
             .concat()
         };
@@ -78,7 +81,9 @@ impl Mesh {
         })
     }
 
-    fn grid(
+    /// A sheet of quads. `point` gives the vertex at each u and v, which run from 0 to 1, to the
+    /// right and down as its front is seen.
+    pub fn grid(
         device: &wgpu::Device,
         [columns, rows]: [u32; 2],
         point: impl Fn(f32, f32) -> Point,
