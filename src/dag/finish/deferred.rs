@@ -102,7 +102,7 @@ impl Builder {
 
     /// A value that is about to be a result need not wait, which saves most materials the trip.
     pub(in crate::dag) fn settled_result<'b>(&'b self, value: Expr<'b>) -> Expr<'b> {
-        self.settled(value, || Slack::RESULT)
+        self.settled_early(value, Slack::RESULT)
     }
 
     /// The arguments of a sample, whose coordinate `uv` need not wait either.
@@ -115,9 +115,17 @@ impl Builder {
     ) -> SmallVec<[Expr<'b>; 6]> {
         let mut arguments = SmallVec::from_slice(arguments);
         if self.is_filtering(sampler) {
-            arguments[2] = self.settled(uv, || Slack::FILTERED_COORDINATE);
+            arguments[2] = self.settled_early(uv, Slack::FILTERED_COORDINATE);
         }
         arguments
+    }
+
+    #[inline]
+    fn settled_early<'b>(&'b self, call: Expr<'b>, slack: Slack) -> Expr<'b> {
+        match self.deferrals.has(call.id()) {
+            true => self.on_behalf_of(call, || self.settled(call, || slack)),
+            false => call,
+        }
     }
 
     /// Whether a sampler never jumps from one texel to the next.

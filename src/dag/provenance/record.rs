@@ -175,6 +175,24 @@ impl Builder {
         self.with_provenance(|provenance| provenance.scopes = vec![provenance.owners(id).into()]);
     }
 
+    /// Attributes the calls of `make` to the owners of `old`, whose place its result takes.
+    pub(in crate::dag) fn on_behalf_of<'b>(
+        &self,
+        old: Expr<'b>,
+        make: impl FnOnce() -> Expr<'b>,
+    ) -> Expr<'b> {
+        self.with_provenance(|provenance| {
+            let owners = provenance.owners(old.id()).into();
+            provenance.scopes.push(owners);
+        });
+        let new = make();
+        self.with_provenance(|provenance| drop(provenance.scopes.pop()));
+        if new != old {
+            self.superseded(old.id(), new.id(), None);
+        }
+        new
+    }
+
     /// Starts a rebuild of `dag` with its record. Its handles stay those of `dag` until
     /// [`Builder::end_rebuild`].
     pub(in crate::dag) fn begin_rebuild<'d>(&self, dag: &'d Dag) -> Option<&'d Provenance> {
