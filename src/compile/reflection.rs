@@ -70,6 +70,10 @@ struct ParameterEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     values: Option<&'a [String]>,
     label: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    color: bool,
     min: Option<f32>,
     max: Option<f32>,
     used: bool,
@@ -412,6 +416,8 @@ impl<'a> ParameterEntry<'a> {
             default,
             values,
             label: parameter.label.as_deref(),
+            group: parameter.group.as_deref(),
+            color: parameter.is_color,
             min: parameter.min,
             max: parameter.max,
             used: false,

@@ -169,6 +169,9 @@ fn read_value(parameter: &Parameter, place: &Location) -> Result<Assigned, Diagn
         (Ok(serde_json::Value::String(name)), ParameterKind::Enum { .. }) => {
             parameter.parse_value(&name)
         }
+        (Ok(serde_json::Value::String(hex)), _) if parameter.is_color => {
+            parameter.parse_value(&hex)
+        }
         // Some writers spell every number as a float.
         (Ok(serde_json::Value::Number(number)), _) if parameter.ty() == Type::Int => {
             parameter.parse_value(&number.as_f64().unwrap_or(f64::NAN).to_string())

@@ -1,5 +1,6 @@
 //! What describes a material besides its expressions: properties, parameters and outputs.
 
+mod color;
 mod files;
 mod matrix;
 mod parameter;

@@ -1,5 +1,6 @@
 //! The parameters that a DAG or an instruction list owns.
 
+use super::color::hex_color;
 use super::{Sampler, Texture, TextureShape};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::value::{Type, Value};
@@ -51,6 +52,10 @@ pub struct Parameter {
     pub kind: ParameterKind,
     /// The name to show in an editor.
     pub label: Option<String>,
+    /// The heading under which an editor lists it.
+    pub group: Option<String>,
+    /// Whether a float3 or float4 is a linear colour. As text, it can then be sRGB `#rrggbb`.
+    pub is_color: bool,
     /// The lower end of an editor's slider. It is a hint, and nothing enforces it.
     pub min: Option<f32>,
     /// The upper end of an editor's slider, likewise.
@@ -64,6 +69,8 @@ impl Parameter {
             name: name.into(),
             kind,
             label: None,
+            group: None,
+            is_color: false,
             min: None,
             max: None,
         }
@@ -155,6 +162,7 @@ impl Parameter {
                 "false" | "0" => Some(Value::Bool(false)),
                 _ => None,
             },
+            (_, ty) if self.is_color && trimmed.starts_with('#') => hex_color(trimmed, ty),
             (_, Type::Int) => trimmed.parse().ok().map(Value::Int),
             (_, ty) if ty.is_float() => {
                 let numbers = trimmed.trim_matches(['[', ']', '(', ')']).split([',', ' ']);
@@ -163,6 +171,7 @@ impl Parameter {
                     .map(|number| number.parse().ok())
                     .collect();
                 let value = floats.and_then(|floats| Value::from_floats(&floats));
+                let value = value.map(|value| self.with_alpha(value));
                 let fits =
                     |value: &Value| value.is_finite() && [ty, Type::Float].contains(&value.ty());
                 value
@@ -172,6 +181,15 @@ impl Parameter {
             _ => None,
         };
         value.ok_or_else(|| self.refusal(text))
+    }
+
+    /// A colour that is given without its alpha is opaque.
+    pub(crate) fn with_alpha(&self, value: Value) -> Value {
+        match (self.is_color, self.ty(), value) {
+            (true, Type::Float4, Value::Float(x)) => Value::Float4([x, x, x, 1.0]),
+            (true, Type::Float4, Value::Float3([r, g, b])) => Value::Float4([r, g, b, 1.0]),
+            _ => value,
+        }
     }
 
     pub(crate) fn refusal(&self, value: &str) -> Diagnostic {

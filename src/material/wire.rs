@@ -290,6 +290,10 @@ pub(crate) struct WireParameter {
     name: String,
     kind: WireKind,
     label: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    group: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    color: bool,
     min: Option<WireFloat>,
     max: Option<WireFloat>,
 }
@@ -300,6 +304,8 @@ impl WireParameter {
             name: parameter.name,
             kind: parameter.kind.into(),
             label: parameter.label,
+            group: parameter.group,
+            color: parameter.is_color,
             min: parameter.min.map(WireFloat),
             max: parameter.max.map(WireFloat),
         };
@@ -312,6 +318,8 @@ impl WireParameter {
             name: stored.name,
             kind: stored.kind.into(),
             label: stored.label,
+            group: stored.group,
+            is_color: stored.color,
             min: stored.min.map(|x| x.0),
             max: stored.max.map(|x| x.0),
         };

@@ -108,11 +108,13 @@ records! {
     /// A number, vector or boolean parameter.
     ValueKeys {
         /// The kind of parameter.
-        _type as "type": one_of(&["float", "float2", "float3", "float4", "int", "bool"]),
+        _type as "type": one_of(&["float", "float2", "float3", "float4", "color3", "color4", "int", "bool"]),
         /// The name to show in an editor.
         _label as "label": text(),
-        /// The value until an instance sets one; by default zero.
-        default: defined("literal"),
+        /// The heading under which an editor lists it.
+        _group as "group": text(),
+        /// The value until an instance sets one; by default zero. A colour may be sRGB `#rrggbb`.
+        default: any_of([defined("literal"), text()]),
         /// The lower end of an editor's slider.
         min: number(),
         /// The upper end of an editor's slider.
@@ -125,6 +127,8 @@ records! {
         _type as "type": one_of(&super::item::Shape::MATRICES.map(|(name, _)| name)),
         /// The name to show in an editor.
         _label as "label": text(),
+        /// The heading under which an editor lists it.
+        _group as "group": text(),
         /// The columns until an instance sets them; by default those of the identity.
         default: list_of(list_of(number())),
     }
@@ -135,6 +139,8 @@ records! {
         _type as "type": exactly("enum"),
         /// The name to show in an editor.
         _label as "label": text(),
+        /// The heading under which an editor lists it.
+        _group as "group": text(),
         /// The names to choose from.
         _values as "values": list_of(text()),
         /// One of the names, or its index; by default the first.
@@ -147,6 +153,8 @@ records! {
         _type as "type": one_of(TextureShape::ALL),
         /// The name to show in an editor.
         _label as "label": text(),
+        /// The heading under which an editor lists it.
+        _group as "group": text(),
         /// The image, relative to this file. A KTX2 or DDS file can hold any type of texture.
         file: text(),
         /// In its place, the layers of an array, the slices of a volume, or the faces of a cube: +x, -x, +y, -y, +z, -z.
@@ -165,6 +173,8 @@ records! {
         _type as "type": exactly("sampler"),
         /// The name to show in an editor.
         _label as "label": text(),
+        /// The heading under which an editor lists it.
+        _group as "group": text(),
         /// What a u outside 0 to 1 reads; by default the image repeats.
         address_u: one_of(AddressMode::ALL),
         /// The same for v.
@@ -187,6 +197,8 @@ records! {
         _type as "type": exactly("static_switch"),
         /// The name to show in an editor.
         _label as "label": text(),
+        /// The heading under which an editor lists it.
+        _group as "group": text(),
         /// The setting of the default variant; by default off.
         default: boolean(),
         /// Why the switch is worth a variant.

@@ -14,11 +14,13 @@ use crate::material::{
 };
 use crate::value::{Type, Value};
 
-const TYPES: [&str; 13] = [
+const TYPES: [&str; 15] = [
     "float",
     "float2",
     "float3",
     "float4",
+    "color3",
+    "color4",
     "int",
     "bool",
     "enum",
@@ -74,7 +76,6 @@ pub(super) fn read(json: Json<'_>, problems: &mut Problems) -> Option<Declared> 
 }
 
 fn one(json: Json<'_>, ty: &str, problems: &mut Problems) -> Option<Parameter> {
-    let (mut min, mut max) = (None, None);
     let kind = match ty {
         "enum" => enumeration(json, problems)?,
         name if let Some(shape) = TextureShape::from_name(name) => {
@@ -90,28 +91,56 @@ fn one(json: Json<'_>, ty: &str, problems: &mut Problems) -> Option<Parameter> {
                     .map(str::to_owned),
             }
         }
-        name => {
-            let (ty, keys) = (Type::from_name(name)?, ValueKeys::read(json, problems));
-            [min, max] = [keys.min, keys.max].map(|end| problems.optional(end, Json::float));
-            if let Some(json) = keys.max.filter(|_| max.is_some() && min > max) {
-                problems.add(json.mismatch("at least `min`"));
-            }
-            let default = problems.optional(keys.default, |json| json.literal_of_type(ty));
-            ParameterKind::Value(default.unwrap_or(Value::from_lanes(ty, [0.0; 4])))
-        }
+        name => return value(json, name, problems),
     };
-    Some(Parameter {
+    Some(described(json, kind, problems))
+}
+
+fn value(json: Json<'_>, name: &str, problems: &mut Problems) -> Option<Parameter> {
+    let (ty, is_color) = match name {
+        "color3" => (Type::Float3, true),
+        "color4" => (Type::Float4, true),
+        _ => (Type::from_name(name)?, false),
+    };
+    let keys = ValueKeys::read(json, problems);
+    let [min, max] = [keys.min, keys.max].map(|end| problems.optional(end, Json::float));
+    if let Some(json) = keys.max.filter(|_| max.is_some() && min > max) {
+        problems.add(json.mismatch("at least `min`"));
+    }
+    let zero = Value::from_lanes(ty, [0.0, 0.0, 0.0, f32::from(is_color)]);
+    let mut parameter = Parameter {
         min,
         max,
-        ..described(json, kind, problems)
-    })
+        is_color,
+        ..described(json, ParameterKind::Value(zero), problems)
+    };
+    let default = problems.optional(keys.default, |json| match json.as_str() {
+        Some(hex) if is_color => {
+            let color = parameter
+                .parse_value(hex)
+                .ok()
+                .filter(|_| hex.starts_with('#'));
+            color.ok_or_else(|| json.mismatch(format_args!("a {name}, such as \"#ff8000\"")))
+        }
+        _ => match json.literal().map(|value| parameter.with_alpha(value)) {
+            Ok(color) if is_color && color.ty() == ty => Ok(color),
+            _ => json.literal_of_type(ty),
+        },
+    });
+    parameter.kind = ParameterKind::Value(default.unwrap_or(zero));
+    Some(parameter)
 }
 
 /// A parameter with the keys that every kind has.
 fn described(json: Json<'_>, kind: ParameterKind, problems: &mut Problems) -> Parameter {
-    let label = problems.optional(json.get("label"), Json::string);
+    let mut text = |key| {
+        problems
+            .optional(json.get(key), Json::string)
+            .map(str::to_owned)
+    };
     Parameter {
-        label: label.map(str::to_owned),
+        label: text("label"),
+        group: text("group"),
         ..Parameter::new(json.key(), kind)
     }
 }

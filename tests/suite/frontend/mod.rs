@@ -3,8 +3,8 @@
 mod asset;
 mod asset_errors;
 mod asset_expr;
-mod asset_functions;
 mod asset_standard;
+mod asset_types;
 mod gltf;
 #[cfg(feature = "images")]
 mod images;

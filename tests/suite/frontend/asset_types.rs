@@ -1,4 +1,4 @@
-//! Several results, `int` and `floats` inputs, nodes as defaults, and matrices.
+//! Several results, `int` and `floats` inputs, nodes as defaults, matrices and colours.
 
 use matdag::backend::cpu::Point;
 use matdag::{Instance, Source, Value};
@@ -150,5 +150,53 @@ fn misuse_names_the_node() {
             "14:36 type-mismatch specular.n",
             "15:21 type-mismatch normal",
         ],
+    );
+}
+
+#[test]
+fn colours_and_groups_reach_reflection_through_a_cooked_file() {
+    let text = r##"{"version": 1, "outputs": {"base_color": "paint"}, "parameters": {
+        "paint": {"type": "color4", "default": "#FF800033", "group": "Coat"},
+        "grey": {"type": "color4", "default": 0.5},
+        "map": {"type": "texture2d", "group": "Coat"}}}"##;
+    // 128 of 255 is 0.21586 in linear light, and alpha is not decoded.
+    let mut dag = import("a.json", text).dag;
+    assert_outputs(
+        &dag,
+        Point::default(),
+        &[("base_color", &[1.0, 0.21586, 0.0, 0.2])],
+    );
+    dag.set_default_from_text("paint", "0.1, 0.2, 0.3").unwrap();
+    assert_outputs(
+        &dag,
+        Point::default(),
+        &[("base_color", &[0.1, 0.2, 0.3, 1.0])],
+    );
+    assert!(dag.set_default_from_text("paint", "#+f8000").is_err());
+
+    let child = r##"{"format": "matdag-instance", "version": 1, "parent": "a.json", "values": {"paint": "#0080ff"}}"##;
+    let files = vec![("b.json", child.into()), ("a.json", text.into())];
+    let dag = Memory(files).import().unwrap().dag;
+    assert_outputs(
+        &dag,
+        Point::default(),
+        &[("base_color", &[0.0, 0.21586, 1.0, 1.0])],
+    );
+
+    let cooked = compile_source(&Source::from_text("a.json", text)).to_cooked();
+    let material = matdag::CompiledMaterial::from_cooked(&cooked).unwrap();
+    let listed = &serde_json::to_value(material.reflection()).unwrap()["parameters"];
+    assert_eq!(listed[0]["default"], json!([0.5, 0.5, 0.5, 1.0]));
+    assert_eq!(
+        [&listed[1]["group"], &listed[1]["color"]],
+        [&json!("Coat"), &json!(null)]
+    );
+    assert_eq!(
+        [&listed[2]["group"], &listed[2]["color"]],
+        [&json!("Coat"), &json!(true)]
+    );
+    check(
+        r##"{"version": 1, "outputs": {}, "parameters": {"a": {"type": "color3", "default": "#ff800033"}}}"##,
+        &["1:81 invalid-value"],
     );
 }
