@@ -92,6 +92,7 @@
 pub mod backend;
 #[cfg(feature = "images")]
 pub mod bake;
+mod closure;
 mod compile;
 pub mod cook;
 pub mod dag;

@@ -134,7 +134,7 @@ impl<'b> Context<'b> {
     pub fn mismatch<T>(&self, port: Element<'b>, data: &Data<'b>, wanted: &str) -> Option<T> {
         let found = match data {
             Data::Absent | Data::Unbuilt | Data::Failed => return None,
-            Data::Value(value) => value.ty().name(),
+            Data::Value(value) | Data::Closure(value) => value.ty().name(),
             Data::Matrix(_) => "a matrix",
             Data::Surface(_) => "a surface shader",
             Data::Outputs(_) => "a node with several outputs",

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::document::{Element, Key};
 use super::tokens::CallerId;
+use crate::closure::Closures;
 use crate::dag::{Builder, Expr, IntoExpr};
 use crate::material::BlendMode;
 use crate::op::Op;
@@ -29,7 +30,10 @@ pub(super) enum Kind {
     SurfaceShader,
     Material,
     MultiOutput,
-    /// Closures, arrays, other shaders and custom types.
+    Bsdf,
+    Edf,
+    Vdf,
+    /// Arrays, other shaders and custom types.
     Other,
 }
 
@@ -51,6 +55,9 @@ impl Kind {
             "surfaceshader" => Kind::SurfaceShader,
             "material" => Kind::Material,
             "multioutput" => Kind::MultiOutput,
+            "BSDF" => Kind::Bsdf,
+            "EDF" => Kind::Edf,
+            "VDF" => Kind::Vdf,
             _ => Kind::Other,
         }
     }
@@ -64,6 +71,16 @@ impl Kind {
             Kind::Vector2 => Some(Type::Float2),
             Kind::Color3 | Kind::Vector3 | Kind::Matrix33 => Some(Type::Float3),
             Kind::Color4 | Kind::Vector4 | Kind::Matrix44 => Some(Type::Float4),
+            _ => None,
+        }
+    }
+
+    /// The DAG's type for a closure.
+    pub fn closure(self) -> Option<Type> {
+        match self {
+            Kind::Bsdf => Some(Type::Bsdf),
+            Kind::Edf => Some(Type::Edf),
+            Kind::Vdf => Some(Type::Vdf),
             _ => None,
         }
     }
@@ -96,6 +113,7 @@ pub(super) enum Data<'b> {
     /// An integer may be held as a whole float.
     Value(Expr<'b>),
     Matrix(Matrix<'b>),
+    Closure(Expr<'b>),
     Surface(Surface<'b>),
     File(File<'b>),
     /// The outputs of a node that has several, by name.
@@ -124,7 +142,9 @@ impl<'b> Data<'b> {
     /// The nodes that the data consists of, found only if they are asked for.
     pub fn values(&self) -> impl Iterator<Item = Expr<'b>> {
         std::iter::once(self).flat_map(|data| match data {
-            Data::Value(value) | Data::Surface(Surface { root: value, .. }) => vec![*value],
+            Data::Value(value)
+            | Data::Closure(value)
+            | Data::Surface(Surface { root: value, .. }) => vec![*value],
             Data::Matrix(rows) => rows.to_vec(),
             Data::Outputs(outputs) => outputs.iter().flat_map(|(_, data)| data.values()).collect(),
             _ => Vec::new(),
@@ -147,6 +167,8 @@ pub(super) enum Exposure {
 pub(super) struct Surface<'b> {
     /// The result of [`Builder::surface`].
     pub root: Expr<'b>,
+    /// `None` if the fixed surface says all.
+    pub closures: Option<Closures<'b>>,
     pub blend_mode: BlendMode,
     pub alpha_cutoff: f32,
     pub double_sided: bool,
@@ -157,16 +179,28 @@ impl<'b> Surface<'b> {
     pub fn new(root: Expr<'b>, blend_mode: BlendMode) -> Surface<'b> {
         Surface {
             root,
+            closures: None,
             blend_mode,
             alpha_cutoff: 0.5,
             double_sided: false,
+        }
+    }
+
+    pub fn with(self, closures: Closures<'b>) -> Surface<'b> {
+        Surface {
+            closures: Some(closures),
+            ..self
         }
     }
 }
 
 impl<'b> From<Expr<'b>> for Data<'b> {
     fn from(value: Expr<'b>) -> Data<'b> {
-        Data::Value(value)
+        if value.ty().is_closure() {
+            Data::Closure(value)
+        } else {
+            Data::Value(value)
+        }
     }
 }
 

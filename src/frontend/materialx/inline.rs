@@ -292,7 +292,7 @@ impl<'b> Walk<'b> {
 
 fn identity(data: &Data<'_>) -> Option<Identity> {
     Some(match *data {
-        Data::Value(value) => Identity::Node(value.id()),
+        Data::Value(value) | Data::Closure(value) => Identity::Node(value.id()),
         Data::Literal(literal, exposure) => Identity::Literal(literal.id, exposure),
         Data::File(file) => Identity::File(file.literal.id, file.described_by, file.caller),
         _ => return None,

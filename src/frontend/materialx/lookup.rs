@@ -5,7 +5,7 @@ use std::iter::successors;
 use super::context::Context;
 use super::document::{Class, Element, Key};
 use super::names::{Fit, namespace, unqualified};
-use super::{Definition, Kind, material, nodes, shading};
+use super::{Definition, Kind, closures, material, nodes, shading};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 
@@ -25,6 +25,9 @@ fn built_in(category: &str, kind: Kind) -> Option<&'static Definition> {
     match kind {
         Kind::SurfaceShader => shading::find(category).or_else(|| handed_on(category)),
         Kind::Material => material::find(category).or_else(|| handed_on(category)),
+        Kind::Bsdf | Kind::Edf | Kind::Vdf => {
+            closures::find_any(category).or_else(|| handed_on(category))
+        }
         Kind::Other => handed_on(category),
         Kind::MultiOutput => nodes::find(category).or_else(|| shading::find(category)),
         _ => nodes::find(category),
@@ -73,7 +76,7 @@ impl<'b> Context<'b> {
             return None;
         }
         let body = bases().find_map(|base| self.names.implementation_of(base));
-        // A copy of a standard shading model's graph is made of closures; our mapping is not.
+        // A copy of a standard shading model's graph lacks our mapping to the fixed surface.
         let is_model = standard.is_some() && node.kind() == Kind::SurfaceShader;
         let graph = body.filter(|body| body.class() == Class::Graph && !is_model);
         if let Some((definition, graph)) = definition.zip(graph) {
@@ -230,25 +233,15 @@ impl<'b> Context<'b> {
         };
         let search =
             "if another file defines it, include that or add its folder to the search path";
-        let mut known: Vec<&str> = nodes::categories().chain(shading::categories()).collect();
+        let mut known: Vec<&str> = nodes::categories()
+            .chain(shading::categories())
+            .chain(closures::categories())
+            .collect();
+
         known.extend(material::CATEGORIES.iter().copied());
         known.extend(self.names.categories());
-        // A `surface` only gathers closures, and what feeds it says more about the material.
-        let mut inputs = node
-            .children_of(Class::Input)
-            .filter(|_| category == "surface");
-        let closure = inputs.find_map(|input| {
-            self.names
-                .find(node.parent()?, input.get(Key::NodeName)?, input)
-        });
-        if let Some(what) = closure.and_then(beyond_reach).or(beyond_reach(node)) {
-            let feeds = closure
-                .map(|closure| format!(" over `{}`", closure.category()))
-                .unwrap_or_default();
-            let message =
-                format!("`{name}` is a `{category}` node{feeds}, and {what} not supported");
-            Diagnostic::error(Code::Unsupported, message)
-                .with_help("a surface shader must be one of the standard shading models")
+        if let Some(what) = beyond_reach(node) {
+            unsupported(&format!("and {what} not supported"))
         } else if body.is_some() {
             unsupported("which is implemented in source code; only node graphs are supported")
         } else if definition.is_some() {
@@ -298,15 +291,11 @@ fn standard_base(name: &str, kind: Kind) -> Option<&'static Definition> {
     prefixes.find_map(|category| built_in(category, kind))
 }
 
-/// The part of MaterialX that a node belongs to, if one surface cannot stand for it.
+/// The part of MaterialX that a node belongs to, if it is no part of a surface.
 fn beyond_reach(node: Element<'_>) -> Option<&'static str> {
-    let category = node.category();
     Some(match node.type_name() {
-        _ if category.contains("hair") => "hair is",
-        "volumeshader" | "VDF" => "volumes are",
-        _ if category == "volumematerial" => "volumes are",
-        "BSDF" | "EDF" => "BSDF closure graphs are",
-        _ if category == "surface" => "BSDF closure graphs are",
+        "volumeshader" => "volumes without a surface are",
+        _ if node.category() == "volumematerial" => "volumes without a surface are",
         "lightshader" => "lights are",
         "displacementshader" => "displacement is",
         _ => return None,

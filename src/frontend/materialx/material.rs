@@ -8,10 +8,17 @@ use super::names::{Names, namespace};
 use super::{Kind, definitions, nodes, shading};
 use crate::dag::Expr;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::value::Type;
 
 definitions! {
     "surfacematerial" (node, surfaceshader; backsurfaceshader: lost(0.0), displacementshader: lost(0.0)) {
         surfaceshader.data()
+    }
+    "LamaSurface" (node, front "materialFront": closure(Type::Bsdf), presence; back "materialBack") {
+        if !matches!(back.data(), Data::Absent | Data::Literal(..)) {
+            back.warn(Code::Dropped, "`materialBack` is left out, so both sides show `materialFront`");
+        }
+        shading::of_closures(front, node.builder().empty(Type::Edf), presence)
     }
 }
 
@@ -34,6 +41,22 @@ impl<'b> Names<'b> {
                 self.roots(|element| element.kind() == Kind::SurfaceShader || is_model(element))
             }
             false => materials,
+        }
+    }
+
+    /// The materials; or the surface shader called `wanted`, if no material is.
+    pub fn offered(&self, wanted: Option<&str>) -> Materials<'b> {
+        let materials = self.materials();
+        let is_wanted = |name: &String| Some(name.as_str()) == wanted;
+        if wanted.is_none() || materials.iter().any(|(name, _)| is_wanted(name)) {
+            return materials;
+        }
+        let mut shaders = self.roots(|element| element.kind() == Kind::SurfaceShader);
+        shaders.retain(|(name, _)| is_wanted(name));
+        if shaders.is_empty() {
+            materials
+        } else {
+            shaders
         }
     }
 

@@ -4,6 +4,7 @@
 //! `connection` follows each port, `lookup` finds what a node is, and either `inline` builds its
 //! graph or a [`Definition`] from `nodes` or `shading` reads its inputs and calls the builder.
 
+mod closures;
 mod connection;
 mod context;
 mod conversion;
@@ -67,7 +68,7 @@ pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
     if let Some(path) = import.output() {
         return build(import, Root::Output(path));
     }
-    let materials = names.materials();
+    let materials = names.offered(import.options.material.as_deref());
     let offered = materials.iter().map(|(name, _)| name.as_str());
     import.offer(offered, |import, index| {
         let (name, element) = &materials[index];

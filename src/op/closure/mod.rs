@@ -95,6 +95,8 @@ closures! {
         ior: Float = 1.5,
         reflects: Bool = true,
         transmits: Bool = false,
+        /// Whether rough facets keep a film's reflectance at normal incidence under the environment.
+        rough_film: Bool = true,
         ..facets: Facets
     };
     /// Microfacets of a metal with a complex index of refraction.

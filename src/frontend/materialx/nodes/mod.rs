@@ -30,6 +30,7 @@ mod usd;
 pub(super) use adjustment::LUMA;
 pub(super) use color_space::ColorSpace;
 pub(super) use compose::Compose;
+pub(super) use pbr::{alpha, open_pbr_widths, stretch};
 pub(super) use unit::unit_scale;
 
 use super::Definition;

@@ -2,6 +2,7 @@
 
 use super::compose::{Compose, EPSILON, polynomial};
 use super::matrix::dot_each;
+use crate::closure::artistic_ior;
 use crate::dag::Expr;
 use crate::frontend::materialx::definitions;
 use crate::value::Type::{Float, Float2};
@@ -18,21 +19,15 @@ definitions! {
         alpha(roughness.lane(1).less(0.0).select(roughness.lane(0), roughness))
     }
     "open_pbr_anisotropy" (node, roughness: float(0.0), anisotropy: float(0.0)) {
-        let ratio = 1.0 - anisotropy;
-        let along = roughness.squared() * (2.0 / (ratio.squared() + 1.0)).sqrt();
-        along.extend(along * ratio)
+        open_pbr_widths(roughness, anisotropy)
     }
     "blackbody" (node, temperature: float(5000.0)) { node.working_color(blackbody(temperature)) }
-    // Gulbrandsen, "Artist Friendly Metallic Fresnel", 2014.
     "artistic_ior" (
         node, reflectivity: float3([0.944, 0.776, 0.373]),
         edge_color: float3([0.998, 0.981, 0.751]),
     ) {
-        let r = reflectivity.clamp(0.0, 0.99);
-        let (highest, lowest) = ((1.0 + r.sqrt()) / (1.0 - r.sqrt()), (1.0 - r) / (1.0 + r));
-        let ior = highest.lerp(lowest, edge_color);
-        let squared = ((ior + 1.0).squared() * r - (ior - 1.0).squared()) / (1.0 - r);
-        [("ior", node.working_color(ior)), ("extinction", node.working_color(squared.max(0.0).sqrt()))]
+        let [ior, extinction] = artistic_ior(reflectivity, edge_color).map(|color| node.working_color(color));
+        [("ior", ior), ("extinction", extinction)]
     }
 
     // d'Eon et al., "An Energy-Conserving Hair Reflectance Model", 2011.
@@ -66,17 +61,24 @@ definitions! {
 }
 
 /// The width of a microfacet distribution.
-fn alpha(roughness: Expr<'_>) -> Expr<'_> {
+pub fn alpha(roughness: Expr<'_>) -> Expr<'_> {
     roughness.squared().clamp(EPSILON, 1.0)
 }
 
 /// The widths along the tangent and the bitangent.
-fn stretch<'b>(alpha: Expr<'b>, anisotropy: Option<Expr<'b>>) -> Expr<'b> {
+pub fn stretch<'b>(alpha: Expr<'b>, anisotropy: Option<Expr<'b>>) -> Expr<'b> {
     let Some(anisotropy) = anisotropy else {
         return alpha.widen(Float2);
     };
     let aspect = (1.0 - anisotropy.clamp(0.0, 0.98)).sqrt();
     (alpha / aspect).min(1.0).extend(alpha * aspect)
+}
+
+/// The same in OpenPBR, which keeps the sum of their squares.
+pub fn open_pbr_widths<'b>(roughness: Expr<'b>, anisotropy: Expr<'b>) -> Expr<'b> {
+    let ratio = 1.0 - anisotropy;
+    let along = roughness.squared() * (2.0 / (ratio.squared() + 1.0)).sqrt();
+    along.extend(along * ratio)
 }
 
 /// The colour, at a luminance of 1, from the Planckian locus as fitted by Kang et al., 2002.

@@ -1,14 +1,19 @@
-//! The standard library's surface shaders: unlit ones, and the mix of two others.
+//! The libraries' plain surface shaders: one of closures, unlit ones, and the mix of two others.
 
 use super::outputs::{Outputs, blend_mode, weighted};
+use crate::closure::{self, Closures};
 use crate::dag::Expr;
 use crate::diagnostic::Code;
-use crate::frontend::materialx::{Node, Surface, definitions};
+use crate::frontend::materialx::{Input, Node, Surface, definitions};
 use crate::material::{BlendMode, Layer, Output};
 use crate::op::Op;
 use crate::value::Type;
 
 definitions! {
+    "surface" (node, bsdf: closure(Type::Bsdf), edf: closure(Type::Edf), opacity, thin_walled) {
+        Surface { double_sided: thin_walled.differs(false), ..of_closures(bsdf, edf, opacity) }
+    }
+
     "surface_unlit" (
         node, emission, emission_color: float3([1.0; 3]), opacity;
         transmission: lost(0.0), transmission_color,
@@ -29,13 +34,46 @@ definitions! {
     }
 }
 
+/// A surface whose fixed outputs are distilled from its closures.
+pub(in crate::frontend::materialx) fn of_closures<'b>(
+    bsdf: Expr<'b>,
+    edf: Expr<'b>,
+    opacity: Input<'_, 'b>,
+) -> Surface<'b> {
+    let closures = Closures {
+        bsdf,
+        edf,
+        opacity: opacity.float(1.0),
+    };
+    Surface::new(closure::distil(closures), blend_mode(opacity)).with(closures)
+}
+
+/// The closures of a mix. Each shader's light counts for as much as the shader is present.
+fn mixed_closures<'b>(from: Surface<'b>, to: Surface<'b>, t: Expr<'b>) -> Closures<'b> {
+    let [from, to] = [from, to].map(|end| {
+        end.closures
+            .unwrap_or_else(|| closure::of_surface(end.root))
+    });
+    let (opacity, share) = if from.opacity == to.opacity {
+        (to.opacity, t)
+    } else {
+        let opacity = from.opacity.lerp(to.opacity, t);
+        (opacity, to.opacity * t / opacity.max(1e-8))
+    };
+    Closures {
+        bsdf: from.bsdf.lerp(to.bsdf, share),
+        edf: from.edf.lerp(to.edf, share),
+        opacity,
+    }
+}
+
 fn unlit<'b>(node: &Node<'b>, color: Expr<'b>, blend_mode: BlendMode) -> Surface<'b> {
     let mut outputs = Outputs::new(node);
     outputs.write(Output::SurfaceColor, color);
     outputs.finish(blend_mode, &[])
 }
 
-/// There is one surface to light, so its outputs are mixed in place of the two lit results.
+/// The fixed surface is one, so its outputs are mixed in place of the two lit results.
 fn mix<'b>(node: &Node<'b>, from: Surface<'b>, to: Surface<'b>, t: Expr<'b>) -> Surface<'b> {
     let ends = [from.root, to.root];
     let is_lit = ends.iter().any(|root| root.op() != Some(Op::UnlitSurface));
@@ -80,6 +118,7 @@ fn mix<'b>(node: &Node<'b>, from: Surface<'b>, to: Surface<'b>, t: Expr<'b>) -> 
         from
     };
     Surface {
+        closures: is_lit.then(|| mixed_closures(from, to, t)),
         alpha_cutoff: decisive.alpha_cutoff,
         double_sided: from.double_sided || to.double_sided,
         ..outputs.finish(decisive.blend_mode, &[])

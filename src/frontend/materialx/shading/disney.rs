@@ -1,22 +1,24 @@
 //! The Disney principled model, as MaterialX defines it.
 
+use super::graphs::model;
 use super::layered::lost_under;
-use super::outputs::{Outputs, reflectance};
+use super::outputs::Outputs;
+use crate::closure::reflectance;
 use crate::frontend::materialx::definitions;
 use crate::material::{BlendMode, Output};
 use crate::value::Type;
 
 /// The reflectance at normal incidence when `specular` is 1.
-const FULL_REFLECTANCE: f32 = 0.08;
+pub(super) const FULL_REFLECTANCE: f32 = 0.08;
 /// The model leaves its sheen at the default roughness of MaterialX's, which is ours squared.
 const SHEEN_ALPHA: f32 = 0.3;
 
-definitions! {
+model! {
     "disney_principled" (
-        node, color "baseColor": float3([0.16; 3]), metallic, roughness: float(0.5), anisotropic,
+        node, inputs, color "baseColor": float3([0.16; 3]), metallic, roughness: float(0.5), anisotropic,
         specular, specular_tint "specularTint", sheen, sheen_tint "sheenTint",
-        clearcoat, clearcoat_gloss "clearcoatGloss", transmission "specTrans", ior;
-        subsurface, subsurface_distance "subsurfaceDistance",
+        clearcoat, clearcoat_gloss "clearcoatGloss", transmission "specTrans", ior,
+        subsurface, subsurface_distance "subsurfaceDistance";
     ) {
         let tinted = |amount| node.expr([1.0; 3]).lerp(color, amount);
         let mut outputs = Outputs::new(node);
@@ -40,6 +42,6 @@ definitions! {
         }
         subsurface.lost(0.0);
         lost_under(subsurface, [(subsurface_distance, 1.0)]);
-        outputs.finish(BlendMode::Opaque, &[])
+        outputs.finish(BlendMode::Opaque, &[]).with(inputs.closures())
     }
 }

@@ -1,6 +1,7 @@
 //! MaterialX's glTF model, whose inputs are our outputs.
 
 use super::outputs::{Outputs, threshold, weighted};
+use crate::closure::Fixed;
 use crate::diagnostic::Code;
 use crate::frontend::materialx::{Surface, definitions};
 use crate::material::{BlendMode, Output};
@@ -58,9 +59,22 @@ definitions! {
                 BlendMode::Blend
             }
         };
+        let opacity = match blend_mode {
+            BlendMode::Opaque => node.expr(1.0),
+            BlendMode::Masked => alpha.float(1.0).step(alpha_cutoff.unexposed(0.5)),
+            _ => alpha.float(1.0),
+        };
+        // MaterialX's graph leaves its volume unconnected.
+        let output = |output| match output {
+            Output::BaseColor => Some(base_color),
+            Output::Thickness => None,
+            _ => outputs.written(output),
+        };
+        let (normal, coat_normal, tangent) = (normal.normal(), clearcoat_normal.normal(), tangent.tangent());
+        let closures = Fixed { output: &output, normal, coat_normal, tangent, rotation: anisotropy_rotation.float(0.0) }.closures(opacity);
         Surface {
             alpha_cutoff: threshold(alpha_cutoff, 0.5),
-            ..outputs.finish(blend_mode, &[alpha_mode, alpha_cutoff])
+            ..outputs.finish(blend_mode, &[alpha_mode, alpha_cutoff]).with(closures)
         }
     }
 }

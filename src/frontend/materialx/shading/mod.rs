@@ -1,15 +1,18 @@
-//! Shading models, mapped onto our surface. `docs/shading-models.md` lists each mapping.
+//! Shading models, as closures and as our fixed surface. `docs/shading-models.md` lists each mapping.
 //!
 //! A layer whose weight is not authored costs no builder call.
 
 mod adapters;
 mod disney;
 mod gltf_pbr;
+mod graphs;
 mod layered;
 mod open_pbr;
 mod outputs;
 mod standard_surface;
 mod usd_preview;
+
+pub(super) use adapters::of_closures;
 
 use super::Definition;
 

@@ -1,15 +1,17 @@
 //! OpenPBR Surface.
 
+use super::graphs::model;
 use super::layered::{Layered, lost_scattering, lost_under};
-use super::outputs::{reflectance, weighted};
+use super::outputs::weighted;
+use crate::closure::reflectance;
 use crate::dag::Expr;
 use crate::frontend::materialx::definitions;
 use crate::material::Output;
 use crate::value::Type;
 
-definitions! {
+model! {
     "open_pbr_surface" (
-        node, base_weight, base_color: float3([0.8; 3]), base_metalness,
+        node, inputs, base_weight, base_color: float3([0.8; 3]), base_metalness,
         specular_weight, specular_color, specular_roughness: float(0.3), specular_ior, specular_roughness_anisotropy,
         transmission_weight, transmission_color, transmission_depth,
         dispersion_scale "transmission_dispersion_scale", abbe_number "transmission_dispersion_abbe_number",
@@ -18,11 +20,11 @@ definitions! {
         coat_weight, coat_color, coat_roughness, coat_ior, coat_darkening,
         thin_film_weight, thin_film_thickness, thin_film_ior,
         emission_luminance, emission_color,
-        geometry_opacity, thin_walled "geometry_thin_walled", geometry_normal, geometry_coat_normal, geometry_tangent;
-        base_diffuse_roughness: lost(0.0),
-        transmission_scatter, transmission_scatter_anisotropy,
+        geometry_opacity, thin_walled "geometry_thin_walled", geometry_normal, geometry_coat_normal, geometry_tangent,
+        base_diffuse_roughness: lost(0.0), transmission_scatter,
         subsurface_radius, subsurface_radius_scale, subsurface_scatter_anisotropy,
-        coat_roughness_anisotropy, geometry_coat_tangent,
+        coat_roughness_anisotropy, geometry_coat_tangent;
+        transmission_scatter_anisotropy,
     ) {
         let color = weighted(base_color, base_weight);
         let mut surface = Layered::new(color, thin_walled);
@@ -87,18 +89,18 @@ definitions! {
             let emitted = surface.under_coat(emission_color.float3(1.0) * luminance);
             surface.outputs.write(Output::Emissive, emitted);
         }
-        surface.finish(geometry_opacity.optional(Type::Float), geometry_opacity)
+        surface.finish(geometry_opacity.optional(Type::Float), geometry_opacity).with(inputs.closures())
     }
 }
 
 /// The roughness of a base that light reaches, and leaves, through a rough coat.
-fn roughened<'b>(base: Expr<'b>, coat: Expr<'b>) -> Expr<'b> {
+pub(super) fn roughened<'b>(base: Expr<'b>, coat: Expr<'b>) -> Expr<'b> {
     let [base, coat] = [base, coat].map(|roughness| roughness * roughness);
     (base * base + coat * coat * 2.0).min(1.0).sqrt().sqrt()
 }
 
 /// What is left of a base's colour as light bounces between it and the inside of the coat.
-fn darkening<'b>(albedo: Expr<'b>, coat_ior: Expr<'b>) -> Expr<'b> {
+pub(super) fn darkening<'b>(albedo: Expr<'b>, coat_ior: Expr<'b>) -> Expr<'b> {
     let escaping = (1.0 - reflectance(coat_ior)) / (coat_ior * coat_ior);
     escaping / (1.0 - albedo * (1.0 - escaping))
 }

@@ -3,8 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::dag::{Expr, IntoExpr};
-use crate::diagnostic::Code;
-use crate::frontend::materialx::{Data, Input, Node, Surface};
+use crate::frontend::materialx::{Input, Node, Surface};
 use crate::material::{BlendMode, Output};
 use crate::op::Op;
 use crate::value::{Type, Value};
@@ -24,13 +23,14 @@ impl<'n, 'b> Outputs<'n, 'b> {
         self.written.push((output, self.node.expr(value)));
     }
 
+    pub fn written(&self, output: Output) -> Option<Expr<'b>> {
+        let written = self.written.iter().find(|&&(own, _)| own == output);
+        written.map(|&(_, value)| value)
+    }
+
     /// What has been written, or else the default.
     pub fn get(&self, output: Output) -> Expr<'b> {
-        let written = self.written.iter().find(|&&(own, _)| own == output);
-        written.map_or_else(
-            || self.node.expr(output.default_value()),
-            |&(_, value)| value,
-        )
+        (self.written(output)).unwrap_or_else(|| self.node.expr(output.default_value()))
     }
 
     /// Hands on an input whose default is the output's.
@@ -89,24 +89,9 @@ impl<'n, 'b> Outputs<'n, 'b> {
     }
 }
 
-/// A world-space direction in tangent space. As in MaterialX's own shaders, only a connection
-/// replaces the geometry's direction.
+/// A connected direction, taken from world space to tangent space.
 fn tangent_space<'b>(input: Input<'_, 'b>) -> Option<Expr<'b>> {
-    if let Data::Literal(..) = input.data() {
-        // Tools write these to say that there is none.
-        if [[0.0; 3], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]]
-            .iter()
-            .all(|&plain| input.differs(plain))
-        {
-            let message = format!(
-                "`{}` is not connected, so its value is ignored",
-                input.name()
-            );
-            input.warn(Code::Dropped, message);
-        }
-        return None;
-    }
-    let direction = input.optional(Type::Float3)?;
+    let direction = input.connected_direction()?;
     let builder = direction.builder();
     let [normal, tangent] = [Op::Normal, Op::Tangent].map(|op| builder.input(op));
     Some(builder.apply(Op::WorldToTangent, &[direction, normal, tangent]))
@@ -138,10 +123,4 @@ pub(super) fn threshold(input: Input<'_, '_>, default: f32) -> f32 {
         input.lost(default);
     }
     value.unwrap_or(default)
-}
-
-/// The share of light that a dielectric reflects at normal incidence.
-pub(super) fn reflectance(ior: Expr<'_>) -> Expr<'_> {
-    let ratio = (ior - 1.0) / (ior + 1.0);
-    ratio * ratio
 }

@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use super::graphs::model;
 use super::layered::{Layered, lost_scattering, lost_under};
 use super::outputs::{blend_mode, weighted};
 use crate::dag::Expr;
@@ -10,20 +11,19 @@ use crate::frontend::materialx::{Data, Geometry, Input, Kind, definitions};
 use crate::material::{BlendMode, Output};
 use crate::value::Type;
 
-definitions! {
+model! {
     "standard_surface" | "standard_surface_to_gltf_pbr" (
-        node, base, base_color, metalness,
+        node, inputs, base, base_color, metalness,
         specular, specular_color, specular_roughness, specular_ior "specular_IOR", specular_anisotropy, specular_rotation,
         transmission, transmission_color, transmission_depth, transmission_dispersion,
         subsurface, subsurface_color,
         sheen, sheen_color, sheen_roughness,
         coat, coat_color, coat_roughness, coat_normal, coat_affect_color, coat_affect_roughness,
         thin_film_thickness, thin_film_ior "thin_film_IOR",
-        emission, emission_color, opacity, thin_walled, normal, tangent;
-        diffuse_roughness: lost(0.0),
-        transmission_scatter, transmission_scatter_anisotropy, transmission_extra_roughness,
-        subsurface_radius, subsurface_scale, subsurface_anisotropy,
-        coat_anisotropy, coat_rotation, coat_ior "coat_IOR",
+        emission, emission_color, opacity, thin_walled, normal, tangent,
+        diffuse_roughness: lost(0.0), transmission_extra_roughness, subsurface_radius, subsurface_scale,
+        coat_anisotropy, coat_rotation, coat_ior "coat_IOR";
+        transmission_scatter, transmission_scatter_anisotropy, subsurface_anisotropy,
     ) {
         let is_first_revision = node.revision() == Some("1")
             || node.nodedef() == Some("ND_standard_surface_surfaceshader_100");
@@ -95,7 +95,9 @@ definitions! {
             _ => opacity.float3(1.0).dot(LUMA),
         });
         if node.kind() == Kind::SurfaceShader {
-            Data::from(surface.finish(alpha, opacity))
+            let base = base.float(if is_first_revision { 0.8 } else { 1.0 });
+            let closures = inputs.closures(base, base_color, alpha.unwrap_or_else(|| node.expr(1.0)));
+            Data::from(surface.finish(alpha, opacity).with(closures))
         } else {
             let is_blended = blend_mode(opacity) == BlendMode::Blend;
             gltf_inputs(&surface, [

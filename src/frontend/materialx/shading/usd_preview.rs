@@ -1,18 +1,18 @@
 //! UsdPreviewSurface.
 
+use super::graphs::model;
 use super::outputs::{Outputs, blend_mode, threshold};
 use crate::frontend::materialx::{Surface, definitions};
 use crate::material::{BlendMode, DEFAULT_REFLECTANCE, Output};
 use crate::value::Type;
 
-definitions! {
+model! {
     "UsdPreviewSurface" (
-        node, diffuse_color "diffuseColor": float3([0.18; 3]), emissive_color "emissiveColor",
+        node, inputs, diffuse_color "diffuseColor": float3([0.18; 3]), emissive_color "emissiveColor",
         specular_workflow "useSpecularWorkflow", specular_color "specularColor", metallic, roughness, ior,
         clearcoat, clearcoat_roughness "clearcoatRoughness",
-        opacity, opacity_threshold "opacityThreshold", normal, occlusion;
-        // An engine decides whether highlights fade with alpha.
-        opacity_mode "opacityMode", displacement: lost(0.0),
+        opacity, opacity_threshold "opacityThreshold", normal, occlusion, opacity_mode "opacityMode";
+        displacement: lost(0.0),
     ) {
         let mut outputs = Outputs::new(node);
         outputs.base_color(diffuse_color, opacity.optional(Type::Float));
@@ -36,9 +36,10 @@ definitions! {
         }
 
         let fixed = [specular_workflow, opacity_threshold, opacity_mode];
-        match threshold(opacity_threshold, 0.0) {
+        let surface = match threshold(opacity_threshold, 0.0) {
             alpha_cutoff if alpha_cutoff > 0.0 => Surface { alpha_cutoff, ..outputs.finish(BlendMode::Masked, &fixed) },
             _ => outputs.finish(blend_mode(opacity), &fixed),
-        }
+        };
+        surface.with(inputs.closures(normal))
     }
 }
