@@ -89,7 +89,8 @@ named_enum! {
 }
 
 /// One problem, with its place in the author's terms.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}{}[{}]: {}{}", self.place(), self.severity(), self.code(), self.message(), self.advice())]
 pub struct Diagnostic(Box<Details>);
 
 #[derive(Clone, Debug)]
@@ -216,6 +217,22 @@ impl Diagnostic {
     pub fn help(&self) -> Option<&str> {
         self.0.help.as_deref()
     }
+
+    fn place(&self) -> String {
+        match (self.location(), self.file()) {
+            (Some(location), _) => format!("{location}: "),
+            (None, Some(file)) => format!("{}: ", file.display()),
+            (None, None) => String::new(),
+        }
+    }
+
+    fn advice(&self) -> String {
+        let suggestion = self
+            .suggestion()
+            .map(|name| format!("; did you mean `{name}`?"));
+        let help = self.help().map(|help| format!(" ({help})"));
+        suggestion.into_iter().chain(help).collect()
+    }
 }
 
 fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -239,31 +256,9 @@ fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Op
         .map(|(_, candidate)| candidate)
 }
 
-impl fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.location(), self.file()) {
-            (Some(location), _) => write!(f, "{location}: ")?,
-            (None, Some(file)) => write!(f, "{}: ", file.display())?,
-            (None, None) => {}
-        }
-        write!(
-            f,
-            "{}[{}]: {}",
-            self.severity(),
-            self.code(),
-            self.message()
-        )?;
-        if let Some(suggestion) = self.suggestion() {
-            write!(f, "; did you mean `{suggestion}`?")?;
-        }
-        self.help().map_or(Ok(()), |help| write!(f, " ({help})"))
-    }
-}
-
-impl std::error::Error for Diagnostic {}
-
 /// A failure: every problem that was found, at least one of them an error.
 #[derive(Clone, thiserror::Error)]
+#[error("{}", Vec::from_iter(.0.iter().map(Diagnostic::to_string)).join("\n"))]
 pub struct Error(Vec<Diagnostic>);
 
 impl Error {
@@ -294,15 +289,6 @@ impl Error {
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Error {
         Error(vec![diagnostic])
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (at, diagnostic) in self.0.iter().enumerate() {
-            write!(f, "{}{diagnostic}", if at > 0 { "\n" } else { "" })?;
-        }
-        Ok(())
     }
 }
 

@@ -1,15 +1,18 @@
 //! From a DAG to a [`CompiledMaterial`]: permutations, shaders and reflection.
 
+mod clock;
 pub(crate) mod permute;
 pub(crate) mod reflection;
 mod warnings;
 
 use std::borrow::Cow;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 pub use crate::backend::wgsl::CompileOptions;
 pub use crate::ir::split::Hoisting;
 
+use self::clock::Stopwatch;
 use crate::backend::Backend;
 use crate::backend::wgsl::{Shader, ShaderHash};
 use crate::dag::Dag;
@@ -17,6 +20,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::ir::split::Split;
 use crate::ir::{Program, linearize};
 use crate::material::{Domain, Output, Parameter, ParameterIndex, Properties};
+use crate::value::Value;
 
 /// Settings of static switches. A switch that is left out makes no difference.
 pub type VariantKey = Vec<(ParameterIndex, bool)>;
@@ -42,7 +46,7 @@ impl Variant {
         &self.reason
     }
 
-    /// How long it took to make; zero once it has been stored.
+    /// How long it took to make; zero once it has been stored, and in a browser.
     pub fn compile_time(&self) -> Duration {
         self.compile_time
     }
@@ -128,6 +132,20 @@ impl CompiledMaterial {
         })
     }
 
+    /// The same material with other defaults, and first the variant that those pick.
+    pub(crate) fn with_defaults(&self, parameters: Arc<[Parameter]>) -> CompiledMaterial {
+        let is_on = |switch: ParameterIndex| {
+            parameters[switch.index()].default_value() == Some(Value::Bool(true))
+        };
+        let mut material = self.clone();
+        material.variants[..=self.variant_for(is_on)].rotate_right(1);
+        for variant in &mut material.variants {
+            variant.ir.parameters = parameters.clone();
+            variant.shader.uniforms.parameters = parameters.clone();
+        }
+        material
+    }
+
     fn new(
         variants: Vec<Variant>,
         options: &CompileOptions,
@@ -176,7 +194,7 @@ pub fn compile(dag: &Dag, options: &CompileOptions) -> Result<CompiledMaterial, 
         let (variants, warnings) = permute::variants(dag, options)?;
         return Ok(CompiledMaterial::new(variants, options, warnings));
     }
-    let start = Instant::now();
+    let start = Stopwatch::start();
     single_variant(linearize(dag), options, start)
 }
 
@@ -185,13 +203,13 @@ pub fn compile_program(
     program: Program,
     options: &CompileOptions,
 ) -> Result<CompiledMaterial, Error> {
-    single_variant(program, options, Instant::now())
+    single_variant(program, options, Stopwatch::start())
 }
 
 fn single_variant(
     ir: Program,
     options: &CompileOptions,
-    start: Instant,
+    start: Stopwatch,
 ) -> Result<CompiledMaterial, Error> {
     let variant = Variant {
         shader: options.generate(&ir)?,

@@ -3,8 +3,9 @@
 //! Switches are bound one at a time, and only while the material still reads them, so nested
 //! switches cost a variant each, and an excess shows long before all combinations are tried.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::clock::Stopwatch;
 use super::{CompileOptions, Hoisting, Variant, VariantKey};
 use crate::backend::Backend;
 use crate::backend::wgsl::{BRANCH_COST, Estimates};
@@ -50,7 +51,7 @@ pub(super) fn variants(
         .map(|at| reason(dag, &outcomes, at))
         .collect();
     let variant = |(Outcome { keys, ir, time, .. }, reason)| {
-        let start = Instant::now();
+        let start = Stopwatch::start();
         let shader = options.generate(&ir)?;
         Ok(Variant {
             keys,
@@ -94,7 +95,7 @@ fn outcomes(dag: &Dag, hoisting: Hoisting) -> Result<Vec<Outcome>, Error> {
     let mut pending = vec![(dag.clone(), VariantKey::new())];
     let mut tried = 0;
     while let Some((mut bound, mut key)) = pending.pop() {
-        let start = Instant::now();
+        let start = Stopwatch::start();
         while let Some(switch) = first_switch(&bound) {
             let default = default_of(dag, switch);
             pending.push((

@@ -81,6 +81,7 @@ impl<'a> Cache<'a> {
             defaults,
             instantiate,
             cache,
+            link_instances: _,
         } = options;
         // The host's own rules and cost models are code, which no key can cover.
         let is_cacheable = import.build.cost_model.is_none() && !import.build.rules.has_custom();

@@ -21,6 +21,15 @@ pub(super) struct Input {
     pub problem: Option<Diagnostic>,
 }
 
+impl Input {
+    pub fn open(&self) -> Result<Source, Error> {
+        match &self.problem {
+            Some(problem) => Err(problem.clone().into()),
+            None => Source::open(&self.path),
+        }
+    }
+}
+
 /// The files among `paths`, and those in its folders that may hold materials, as
 /// [`cook`](super::cook) finds them.
 pub fn sources(paths: &[impl AsRef<Path>]) -> impl Iterator<Item = Result<Source, Error>> {
@@ -28,9 +37,7 @@ pub fn sources(paths: &[impl AsRef<Path>]) -> impl Iterator<Item = Result<Source
     let mut inputs = search(paths, |_| false).inputs;
     inputs.retain(|input| !input.problem.as_ref().is_some_and(is_note));
     inputs.into_iter().filter_map(|input| {
-        let source = input
-            .problem
-            .map_or_else(|| Source::open(&input.path), |problem| Err(problem.into()));
+        let source = input.open();
         (input.named || !source.as_ref().is_ok_and(is_other_json)).then_some(source)
     })
 }

@@ -59,6 +59,12 @@ impl Envelope {
     }
 }
 
+/// The checksum in the header of a file that has been opened.
+pub(super) fn checksum(file: &[u8]) -> [u8; 16] {
+    let header = file.get(..HEADER_BYTES).unwrap_or_default();
+    header.last_chunk().copied().unwrap_or_default()
+}
+
 /// Takes a field off the front of `bytes`.
 pub(super) fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Diagnostic> {
     let (field, rest) = bytes

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::embedded::{Embedded, ImageHash, ImagePool, SharedImages};
-use super::envelope::{Envelope, damaged};
+use super::envelope::{Envelope, checksum, damaged};
+use super::link::Link;
 use super::sections::{Sections, Tag};
 use super::version1;
 use super::wire::WireMaterial;
 use crate::compile::CompiledMaterial;
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::source::{Resolver, Source};
 
 /// The version of the cooked format that is written. Version 1 is read too.
@@ -45,20 +46,51 @@ impl Packed {
     }
 }
 
-/// Loads a cooked file with the images that it shares.
+/// The file of a linked instance.
+pub(super) fn seal_link(link: &Link) -> Vec<u8> {
+    let mut sections = Vec::new();
+    Tag::INSTANCE.append(link, &mut sections);
+    FILE.seal(&[&sections])
+}
+
+/// Loads a cooked file with what lies beside it: the images that it shares, and its parent.
 pub(super) fn open(
     source: &Source,
     shared: &SharedImages,
     resolver: &dyn Resolver,
 ) -> Result<CompiledMaterial, Error> {
-    let beside = |hash| shared.read(hash, resolver).map(Some);
-    Ok(load(source.bytes(), beside).map_err(|error| error.in_file(source.path()))?)
+    let read = |file: &[u8]| load(file, |hash| shared.read(hash, resolver).map(Some));
+    let follow = |link: Link| {
+        let path = source.path().with_file_name(&link.parent);
+        let file = resolver.read(&path).map_err(|cause| {
+            let message = format!("cannot read its parent `{}`: {cause}", path.display());
+            Diagnostic::error(Code::Io, message).with_help("keep the files of a cook together")
+        })?;
+        match read(&file).map_err(|error| error.in_file(&path))? {
+            Contents::Whole(parent) if checksum(&file) == link.checksum => link.apply(&parent),
+            _ => {
+                let message = format!("its parent `{}` has been cooked again", link.parent);
+                Err(Diagnostic::error(Code::Corrupt, message).with_help("cook both together"))
+            }
+        }
+    };
+    let material = read(source.bytes()).and_then(|contents| match contents {
+        Contents::Whole(material) => Ok(material),
+        Contents::Linked(link) => follow(link),
+    });
+    Ok(material.map_err(|error| error.in_file(source.path()))?)
 }
 
+enum Contents {
+    Whole(CompiledMaterial),
+    Linked(Link),
+}
+
+/// `beside` is asked for the images that the file does not hold.
 fn load(
     file: &[u8],
     beside: impl Fn(ImageHash) -> Result<Option<Arc<[u8]>>, Diagnostic>,
-) -> Result<CompiledMaterial, Diagnostic> {
+) -> Result<Contents, Diagnostic> {
     let upgraded;
     let sections = Sections::read(if version1::FILE.fits(file) {
         upgraded = version1::upgrade(file)?;
@@ -66,13 +98,20 @@ fn load(
     } else {
         FILE.open(file)?
     })?;
+    if let Some(link) = sections.get::<Link>(Tag::INSTANCE)? {
+        if link.parent.contains(['/', '\\', ':']) {
+            return Err(damaged("its parent lies in another folder"));
+        }
+        return Ok(Contents::Linked(link));
+    }
     let stored: Option<WireMaterial<'_>> = sections.get(Tag::MATERIAL)?;
     let stored = stored.ok_or_else(|| damaged("it holds no material"))?;
     let held = Embedded::read_all(&sections)?;
-    stored.load(|hash| match held.get(&hash) {
+    let material = stored.load(|hash| match held.get(&hash) {
         Some(bytes) => Ok(Some(bytes.clone())),
         None => beside(hash),
-    })
+    });
+    material.map(Contents::Whole)
 }
 
 impl CompiledMaterial {
@@ -85,8 +124,18 @@ impl CompiledMaterial {
     ///
     /// A cook puts an embedded image that several materials share beside their files. Here it
     /// becomes the texture's `file`, with a warning; [`Manifest::load`](super::Manifest::load) and
-    /// [`Instance::open`](crate::Instance::open) embed it again.
+    /// [`Instance::open`](crate::Instance::open) embed it again. Only they load a
+    /// [linked instance](super::CookOptions::link_instances).
     pub fn from_cooked(bytes: &[u8]) -> Result<CompiledMaterial, Error> {
-        Ok(load(bytes, |_| Ok(None))?)
+        match load(bytes, |_| Ok(None))? {
+            Contents::Whole(material) => Ok(material),
+            Contents::Linked(Link { parent, .. }) => {
+                let message = format!("this instance holds only its differences from `{parent}`");
+                let help = "`Manifest::load` and `Instance::from_cooked_with` read both";
+                Err(Diagnostic::error(Code::Unsupported, message)
+                    .with_help(help)
+                    .into())
+            }
+        }
     }
 }

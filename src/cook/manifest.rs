@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::embedded::SharedImages;
+use super::file;
 use super::writer::write_product;
-use super::{Cooked, file};
 use crate::backend::wgsl::ShaderHash;
 use crate::compile::CompiledMaterial;
 use crate::diagnostic::{Code, Diagnostic, Error};
@@ -67,17 +67,20 @@ pub struct ManifestEntry {
     pub double_sided: bool,
     /// The shader hash of each variant.
     pub shaders: Vec<ShaderHash>,
+    /// For a linked instance, the cooked file that it needs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
 }
 
 impl ManifestEntry {
-    pub(super) fn new(cooked: &Cooked, file: &str, source: &str) -> ManifestEntry {
+    pub(super) fn new(summary: &Summary, file: &str, source: &str) -> ManifestEntry {
         let Summary {
             name,
             blend_mode,
             double_sided,
             shaders,
             images: _,
-        } = cooked.summary.clone();
+        } = summary.clone();
         ManifestEntry {
             name,
             file: file.to_owned(),
@@ -85,6 +88,7 @@ impl ManifestEntry {
             blend_mode,
             double_sided,
             shaders,
+            parent: None,
         }
     }
 }

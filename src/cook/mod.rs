@@ -19,6 +19,7 @@ mod embedded;
 mod envelope;
 mod file;
 mod inquiries;
+mod link;
 mod manifest;
 mod names;
 mod open;
@@ -29,7 +30,6 @@ mod version1;
 mod wire;
 mod writer;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -43,8 +43,8 @@ pub use source::{Cooked, CookedSource, cook_source};
 
 use crate::compile::CompileOptions;
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::files::{folder_of, real, way_to};
-use crate::frontend::instance::InstanceAsset;
+use crate::files::{folder_of, real, resolved, way_to};
+use crate::frontend::instance::{InstanceAsset, Lineage};
 use crate::frontend::{ImportOptions, material_names};
 use crate::material::missing_images;
 use crate::parallel::map;
@@ -69,6 +69,10 @@ pub struct CookOptions {
     pub instantiate: bool,
     /// The folder of the shader cache. Several cooks can use it at once.
     pub cache: Option<PathBuf>,
+    /// Whether an instance asset whose parent is cooked too is stored as its differences from that.
+    /// Such a file is tiny, but [`CompiledMaterial::from_cooked`](crate::CompiledMaterial::from_cooked)
+    /// cannot load it alone.
+    pub link_instances: bool,
 }
 
 /// Cooks the files, and the material files under the folders, of `paths` into the folder `out`.
@@ -100,46 +104,39 @@ pub fn cook(
     let ways = Vec::from_iter(ways.iter().map(String::as_str));
     let names = Names::new(&ways, |at| list(&inputs[at], options));
     let done = AtomicUsize::new(0);
-    let results = map(&Vec::from_iter(inputs.iter().zip(ways)), |&(input, way)| {
-        let result = cook_input(input, Writer::new(out, way, &names), options);
+    let cook_one = |at: usize, source, parent| {
+        let mut writer = Writer::new(out, ways[at], &names);
+        writer.parent = parent;
+        let result = cook_input(&inputs[at], source, writer, options);
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, inputs.len());
         result
-    });
-
-    let earlier = Manifest::open(out);
-    let earlier = earlier.iter().flat_map(Manifest::materials);
-    let earlier: HashMap<_, _> = earlier
-        .map(|old| ((&*old.source, &*old.name), old))
-        .collect();
-    let (mut files, mut listed, mut shared_images) = (Vec::new(), Vec::new(), Vec::new());
-    for (mut file, written) in results {
-        for (entry, outcome) in written.materials {
-            let old = earlier.get(&(&*entry.source, &*entry.name)).copied();
-            let problems = match outcome {
-                Ok(()) => {
-                    let warning = old.and_then(|old| renaming(old, &entry));
-                    listed.push(entry);
-                    Vec::from_iter(warning)
-                }
-                Err(error) => {
-                    // The file of an earlier cook is still whole, so it stays on the list.
-                    listed.extend(old.cloned());
-                    error.into_diagnostics()
-                }
-            };
-            let problems = problems.into_iter().map(|own| own.in_file(&file.source));
-            file.diagnostics.extend(problems);
-        }
-        shared_images.extend(written.shared_images);
-        files.push(file);
-    }
-    let report = CookReport {
-        manifest: Manifest::new(out, listed),
-        files,
-        folders,
-        shared_images,
-        time: start.elapsed(),
     };
+    let all = Vec::from_iter(0..inputs.len());
+    // Instances that are to be linked wait for their parents.
+    let early = map(&all, |&at| {
+        let source = inputs[at].open();
+        let waits = options.link_instances && source.as_ref().is_ok_and(InstanceAsset::recognizes);
+        (!waits).then(|| cook_one(at, source, None))
+    });
+    let waiting = Vec::from_iter(all.into_iter().filter(|&at| early[at].is_none()));
+    let late = map(&waiting, |&at| {
+        let source = inputs[at].open();
+        let parent = source.as_ref().ok().and_then(|source| {
+            let (root, material) = root_of(source, options)?;
+            let root = inputs.binary_search_by(|input| input.resolved.cmp(&root));
+            early[root.ok()?]
+                .as_ref()?
+                .1
+                .parent(material.as_deref(), out)
+        });
+        cook_one(at, source, parent)
+    });
+    let mut late = late.into_iter();
+    let results = early
+        .into_iter()
+        .filter_map(|own| own.or_else(|| late.next()));
+    let mut report = CookReport::gather(results, out, folders);
+    report.time = start.elapsed();
     // A cook that has made nothing leaves the manifest of an earlier one alone.
     if !report.manifest.materials().is_empty() {
         report.manifest.save()?;
@@ -170,20 +167,29 @@ fn list(input: &Input, options: &CookOptions) -> Option<Vec<String>> {
     }
 }
 
+/// The file that an instance goes back to, and the material that it takes from there.
+fn root_of(instance: &Source, options: &CookOptions) -> Option<(PathBuf, Option<String>)> {
+    let read = |path: &Path| {
+        Ok(Source::from_bytes(
+            path,
+            options.import.resolver.read(path)?,
+        ))
+    };
+    let lineage = Lineage::trace(instance, read).ok()?;
+    Some((resolved(lineage.root.path()), lineage.material()))
+}
+
 fn is_stray(input: &Input, source: &Source) -> bool {
     !input.named && discover::is_other_json(source)
 }
 
 fn cook_input(
     input: &Input,
+    source: Result<Source, Error>,
     mut writer: Writer<'_>,
     options: &CookOptions,
 ) -> (FileReport, Written) {
     let start = Instant::now();
-    let source = match &input.problem {
-        Some(problem) => Err(problem.clone().into()),
-        None => Source::open(&input.path),
-    };
     let mut outcome = match &source {
         Ok(source) => source::cook_into(&mut writer, source, options),
         Err(error) => Outcome {
@@ -227,13 +233,4 @@ fn light(diagnostic: Diagnostic) -> Diagnostic {
         }
         _ => diagnostic,
     }
-}
-
-/// A warning for whoever loads a material by the name of a file that is no longer written.
-fn renaming(old: &ManifestEntry, new: &ManifestEntry) -> Option<Diagnostic> {
-    (old.file != new.file).then(|| {
-        let (name, old, new) = (&new.name, &old.file, &new.file);
-        let message = format!("`{name}` is now cooked to `{new}`, and `{old}` is out of date");
-        Diagnostic::warning(Code::Ambiguous, message).with_help("find files through the manifest")
-    })
 }

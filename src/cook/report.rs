@@ -1,12 +1,14 @@
 //! How a cook went. Timings are here, and in none of the cooked files.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::{Manifest, depfile};
-use crate::diagnostic::{Diagnostic, Severity};
+use super::writer::Written;
+use super::{Manifest, ManifestEntry, depfile};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::guard::FileGuard;
 
 /// How the cook of one file went.
@@ -57,6 +59,48 @@ pub struct CookReport {
 }
 
 impl CookReport {
+    /// Lists what was written into `out`, where the manifest is still that of an earlier cook.
+    pub(super) fn gather(
+        results: impl Iterator<Item = (FileReport, Written)>,
+        out: &Path,
+        folders: Vec<PathBuf>,
+    ) -> CookReport {
+        let earlier = Manifest::open(out);
+        let earlier = earlier.iter().flat_map(Manifest::materials);
+        let earlier: HashMap<_, _> = earlier
+            .map(|old| ((&*old.source, &*old.name), old))
+            .collect();
+        let (mut files, mut listed, mut shared_images) = (Vec::new(), Vec::new(), Vec::new());
+        for (mut file, written) in results {
+            for (entry, outcome) in written.materials {
+                let old = earlier.get(&(&*entry.source, &*entry.name)).copied();
+                let problems = match outcome {
+                    Ok(()) => {
+                        let warning = old.and_then(|old| renaming(old, &entry));
+                        listed.push(entry);
+                        Vec::from_iter(warning)
+                    }
+                    Err(error) => {
+                        // The file of an earlier cook is still whole, so it stays on the list.
+                        listed.extend(old.cloned());
+                        error.into_diagnostics()
+                    }
+                };
+                let problems = problems.into_iter().map(|own| own.in_file(&file.source));
+                file.diagnostics.extend(problems);
+            }
+            shared_images.extend(written.shared_images);
+            files.push(file);
+        }
+        CookReport {
+            manifest: Manifest::new(out, listed),
+            files,
+            folders,
+            shared_images,
+            time: Duration::ZERO,
+        }
+    }
+
     /// Whether something was cooked, and no file had an error.
     pub fn succeeded(&self) -> bool {
         !self.manifest.materials().is_empty() && !self.files.iter().any(FileReport::failed)
@@ -101,4 +145,13 @@ impl CookReport {
             manifest.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(86_400))
         }
     }
+}
+
+/// A warning for whoever loads a material by the name of a file that is no longer written.
+fn renaming(old: &ManifestEntry, new: &ManifestEntry) -> Option<Diagnostic> {
+    (old.file != new.file).then(|| {
+        let (name, old, new) = (&new.name, &old.file, &new.file);
+        let message = format!("`{name}` is now cooked to `{new}`, and `{old}` is out of date");
+        Diagnostic::warning(Code::Ambiguous, message).with_help("find files through the manifest")
+    })
 }

@@ -19,8 +19,10 @@ impl Tag {
     pub const MATERIAL: Tag = Tag(*b"MATL");
     /// An embedded image: its hash, then the bytes of its file as they are.
     pub const IMAGE: Tag = Tag(*b"IMAG");
+    /// In place of a material: a parent, and the differences from it.
+    pub const INSTANCE: Tag = Tag(*b"INST");
 
-    const KNOWN: &[Tag] = &[Tag::MATERIAL, Tag::IMAGE];
+    const KNOWN: &[Tag] = &[Tag::MATERIAL, Tag::INSTANCE, Tag::IMAGE];
 
     /// What stands before contents of this length.
     pub fn header(self, length: usize) -> [u8; HEADER_BYTES] {

@@ -4,13 +4,19 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::Path;
 
-use super::embedded::ImageHash;
+use super::embedded::{ImageHash, SharedImages};
+use super::envelope::checksum;
+use super::file::{self, seal_link};
+use super::link::{Link, Parent};
+use super::manifest::Summary;
 use super::names::{Names, SourceNames};
 use super::source::Sink;
 use super::{Cooked, ManifestEntry};
+use crate::compile::CompiledMaterial;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::files::{real, write_atomically};
 use crate::resolver::{FileSystem, Resolver, check_length};
+use crate::source::Source;
 
 /// What became of the materials of one source.
 #[derive(Default)]
@@ -23,6 +29,22 @@ pub(super) struct Written {
     pub images: BTreeSet<(String, String)>,
 }
 
+impl Written {
+    /// The material of this name, or else the first, as it lies in `out`.
+    pub fn parent(&self, name: Option<&str>, out: &Path) -> Option<Parent> {
+        let is_wanted =
+            |(entry, _): &&(ManifestEntry, _)| name.is_none_or(|name| name == entry.name);
+        let (entry, outcome) = self.materials.iter().find(is_wanted)?;
+        outcome.as_ref().ok()?;
+        let source = Source::open(out.join(&entry.file)).ok()?;
+        Some(Parent {
+            file: entry.file.clone(),
+            checksum: checksum(source.bytes()),
+            material: file::open(&source, &SharedImages::new(out), &FileSystem).ok()?,
+        })
+    }
+}
+
 pub(super) struct Writer<'w> {
     out: &'w Path,
     /// The way from there to the source.
@@ -31,6 +53,8 @@ pub(super) struct Writer<'w> {
     /// Materials with embedded images, until it is known which of those are shared.
     waiting: Vec<(usize, Cooked)>,
     written: Written,
+    /// What the source, which is an instance, may be linked to.
+    pub parent: Option<Parent>,
 }
 
 impl<'w> Writer<'w> {
@@ -41,6 +65,7 @@ impl<'w> Writer<'w> {
             names: names.of(source),
             waiting: Vec::new(),
             written: Written::default(),
+            parent: None,
         }
     }
 
@@ -76,9 +101,18 @@ impl Sink for Writer<'_> {
 
     fn take(&mut self, mut cooked: Cooked) {
         let file = self.names.file(cooked.name());
-        let entry = ManifestEntry::new(&cooked, &file, self.source);
+        let mut entry = ManifestEntry::new(&cooked.summary, &file, self.source);
         self.written.images.extend(cooked.summary.images.drain(..));
         let outcome = self.names.claim(&file).and_then(|()| {
+            if let Some(parent) = &self.parent
+                && let Some((link, linked)) =
+                    Link::new(&CompiledMaterial::from_cooked(cooked.bytes())?, parent)
+            {
+                // Its variants are in the parent's order.
+                entry = ManifestEntry::new(&Summary::new(&linked), &file, self.source);
+                entry.parent = Some(parent.file.clone());
+                return write_if_changed(&self.out.join(&file), &seal_link(&link));
+            }
             if cooked.packed.images.is_empty() {
                 return write_if_changed(&self.out.join(&file), cooked.bytes());
             }

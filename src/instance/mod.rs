@@ -309,13 +309,7 @@ impl Instance {
             .zip(&self.entries)
             .map(with_setting)
             .collect();
-        let mut material = CompiledMaterial::clone(&self.material);
-        material.variants[..=self.variant].rotate_right(1);
-        for variant in &mut material.variants {
-            variant.ir.parameters = parameters.clone();
-            variant.shader.uniforms.parameters = parameters.clone();
-        }
-        material
+        self.material.with_defaults(parameters)
     }
 
     #[cfg(feature = "gpu")]

@@ -24,6 +24,9 @@ pub struct Args {
     /// A shader cache, which several cooks can share
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
+    /// Stores an instance as its differences from its parent, if that is cooked too
+    #[arg(long)]
+    link_instances: bool,
     /// Writes a rule for make and ninja that lists what the manifest depends on
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
@@ -52,6 +55,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     options.compile = args.shader.options();
     options.defaults = args.input.set.clone();
     options.instantiate = args.input.mode == Mode::Instance;
+    options.link_instances = args.link_instances;
     options.cache = args.cache.clone();
 
     let threads = rayon::ThreadPoolBuilder::new()

@@ -5,6 +5,7 @@ mod build_systems;
 #[cfg(feature = "cli")]
 mod command_line;
 mod format;
+mod linked;
 mod places;
 mod scale;
 
