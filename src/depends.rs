@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::BitOr;
 
 use crate::limits;
+use crate::op::LoopDepth;
 use crate::value::Rate;
 
 /// A set of things that a value changes with. A call has those of its op and of its arguments.
@@ -46,8 +47,17 @@ impl Depends {
     /// The direction to a light.
     pub const LIGHT: Depends = Depends(1 << 5);
 
+    /// What the vertex stage does not know.
+    pub(crate) const BEYOND_VERTICES: Depends = Depends::PIXEL.and(Depends::LIGHT);
+    /// Holds a loop, an extern or a value of the vertex stage. Those stay in the shader.
+    pub(crate) const STRUCTURE: Depends = Depends(1 << 6);
     /// The state of any enclosing loop.
     pub(crate) const LOOPS: Depends = Depends(((1 << limits::LOOP_DEPTH) - 1) << FIRST_LOOP);
+
+    /// The state of the enclosing loop at this depth.
+    pub(crate) const fn on_loop(depth: LoopDepth) -> Depends {
+        Depends(1 << (FIRST_LOOP + depth.0 as u32))
+    }
 
     pub(crate) const fn of(members: &[Depends]) -> Depends {
         match members {
@@ -68,9 +78,21 @@ impl Depends {
         self.intersects(Depends::LOOPS)
     }
 
+    /// The depth of the innermost loop whose state the value reads.
+    pub(crate) fn innermost_loop(self) -> Option<LoopDepth> {
+        (self.0 >> FIRST_LOOP)
+            .checked_ilog2()
+            .map(|x| LoopDepth(x as u8))
+    }
+
     #[inline]
     pub(crate) const fn and(self, other: Depends) -> Depends {
         Depends(self.0 | other.0)
+    }
+
+    #[inline]
+    pub(crate) const fn without(self, other: Depends) -> Depends {
+        Depends(self.0 & !other.0)
     }
 
     /// The coarser view of the same fact.

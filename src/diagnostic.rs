@@ -85,6 +85,8 @@ named_enum! {
         Device = "device",
         /// The arguments of a command are wrong.
         Usage = "usage",
+        /// A value is used where it cannot be known, such as a derivative in the vertex stage.
+        Stage = "stage",
     }
 }
 

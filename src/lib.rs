@@ -136,13 +136,14 @@ pub use guard::FileGuard;
 pub use images::{Image, Texels};
 pub use instance::{Instance, ParameterHandle, ParameterKey};
 pub use material::{
-    AddressMode, BlendMode, Cull, DepthTest, Domain, Filter, Layer, Layers, Output, Parameter,
-    ParameterIndex, ParameterKind, Properties, RenderState, Sampler, ShadingModel, Texture,
-    TextureEncoding, TextureSemantic, TextureShape, VertexSemantic,
+    AddressMode, BlendMode, Cull, DepthTest, Domain, Extern, ExternIndex, Filter, Layer, Layers,
+    Output, Parameter, ParameterIndex, ParameterKind, Port, Ports, Properties, RenderState,
+    Sampler, Scope, ShadingModel, Texture, TextureEncoding, TextureSemantic, TextureShape,
+    VertexSemantic,
 };
-pub use op::{Closure, Op, Swizzle, TypeError};
+pub use op::{Closure, Loop, LoopDepth, Op, StateValue, Swizzle, TypeError};
 pub use petgraph;
-pub use points::read_points;
+pub use points::{read_attributes, read_points};
 pub use resolver::{FileSystem, FolderEntry, Resolver};
 pub use source::{Location, Source};
 pub use value::{Rate, Type, Value};

@@ -26,6 +26,15 @@ pub const PROBLEMS: usize = 1000;
 pub const OCTAVES: u32 = 64;
 /// The deepest nesting of loops.
 pub const LOOP_DEPTH: u8 = 4;
+/// The most rounds of a loop, and the largest product of the counts of nested ones.
+pub const LOOP_ROUNDS: u32 = 16_384;
+/// The most values in the state of a loop, and the most inputs of an extern.
+pub const CARRIED_VALUES: usize = 32;
+/// The most externs that a material may declare, and the most custom outputs.
+pub const HOST_NAMES: usize = 256;
+/// The most named vertex attributes that a shader may read. With the nine fixed ones they fill
+/// the sixteen locations of WebGPU.
+pub const NAMED_ATTRIBUTES: usize = 7;
 /// The most varying nodes that a MaterialX `blur` builds again; a larger input is not blurred.
 pub const BLURRED_NODES: usize = 4096;
 /// The longest side of an image that is read or baked, in texels.

@@ -1,11 +1,14 @@
 //! The file of points that `eval` reads.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
-use crate::backend::cpu::Point;
+use crate::backend::cpu::{Attributes, Point};
 use crate::diagnostic::Error;
 use crate::op::vector;
 use crate::source::Source;
+use crate::value::Value;
 
 /// Reads a JSON array of objects whose keys are the fields of a [`Point`], all optional. It makes
 /// the normal and tangent orthonormal, as the vertex stage does.
@@ -16,15 +19,36 @@ use crate::source::Source;
 /// # Ok::<(), matdag::Error>(())
 /// ```
 pub fn read_points(source: &Source) -> Result<Vec<Point>, Error> {
-    let points: Vec<Checked> =
-        serde_json::from_str(source.text()).map_err(|error| source.json_error(&error))?;
-    Ok(points.into_iter().map(|point| point.0).collect())
+    Ok(read(source)?.into_iter().map(|point| point.0).collect())
+}
+
+/// Reads the named vertex attributes from the same file. A point has them under `attributes`, as
+/// in `{"attributes": {"wetness": 0.5}}`.
+pub fn read_attributes(source: &Source) -> Result<Attributes, Error> {
+    let mut attributes = Attributes::default();
+    for (at, Checked(_, named)) in read(source)?.into_iter().enumerate() {
+        named
+            .into_iter()
+            .for_each(|(name, value)| attributes.set(&name, at, value));
+    }
+    Ok(attributes)
+}
+
+fn read(source: &Source) -> Result<Vec<Checked>, Error> {
+    Ok(serde_json::from_str(source.text()).map_err(|error| source.json_error(&error))?)
 }
 
 /// Checked while it is parsed, so that a fault has its place in the file.
 #[derive(Deserialize)]
 #[serde(try_from = "Written")]
-struct Checked(Point);
+struct Checked(Point, Vec<(String, Value)>);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "an attribute is a number or a list of numbers")]
+enum Numbers {
+    One(f32),
+    Several(Vec<f32>),
+}
 
 #[derive(Deserialize)]
 #[serde(
@@ -51,6 +75,8 @@ struct Written {
     instance_index: Option<u32>,
     object_to_world: Option<Vec<f32>>,
     light: Option<Vec<f32>>,
+    #[serde(default)]
+    attributes: BTreeMap<String, Numbers>,
 }
 
 impl TryFrom<Written> for Checked {
@@ -112,7 +138,20 @@ impl TryFrom<Written> for Checked {
         if !point.cofactors().1.is_normal() {
             return Err("`object_to_world` has no inverse".into());
         }
-        Ok(Checked(point))
+        let attribute = |(name, numbers)| {
+            let value = match numbers {
+                Numbers::One(x) => Some(Value::Float(x)),
+                Numbers::Several(lanes) => Value::from_floats(&lanes),
+            };
+            match value.filter(Value::is_finite) {
+                Some(value) => Ok((name, value)),
+                None => Err(format!(
+                    "the attribute `{name}` takes 1 to 4 finite numbers"
+                )),
+            }
+        };
+        let attributes: Result<_, _> = written.attributes.into_iter().map(attribute).collect();
+        Ok(Checked(point, attributes?))
     }
 }
 

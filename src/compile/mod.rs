@@ -128,7 +128,7 @@ impl CompiledMaterial {
     pub fn output_hashes(&self) -> impl Iterator<Item = (Output, ShaderHash)> {
         self.ir().outputs().map(|(output, value)| {
             let split = Split::of_output(self.ir(), self.hoisting, output, value);
-            (output, ShaderHash::of_list(&split.pixel))
+            (output, ShaderHash::of_list(&split.steps))
         })
     }
 

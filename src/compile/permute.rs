@@ -14,7 +14,7 @@ use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::ir::split::Split;
 use crate::ir::{Program, linearize};
 use crate::limits;
-use crate::material::{Output, ParameterIndex, ParameterKind};
+use crate::material::{Output, ParameterIndex, ParameterKind, Port};
 use crate::op::Op;
 use crate::value::{Type, Value};
 
@@ -25,7 +25,7 @@ struct Outcome {
     keys: Vec<VariantKey>,
     ir: Program,
     /// A hash of each output's expression.
-    outputs: Vec<(Output, (u64, u32))>,
+    outputs: Vec<(String, (u64, u32))>,
     time: Duration,
 }
 
@@ -114,8 +114,9 @@ fn outcomes(dag: &Dag, hoisting: Hoisting) -> Result<Vec<Outcome>, Error> {
             Some(known) => known.keys.push(key),
             None => {
                 let outputs = bound
-                    .outputs()
-                    .map(|(output, id)| (output, bound.node(id).named_hash()))
+                    .named_parts()
+                    .filter(|&(_, id)| !bound.node(id).ty().is_closure())
+                    .map(|(name, id)| (name.to_owned(), bound.node(id).named_hash()))
                     .collect();
                 outcomes.push(Outcome {
                     keys: vec![key],
@@ -183,7 +184,7 @@ fn savings(dag: &Dag, hoisting: Hoisting) -> Result<Vec<(u32, &str)>, Error> {
     let cost = |dag: &Dag| {
         // A layer also costs the host its lighting.
         let lighting = BRANCH_COST * dag.layers().iter().count() as u32;
-        Estimates::new(&Split::new(&linearize(dag), hoisting).pixel)
+        Estimates::new(&Split::new(&linearize(dag), hoisting).steps)
             .cost
             .saturating_add(lighting)
     };
@@ -253,17 +254,15 @@ fn reason(dag: &Dag, outcomes: &[Outcome], at: usize) -> String {
     if at == 0 {
         return format!("the default: {settings}");
     }
-    let hash = |outcome: &Outcome, output| {
-        outcome
-            .outputs
-            .iter()
-            .find(|(own, _)| *own == output)
-            .copied()
+    let hash = |outcome: &Outcome, name: &str| {
+        let mut outputs = outcome.outputs.iter();
+        outputs.find_map(|(own, hash)| (own == name).then_some(*hash))
     };
-    let changed = Output::ALL
-        .iter()
-        .filter(|&&output| hash(default, output) != hash(outcome, output));
-    let changed: Vec<&str> = changed.map(|output| output.name()).collect();
+    let outputs = Output::ALL.iter().map(|output| output.name());
+    let names = outputs.chain(Port::ALL.iter().map(|port| port.name()));
+    let names = names.chain(dag.custom_outputs().map(|(name, _)| name));
+    let changed = names.filter(|name| hash(default, name) != hash(outcome, name));
+    let changed: Vec<&str> = changed.collect();
     let mut reason = format!("{settings} changes {}", changed.join(", "));
     for (switch, _) in decisive {
         if let ParameterKind::StaticSwitch {

@@ -6,11 +6,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{CompiledMaterial, Variant};
-use crate::backend::wgsl::{Resource, ResourceKind, Shader, ShaderHash};
+use crate::backend::wgsl::{BUFFERS, Resource, ResourceKind, Shader, ShaderHash, custom_field};
 use crate::ir::{InstructionKind, MATERIAL_IR_VERSION, Program};
 use crate::material::{
-    AddressMode, BlendMode, Cull, DepthTest, Domain, Filter, Layer, Parameter, ParameterIndex,
-    ParameterKind, ShadingModel, TextureEncoding, TextureSemantic, TextureShape, VertexSemantic,
+    AddressMode, BlendMode, Cull, DepthTest, Domain, Extern, Filter, Layer, Parameter,
+    ParameterIndex, ParameterKind, Port, Scope, ShadingModel, TextureEncoding, TextureSemantic,
+    TextureShape, VertexSemantic,
 };
 use crate::value::{Type, Value};
 
@@ -52,6 +53,59 @@ struct Interface<'a> {
     textures: Vec<Texture<'a>>,
     samplers: Vec<Sampler>,
     bindings: Vec<Binding>,
+    vertex_bindings: &'a [u32],
+    buffers: Vec<Buffer<'a>>,
+    named_attributes: Vec<NamedAttribute<'a>>,
+    ports: Vec<Port>,
+    custom_outputs: Vec<CustomOutput<'a>>,
+    externs: Vec<ExternEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Buffer<'a> {
+    scope: Scope,
+    binding: u32,
+    size: u32,
+    frame_size: u32,
+    values: Vec<Uniform<'a>>,
+}
+
+#[derive(Serialize)]
+struct NamedAttribute<'a> {
+    name: &'a str,
+    location: u32,
+    r#type: Type,
+}
+
+#[derive(Serialize)]
+struct CustomOutput<'a> {
+    name: &'a str,
+    field: String,
+    r#type: Type,
+}
+
+#[derive(Serialize)]
+struct ExternEntry<'a> {
+    name: &'a str,
+    inputs: Vec<ExternInput<'a>>,
+    r#type: Type,
+}
+
+#[derive(Serialize)]
+struct ExternInput<'a> {
+    name: &'a str,
+    r#type: Type,
+}
+
+impl<'a> ExternEntry<'a> {
+    fn new(own: &'a Extern) -> ExternEntry<'a> {
+        let input = |(name, ty): &'a (String, Type)| ExternInput { name, r#type: *ty };
+        ExternEntry {
+            name: &own.name,
+            inputs: own.inputs.iter().map(input).collect(),
+            r#type: own.ty,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -76,6 +130,7 @@ struct ParameterEntry<'a> {
     color: bool,
     min: Option<f32>,
     max: Option<f32>,
+    scope: Scope,
     used: bool,
     offset: Option<u32>,
     size: Option<u32>,
@@ -117,6 +172,9 @@ struct Estimates {
     texture_samples: u32,
     cost: u32,
     hoisted_instructions: usize,
+    vertex_cost: u32,
+    prepare_cost: u32,
+    light_cost: u32,
 }
 
 #[derive(Serialize)]
@@ -247,7 +305,46 @@ impl<'a> Interface<'a> {
             address_w: bound.sampler.address_w,
             anisotropy: bound.sampler.anisotropy,
         });
+        let buffers = layout.buffers.iter().map(|buffer| Buffer {
+            scope: buffer.scope,
+            binding: buffer.binding,
+            size: buffer.size(),
+            frame_size: buffer.frame_size,
+            values: Vec::from_iter(buffer.values.iter().map(|&(index, slot)| Uniform {
+                r#type: slot.ty,
+                offset: slot.offset,
+                size: slot.size(),
+                parameter: Some(name_of(ir, index)),
+            })),
+        });
+        let named_attributes = layout.attributes.iter().map(|own| NamedAttribute {
+            name: name_of(ir, own.parameter),
+            location: own.location,
+            r#type: ir.parameters[own.parameter.index()].ty(),
+        });
+        let (mut ports, mut custom_outputs) = (Vec::new(), Vec::new());
+        for write in &ir.instructions {
+            match write.kind {
+                InstructionKind::WritePort(port) => ports.push(port),
+                InstructionKind::WriteCustom(at) => {
+                    let name = &ir.custom_outputs()[at as usize];
+                    let field = custom_field(name, at as usize);
+                    custom_outputs.push(CustomOutput {
+                        name,
+                        field,
+                        r#type: write.ty,
+                    });
+                }
+                _ => {}
+            }
+        }
         Interface {
+            vertex_bindings: &layout.vertex_bindings,
+            buffers: buffers.collect(),
+            named_attributes: named_attributes.collect(),
+            ports,
+            custom_outputs,
+            externs: shader.externs().map(ExternEntry::new).collect(),
             hash: shader.hash,
             layout_hash: layout.hash(),
             layers: ir.layers().iter().collect(),
@@ -257,6 +354,9 @@ impl<'a> Interface<'a> {
                 instructions: shader.estimates.instructions,
                 texture_samples: shader.estimates.texture_samples,
                 cost: shader.estimates.cost,
+                vertex_cost: shader.estimates.vertex_cost,
+                prepare_cost: shader.estimates.prepare_cost,
+                light_cost: shader.estimates.light_cost,
                 hoisted_instructions: shader
                     .uniforms
                     .instructions
@@ -329,10 +429,7 @@ impl Binding {
         };
         Binding {
             name: match kind {
-                ResourceKind::Buffer => format!(
-                    "{prefix}material_{}",
-                    ["view", "object", "uniforms"][index as usize]
-                ),
+                ResourceKind::Buffer => format!("{prefix}material_{}", BUFFERS[index as usize]),
                 _ => format!("{prefix}material_{kind_name}{index}"),
             },
             kind: kind_name,
@@ -420,6 +517,7 @@ impl<'a> ParameterEntry<'a> {
             color: parameter.is_color,
             min: parameter.min,
             max: parameter.max,
+            scope: parameter.scope,
             used: false,
             offset: None,
             size: None,

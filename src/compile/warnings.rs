@@ -10,13 +10,15 @@ const TEXTURES: usize = 16;
 const SAMPLERS: usize = 16;
 const UNIFORM_BYTES: u32 = 65_536;
 const BIND_GROUPS: u32 = 4;
+/// Sixteen, less one for `front_facing`.
+const VARYINGS: usize = 15;
 /// What every WGSL compiler must support.
 const STRUCT_MEMBERS: usize = 1023;
 
 /// Adds each kind of warning once, however many variants earn it.
 pub(super) fn check(variants: &[Variant], warnings: &mut Vec<Diagnostic>) {
     warnings.extend(variants.iter().find_map(|variant| non_finite(&variant.ir)));
-    for limit in [textures, samplers, uniforms, members, groups] {
+    for limit in [textures, samplers, uniforms, members, groups, varyings] {
         let excess = variants.iter().find_map(limit);
         warnings.extend(excess.map(|message| Diagnostic::warning(Code::ResourceLimit, message)));
     }
@@ -33,14 +35,10 @@ fn non_finite(program: &Program) -> Option<Diagnostic> {
         .enumerate()
         .find_map(|(at, x)| Some((at, culprit(x)?)))?;
     // A value is computed for the first write that follows it.
-    let place = match program.instructions[at..]
-        .iter()
-        .find(|x| x.is_write())?
-        .kind
-    {
-        InstructionKind::Write(output) => format!("`{output}`"),
-        _ => "the result".into(),
-    };
+    let write = program.instructions[at..].iter().find(|x| x.is_write())?;
+    let place = program
+        .name_of_write(write.kind)
+        .map_or("the result".into(), |name| format!("`{name}`"));
     let message = format!("{place} depends on the constant {value}, which is not finite");
     let help = "look for a division by zero, or a root or logarithm of a negative number";
     Some(Diagnostic::warning(Code::NonFinite, message).with_help(help))
@@ -103,5 +101,15 @@ fn groups(Variant { shader, .. }: &Variant) -> Option<String> {
     let last = shader.layout.view_group.max(shader.layout.material_group);
     (last >= BIND_GROUPS).then(|| {
         format!("bind group {last} is beyond the {BIND_GROUPS} that WebGPU grants by default")
+    })
+}
+
+fn varyings(Variant { ir, shader, .. }: &Variant) -> Option<String> {
+    let layout = &shader.layout;
+    let is_marked = |x: &Instruction| x.op() == Some(crate::op::Op::PerVertex);
+    let has_own = !layout.attributes.is_empty() || ir.instructions.iter().any(is_marked);
+    let count = has_own.then(|| crate::backend::wgsl::varying_count(ir, layout))?;
+    (count > VARYINGS).then(|| {
+        format!("the shader interpolates {count} vectors, and WebGPU grants {VARYINGS} by default; mark fewer values `per_vertex`")
     })
 }

@@ -15,8 +15,8 @@ use crate::compile::{CompiledMaterial, Hoisting, Variant};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
 use crate::ir::wire::WireInstruction;
-use crate::material::wire::{WireParameter, WireProperties, WireSampler};
-use crate::material::{Parameter, ParameterIndex, Properties, ShadingModel};
+use crate::material::wire::{WireInterface, WireParameter, WireProperties, WireSampler};
+use crate::material::{Interface, Parameter, ParameterIndex, Properties, Scope, ShadingModel};
 use crate::value::Rate;
 
 #[derive(Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub(super) struct WireMaterial<'a> {
     parameters: Vec<WireParameter>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     images: Vec<ImageUse>,
+    #[serde(default, skip_serializing_if = "WireInterface::is_empty")]
+    interface: WireInterface,
     hoisting: Hoisting,
     #[serde(borrow)]
     variants: Vec<WireVariant<'a>>,
@@ -55,6 +57,16 @@ struct WireEstimates {
     instructions: u32,
     texture_samples: u32,
     cost: u32,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    vertex_cost: u32,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    prepare_cost: u32,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    light_cost: u32,
+}
+
+fn is_zero(cost: &u32) -> bool {
+    *cost == 0
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,6 +79,11 @@ struct WireLayout {
     offsets: Vec<u32>,
     textures: Vec<WireTextureBinding>,
     samplers: Vec<WireSamplerBinding>,
+    /// The parameters that are read from the object, the frame and the vertex, by first use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    scoped: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    vertex_bindings: Vec<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,6 +110,7 @@ impl<'a> WireMaterial<'a> {
             shading_model: material.ir().shading_model(),
             parameters: WireParameter::list(&parameters),
             images,
+            interface: WireInterface::new(&material.ir().interface),
             hoisting: material.hoisting,
             variants: material.variants.iter().map(WireVariant::new).collect(),
         };
@@ -110,8 +128,10 @@ impl<'a> WireMaterial<'a> {
         let properties = self.properties.into();
         let mut parameters = WireParameter::load(self.parameters)?;
         let warnings = embedded::attach(Arc::make_mut(&mut parameters), &self.images, image)?;
-        let load =
-            |variant: WireVariant<'_>| variant.load(&properties, self.shading_model, &parameters);
+        let interface = self.interface.load()?;
+        let load = |variant: WireVariant<'_>| {
+            variant.load(&properties, self.shading_model, &parameters, &interface)
+        };
         let variants: Result<_, _> = self.variants.into_iter().map(load).collect();
         Ok(CompiledMaterial {
             variants: variants?,
@@ -129,6 +149,9 @@ impl<'a> WireVariant<'a> {
             instructions,
             texture_samples,
             cost,
+            vertex_cost,
+            prepare_cost,
+            light_cost,
         } = shader.estimates;
         WireVariant {
             keys: variant
@@ -147,6 +170,9 @@ impl<'a> WireVariant<'a> {
                 instructions,
                 texture_samples,
                 cost,
+                vertex_cost,
+                prepare_cost,
+                light_cost,
             },
             opacity: shader.opacity().map(Cow::from),
             layout: WireLayout::new(&shader.layout),
@@ -158,18 +184,21 @@ impl<'a> WireVariant<'a> {
         properties: &Properties,
         shading_model: Option<ShadingModel>,
         parameters: &Arc<[Parameter]>,
+        interface: &Interface,
     ) -> Result<Variant, Diagnostic> {
         let ir = WireInstruction::load(
             &self.ir,
             properties.clone(),
             shading_model,
             parameters.clone(),
+            interface.clone(),
         )?;
         let uniforms = WireInstruction::load(
             &self.uniforms,
             Properties::default(),
             None,
             parameters.clone(),
+            Interface::default(),
         )?;
         if uniforms
             .instructions()
@@ -190,6 +219,9 @@ impl<'a> WireVariant<'a> {
             instructions,
             texture_samples,
             cost,
+            vertex_cost,
+            prepare_cost,
+            light_cost,
         } = self.estimates;
         Ok(Variant {
             keys: self
@@ -203,8 +235,9 @@ impl<'a> WireVariant<'a> {
                 .collect(),
             reason: self.reason.to_owned(),
             compile_time: Duration::ZERO,
-            ir,
             shader: Shader {
+                externs: ir.called_externs(),
+                hosted: Default::default(),
                 wgsl: [self.library, self.entry_points].concat(),
                 library_len: self.library.len(),
                 prefix: self.prefix.to_owned(),
@@ -215,10 +248,14 @@ impl<'a> WireVariant<'a> {
                     instructions,
                     texture_samples,
                     cost,
+                    vertex_cost,
+                    prepare_cost,
+                    light_cost,
                 },
                 opacity: self.opacity.map(Cow::into_owned),
                 map: None,
             },
+            ir,
         })
     }
 }
@@ -240,6 +277,12 @@ impl WireLayout {
             offsets: layout.slots.iter().map(|slot| slot.offset).collect(),
             textures: layout.textures.iter().map(texture).collect(),
             samplers: layout.samplers.iter().map(sampler).collect(),
+            scoped: Scope::ALL
+                .iter()
+                .flat_map(|&scope| layout.loads(scope))
+                .map(|index| index.0)
+                .collect(),
+            vertex_bindings: layout.vertex_bindings.clone(),
         }
     }
 
@@ -271,7 +314,7 @@ impl WireLayout {
             binding: own.binding,
             sampler: own.sampler.into(),
         };
-        Ok(Layout {
+        let mut layout = Layout {
             view_group: self.view_group,
             material_group: self.material_group,
             uniform_size: self.uniform_size,
@@ -282,6 +325,30 @@ impl WireLayout {
                 .map(texture)
                 .collect::<Result<_, _>>()?,
             samplers: self.samplers.into_iter().map(sampler).collect(),
-        })
+            buffers: Vec::new(),
+            attributes: Vec::new(),
+            vertex_bindings: self.vertex_bindings,
+        };
+        let parameters = uniforms.parameters();
+        let scope_of = |&index: &u32| parameters.get(index as usize).map(|own| own.scope);
+        if self
+            .scoped
+            .iter()
+            .any(|index| scope_of(index).is_none_or(|scope| scope.is_material()))
+        {
+            return Err(damaged("a buffer names no parameter of its scope"));
+        }
+        for &scope in Scope::ALL {
+            let loads = self
+                .scoped
+                .iter()
+                .filter(|index| scope_of(index) == Some(scope));
+            layout.add_scope(
+                scope,
+                &Vec::from_iter(loads.map(|&index| ParameterIndex(index))),
+                parameters,
+            );
+        }
+        Ok(layout)
     }
 }

@@ -6,8 +6,9 @@ use twox_hash::XxHash3_128;
 
 use super::NodeId;
 use crate::depends::Depends;
-use crate::material::ParameterIndex;
+use crate::material::{ExternIndex, ParameterIndex, Scope};
 use crate::op::Op;
+use crate::op::calls::Calls;
 use crate::op::range::Range;
 use crate::value::{Rate, Type, Value};
 
@@ -82,6 +83,8 @@ pub(crate) struct Arena {
     operands: Vec<NodeId>,
     /// Each handle with its hash, so that growing the table touches no node.
     interner: HashTable<(NodeId, u32)>,
+    /// A hash of each extern's name, which counts like that of a parameter.
+    extern_names: Vec<u32>,
 }
 
 /// Whether interning made the node or found it.
@@ -99,6 +102,10 @@ pub(crate) fn mix(state: u64, word: u64) -> u64 {
     (product >> 64) as u64 ^ product as u64 ^ state
 }
 
+fn name_hash(name: &str) -> u32 {
+    XxHash3_128::oneshot(name.as_bytes()) as u32
+}
+
 #[inline]
 fn spread(hash: u32) -> u64 {
     u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -110,6 +117,7 @@ impl Arena {
             records: SlotMap::with_capacity(nodes),
             operands: Vec::with_capacity(2 * nodes),
             interner: HashTable::with_capacity(nodes / 2),
+            extern_names: Vec::new(),
         }
     }
 
@@ -172,18 +180,29 @@ impl Arena {
         id
     }
 
-    pub fn parameter(&mut self, index: ParameterIndex, ty: Type, name: &str) -> NodeId {
+    pub fn parameter(
+        &mut self,
+        index: ParameterIndex,
+        ty: Type,
+        scope: Scope,
+        name: &str,
+    ) -> NodeId {
+        let depends = scope.depends();
         self.insert(
-            Rate::Uniform,
+            depends.rate(),
             ty,
             Record {
-                body: Body::Parameter(index, Depends::MATERIAL),
+                body: Body::Parameter(index, depends),
                 range: Range::of_parameter(ty),
-                shape: mix(0x70_61_72_61_6d, ty as u64),
-                names: XxHash3_128::oneshot(name.as_bytes()) as u32,
+                shape: mix(0x70_61_72_61_6d, (scope as u64) << 8 | ty as u64),
+                names: name_hash(name),
                 first_user: None,
             },
         )
+    }
+
+    pub fn name_extern(&mut self, name: &str) {
+        self.extern_names.push(name_hash(name));
     }
 
     /// The call with these operands; an equal one that exists already, if `share` is set.
@@ -245,6 +264,12 @@ impl Arena {
         let operands = &self.operands[run.range()];
         let mut depends = Depends::NOTHING;
         let (mut shape, mut names) = (op.seed(), 0);
+        if let Op::Extern(index) = op {
+            names = self
+                .extern_names
+                .get(index.index())
+                .map_or(0, |&name| name.into());
+        }
         for &operand in operands {
             let operand = &self[operand];
             depends = depends | operand.depends();
@@ -284,6 +309,17 @@ impl Arena {
 
     pub fn renumber_parameter(&mut self, id: NodeId, index: ParameterIndex) {
         self.records[id.key()].body = Body::Parameter(index, self[id].depends());
+    }
+
+    /// Gives a call of an extern the position that `renumber` says.
+    pub fn renumber_extern(&mut self, id: NodeId, renumber: impl Fn(ExternIndex) -> ExternIndex) {
+        if let Body::Call {
+            op: Op::Extern(index),
+            ..
+        } = &mut self.records[id.key()].body
+        {
+            *index = renumber(*index);
+        }
     }
 
     pub fn temporary(&mut self, index: u32, expression: NodeId) -> NodeId {
@@ -338,5 +374,25 @@ impl std::ops::Index<NodeId> for Arena {
     #[inline]
     fn index(&self, id: NodeId) -> &Record {
         &self.records[id.key()]
+    }
+}
+
+impl Calls for Arena {
+    type Id = NodeId;
+
+    fn op_of(&self, id: NodeId) -> Option<Op> {
+        self[id].op()
+    }
+
+    fn type_of(&self, id: NodeId) -> Type {
+        id.ty()
+    }
+
+    fn depends_of(&self, id: NodeId) -> Depends {
+        self[id].depends()
+    }
+
+    fn operands_of(&self, id: NodeId) -> &[NodeId] {
+        self.operands(id)
     }
 }

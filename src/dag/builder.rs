@@ -7,7 +7,9 @@ use super::finish::Deferrals;
 use super::provenance::{Outcome, Provenance};
 use super::{BuildOptions, Dag, Expr, NodeId, rules};
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::material::{Parameter, ParameterIndex, ParameterKind, Properties, Sampler, Texture};
+use crate::material::{
+    Interface, Parameter, ParameterIndex, ParameterKind, Properties, Sampler, Texture,
+};
 use crate::op::signature::Slot;
 use crate::op::{Op, TypeError};
 use crate::value::{Type, Value};
@@ -26,6 +28,9 @@ pub struct Builder {
     pub(super) parameters: RefCell<Vec<(Parameter, NodeId)>>,
     pub(super) provenance: Option<RefCell<Provenance>>,
     pub(super) deferrals: Deferrals,
+    /// Its externs are in order of declaration.
+    pub(super) interface: RefCell<Interface>,
+    pub(super) open_loops: Cell<usize>,
     mistake: RefCell<Option<Diagnostic>>,
     pub(super) rewrite_depth: Cell<u8>,
 }
@@ -54,6 +59,8 @@ impl Builder {
             parameters: RefCell::new(Vec::with_capacity(16)),
             provenance: options.provenance.then(RefCell::default),
             deferrals: Deferrals::default(),
+            interface: RefCell::default(),
+            open_loops: Cell::new(0),
             mistake: RefCell::default(),
             rewrite_depth: Cell::new(0),
         }
@@ -88,10 +95,12 @@ impl Builder {
     pub fn declare(&self, parameter: Parameter) -> Expr<'_> {
         let mut parameters = self.parameters.borrow_mut();
         let index = ParameterIndex(parameters.len() as u32);
-        let id = self
-            .arena
-            .borrow_mut()
-            .parameter(index, parameter.ty(), &parameter.name);
+        let id = self.arena.borrow_mut().parameter(
+            index,
+            parameter.ty(),
+            parameter.scope,
+            &parameter.name,
+        );
         parameters.push((parameter, id));
         self.expr(id)
     }
@@ -262,6 +271,7 @@ impl Builder {
     /// Ends building. With a surface as `root` the DAG is a material, otherwise a lambda.
     pub fn finish(self, root: NodeId, properties: Properties) -> Result<Dag, Error> {
         let order = self.reached_by(root);
+        let order = order.and_then(|order| self.check_structure(&order).map(|()| order));
         let order = order.map(|order| self.improve(order, properties.blend_mode));
         let order = self.mistake.into_inner().map_or(order, Err)?;
         let mut arena = self.arena.into_inner();
@@ -278,7 +288,9 @@ impl Builder {
             .collect();
         Parameter::check_list(&parameters)?;
         properties.check()?;
+        let interface = super::externs::settle(self.interface.into_inner(), &mut arena, &order)?;
         let mut dag = Dag::new(arena, order, properties, parameters, self.options);
+        dag.interface = interface;
         if let Some(mut provenance) = self.provenance.map(RefCell::into_inner) {
             provenance.settle(&dag);
             dag.provenance = Some(Box::new(provenance));
@@ -294,8 +306,8 @@ impl Builder {
     fn reached_by(&self, root: NodeId) -> Result<Vec<NodeId>, Diagnostic> {
         let arena = self.arena.borrow();
         let ty = root.ty();
-        let can_be_root = ty.width() > 0 || matches!(ty, Type::Surface | Type::Tuple);
-        if root.slot() >= arena.len() || !can_be_root {
+        let can_be_root = ty.width() > 0 || ty == Type::Surface;
+        if root.slot() >= arena.len() || !(can_be_root || arena[root].op() == Some(Op::Tuple)) {
             let message = "the root must be a surface, a value or a tuple from this builder";
             return Err(Diagnostic::error(Code::TypeMismatch, message));
         }

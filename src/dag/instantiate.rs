@@ -51,10 +51,11 @@ impl Dag {
     }
 
     /// The material instance: every default, static switches included, is folded in, and only
-    /// textures and samplers remain as parameters. Of textures that read one file alike, only the
+    /// textures, samplers and the parameters of other [scopes](crate::Scope) remain. Of textures that read one file alike, only the
     /// first remains.
     pub fn instantiate(&self) -> Result<Dag, Error> {
         let twins = self.twin_textures();
+        let baked = |own: &Parameter| own.default_value().filter(|_| own.scope.is_material());
         let mut dag = self.rebuild_with(&self.options, |builder, node, _| {
             let NodeKind::Parameter(index) = node.kind() else {
                 return None;
@@ -62,10 +63,10 @@ impl Dag {
             let parameter = &self.parameters[index.index()];
             match twins.get(&*parameter.name) {
                 Some(&first) => Some(builder.declared(first)),
-                None => Some(builder.constant(parameter.default_value()?)),
+                None => Some(builder.constant(baked(parameter)?)),
             }
         })?;
-        dag.retain_parameters(|x| x.default_value().is_none() && !twins.contains_key(&*x.name));
+        dag.retain_parameters(|x| baked(x).is_none() && !twins.contains_key(&*x.name));
         Ok(dag)
     }
 

@@ -23,14 +23,18 @@ mod builder;
 mod closure;
 mod cost;
 mod expr;
+mod externs;
 mod finish;
 mod id;
 mod instantiate;
+mod loops;
 mod node;
 mod options;
 pub(crate) mod provenance;
 mod rebuild;
+mod root;
 mod rules;
+mod stages;
 mod stand_in;
 mod surface;
 mod temporaries;
@@ -44,15 +48,17 @@ pub use builder::Builder;
 pub use cost::{CostModel, PixelCost};
 pub use expr::{Expr, IntoExpr};
 pub use id::NodeId;
+pub use loops::OpenLoop;
 pub use node::{Argument, Node, NodeKind};
 pub use options::{BuildOptions, Math};
+pub(crate) use root::Parts;
 pub use rules::{Assume, Rule, RuleSet};
 pub use temporaries::View;
 pub use visit::Edge;
 
 use crate::diagnostic::Error;
 use crate::material::{
-    Domain, Layers, Output, Parameter, ParameterIndex, Properties, ShadingModel,
+    Domain, Interface, Layers, Output, Parameter, ParameterIndex, Properties, ShadingModel,
 };
 use crate::op::Op;
 use crate::value::Type;
@@ -66,6 +72,7 @@ pub struct Dag {
     order: Vec<NodeId>,
     properties: Properties,
     parameters: Arc<[Parameter]>,
+    pub(crate) interface: Interface,
     temporaries: Vec<NodeId>,
     options: BuildOptions,
     pub(crate) provenance: Option<Box<provenance::Provenance>>,
@@ -81,13 +88,14 @@ impl Dag {
         options: BuildOptions,
     ) -> Dag {
         let root = order[order.len() - 1];
-        let (temporaries, provenance, links) = Default::default();
+        let (interface, temporaries, provenance, links) = Default::default();
         Dag {
             arena,
             root,
             order,
             properties,
             parameters,
+            interface,
             temporaries,
             options,
             provenance,
@@ -162,7 +170,7 @@ impl Dag {
 
     /// The shading model; `None` for a lambda.
     pub fn shading_model(&self) -> Option<ShadingModel> {
-        match self.root().op()? {
+        match self.surface().op()? {
             Op::Surface(_) => Some(ShadingModel::Standard),
             Op::UnlitSurface => Some(ShadingModel::Unlit),
             _ => None,
@@ -171,7 +179,7 @@ impl Dag {
 
     /// The live layers.
     pub fn layers(&self) -> Layers {
-        match self.root().op() {
+        match self.surface().op() {
             Some(Op::Surface(layers)) => layers,
             _ => Layers::default(),
         }
@@ -179,7 +187,7 @@ impl Dag {
 
     /// The outputs of a material with their nodes; none for a lambda.
     pub fn outputs(&self) -> impl Iterator<Item = (Output, NodeId)> {
-        let root = self.root();
+        let root = self.surface();
         root.op()
             .into_iter()
             .flat_map(Op::outputs)

@@ -22,6 +22,7 @@ impl Builder {
             .iter()
             .map(|parameter| self.declare(parameter.clone()))
             .collect();
+        let externs = self.adopt(&dag.interface);
         let partial = (root != dag.root).then(|| dag.arena.post_order(root));
         let mut copies = vec![NodeId::default(); dag.arena.len()];
         let mut operands: SmallVec<[Expr<'b>; 32]> = SmallVec::new();
@@ -47,11 +48,10 @@ impl Builder {
                 }
                 NodeKind::Constant(value) => self.constant(value),
                 NodeKind::Parameter(index) => parameters[index.index()],
-                // Binding a parameter may have switched a layer off.
-                NodeKind::Call(op @ Op::Surface(_)) => {
-                    self.conformed_surface(op.outputs().zip(operands.iter().copied()))
+                NodeKind::Call(Op::Extern(index)) => {
+                    self.apply(Op::Extern(externs[index.index()]), &operands)
                 }
-                NodeKind::Call(op) => self.apply(op, &operands),
+                NodeKind::Call(op) => self.remake(op, &operands),
             };
             copies[id.slot()] = copy.id();
         }

@@ -1,7 +1,7 @@
 //! Nodes that have a type and nothing else.
 
 use super::{Builder, Expr};
-use crate::material::{Parameter, ParameterIndex, ParameterKind};
+use crate::material::{Parameter, ParameterIndex, ParameterKind, Scope};
 use crate::value::Type;
 
 impl Builder {
@@ -9,7 +9,10 @@ impl Builder {
     pub(crate) fn stand_in(&self, ty: Type) -> Expr<'_> {
         let mut parameters = self.parameters.borrow_mut();
         let index = ParameterIndex(parameters.len() as u32);
-        let id = self.arena.borrow_mut().parameter(index, ty, "");
+        let id = self
+            .arena
+            .borrow_mut()
+            .parameter(index, ty, Scope::Material, "");
         parameters.push((Parameter::new("", ParameterKind::Value(false.into())), id));
         self.expr(id)
     }

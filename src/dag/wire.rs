@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{BuildOptions, Dag, Math, Node, NodeKind};
 use crate::material::Layer;
 use crate::material::wire::{
-    WireParameter, WireProperties, WireValue, one_a_line, within_node_limit,
+    WireInterface, WireParameter, WireProperties, WireValue, one_a_line, within_node_limit,
 };
 use crate::op::Op;
 use crate::value::{Rate, Type};
@@ -23,6 +23,8 @@ pub(crate) struct WireDag {
     pub properties: WireProperties,
     #[serde(serialize_with = "one_a_line")]
     pub parameters: Vec<WireParameter>,
+    #[serde(default, skip_serializing_if = "WireInterface::is_empty")]
+    pub interface: WireInterface,
     #[serde(serialize_with = "one_a_line", deserialize_with = "within_node_limit")]
     pub nodes: Vec<WireNode>,
     pub temporaries: Vec<usize>,
@@ -105,6 +107,8 @@ pub(crate) struct WireNode {
     pub lanes: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layers: Option<Vec<Layer>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub arguments: Vec<WireArgument>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -146,6 +150,7 @@ impl From<Node<'_>> for WireNode {
             op: node.op().map(|op| op.name().into()),
             lanes,
             layers,
+            detail: node.op().and_then(Op::detail),
             arguments: arguments.collect(),
             origins: node.dag.origins(node.id()).map(str::to_owned).collect(),
         }
@@ -161,6 +166,7 @@ impl Dag {
             options: (&self.options).into(),
             properties: (&self.properties).into(),
             parameters: WireParameter::list(&self.parameters),
+            interface: WireInterface::new(&self.interface),
             nodes: self.nodes().map(WireNode::from).collect(),
             temporaries: self.temporaries.iter().map(|&id| self.row(id)).collect(),
             root: self.row(self.root),

@@ -135,7 +135,10 @@ pub(super) fn step_text(step: &Step) -> impl Display {
 pub(super) fn results(dag: &Dag) -> Vec<(String, NodeId)> {
     let root = dag.root();
     match root.ty() {
-        Type::Surface => dag.outputs().map(|(x, id)| (x.to_string(), id)).collect(),
+        Type::Surface => dag
+            .named_parts()
+            .map(|(x, id)| (x.to_string(), id))
+            .collect(),
         Type::Tuple => {
             let parts = root.arguments();
             parts

@@ -65,7 +65,13 @@ impl Listing {
                     (RowKind::Parameter, format!("{name:?}"))
                 }
                 NodeKind::Temporary(index) => (RowKind::Temporary, format!("t{index}")),
-                NodeKind::Call(op) if node.ty().width() == 0 => (RowKind::Sink, op.to_string()),
+                NodeKind::Call(Op::Extern(index)) => (
+                    RowKind::Call,
+                    format!("extern.{}", dag.externs()[index.index()].name),
+                ),
+                NodeKind::Call(op) if node.ty() == Type::Surface || op == Op::Tuple => {
+                    (RowKind::Sink, op.to_string())
+                }
                 NodeKind::Call(op) => (RowKind::Call, op.to_string()),
             };
             let arguments = node.arguments();
@@ -97,8 +103,19 @@ impl Listing {
                 InstructionKind::Call(Op::Swizzle(lanes)) => {
                     (RowKind::Call, format!("{name}.{lanes}"))
                 }
+                InstructionKind::Call(Op::Extern(index)) => (
+                    RowKind::Call,
+                    format!("{name}.{}", program.externs()[index.index()].name),
+                ),
+                InstructionKind::Call(op) if let Some(detail) = op.detail() => {
+                    (RowKind::Call, format!("{name}.{detail}"))
+                }
                 InstructionKind::Call(_) => (RowKind::Call, name),
-                InstructionKind::Write(_) => (RowKind::Sink, name),
+                InstructionKind::Write(_) | InstructionKind::WritePort(_) => (RowKind::Sink, name),
+                InstructionKind::WriteCustom(at) => (
+                    RowKind::Sink,
+                    format!("{name}.{:?}", program.custom_outputs()[at as usize]),
+                ),
                 InstructionKind::WriteResult(at) => (RowKind::Sink, format!("{name}.{at}")),
             };
             let argument_name = |at| instruction.op().and_then(|op| op.argument_name(at));

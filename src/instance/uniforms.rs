@@ -96,7 +96,9 @@ impl Uniforms {
                     }
                     None
                 }
-                InstructionKind::Write(_) => None,
+                InstructionKind::Write(_)
+                | InstructionKind::WritePort(_)
+                | InstructionKind::WriteCustom(_) => None,
             };
             if let Some(value) = value {
                 self.values[at] = value;

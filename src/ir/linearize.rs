@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Instruction, InstructionKind, Operands, Program, ValueId, VertexSemantics};
 use crate::dag::{Dag, Node, NodeId, NodeKind};
+use crate::material::Ports;
 use crate::op::Op;
 use crate::value::Type;
 
@@ -79,6 +80,13 @@ fn lower<S: Schedule + ?Sized>(
             for (output, id) in dag.outputs() {
                 emitter.write(InstructionKind::Write(output), id);
             }
+            let ports: Ports = dag.ports().map(|(port, _)| port).collect();
+            for (port, id) in dag.ports().filter(|&(port, _)| ports.is_listed(port)) {
+                emitter.write(InstructionKind::WritePort(port), id);
+            }
+            for (position, (_, id)) in (0..).zip(dag.custom_outputs()) {
+                emitter.write(InstructionKind::WriteCustom(position), id);
+            }
         }
         Type::Tuple => {
             for (position, &id) in root.operands().iter().enumerate() {
@@ -97,6 +105,7 @@ fn lower<S: Schedule + ?Sized>(
         properties: dag.properties().clone(),
         shading_model: dag.shading_model(),
         parameters: dag.shared_parameters().clone(),
+        interface: dag.interface.clone(),
         vertex_semantics: VertexSemantics::required(dag.shading_model(), &instructions),
         instructions,
     };
@@ -116,7 +125,7 @@ fn priorities<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> Vec<u32> {
         let of_operands = node.operands().iter().map(|x| priorities[x.slot()]);
         priorities[node.id().slot()] = match node.kind() {
             NodeKind::Temporary(_) => priorities[node.operands()[0].slot()],
-            NodeKind::Call(Op::Surface(_) | Op::Tuple) => 0,
+            NodeKind::Call(Op::Surface(_) | Op::Tuple | Op::Material(_) | Op::Closure(_)) => 0,
             _ => {
                 operands.clear();
                 operands.extend(of_operands);
@@ -146,7 +155,7 @@ impl Emitter<'_> {
         self.instructions.push(Instruction {
             kind,
             ty: node.ty(),
-            rate: node.rate(),
+            depends: node.depends(),
             operands,
         });
     }
@@ -181,7 +190,7 @@ impl Emitter<'_> {
         self.instructions.push(Instruction {
             kind,
             ty: node.ty(),
-            rate: node.rate(),
+            depends: node.depends(),
             operands,
         });
         ValueId(self.instructions.len() as u32 - 1)

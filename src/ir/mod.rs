@@ -6,7 +6,6 @@
 mod lift;
 mod linearize;
 mod operands;
-mod ranges;
 mod semantics;
 pub(crate) mod split;
 mod text;
@@ -19,14 +18,16 @@ use std::sync::Arc;
 pub use lift::lift;
 pub(crate) use linearize::linearize_mapped;
 pub use linearize::{Schedule, linearize, linearize_with};
-use operands::Operands;
-pub(crate) use ranges::ranges;
+pub(crate) use operands::Operands;
 pub use semantics::VertexSemantics;
 
+use crate::depends::Depends;
 use crate::material::{
-    Domain, Layers, Output, Parameter, ParameterIndex, Properties, ShadingModel,
+    Domain, Extern, ExternIndex, Interface, Layers, Output, Parameter, ParameterIndex, Port,
+    Properties, ShadingModel,
 };
 use crate::op::Op;
+use crate::op::calls::Calls;
 use crate::value::{Rate, Type, Value};
 
 /// The version of the instruction list. No earlier one was ever stored.
@@ -58,12 +59,18 @@ pub enum InstructionKind {
     Constant(Value),
     /// Gives a parameter. For a texture or sampler, it names the resource for a later sample.
     LoadParameter(ParameterIndex),
-    /// Gives the result of an op, which is never a surface or a tuple.
+    /// Gives the result of an op, which is never a root or a closure. A value that
+    /// [is in a loop](Depends::is_in_loop) is computed in each round of the [`Op::Repeat`]s that
+    /// reach it, and not where it stands.
     Call(Op),
     /// Writes its operand to an output of the surface.
     Write(Output),
     /// Writes its operand as the lambda's result at this position.
     WriteResult(u32),
+    /// Writes its operand to a port of the material.
+    WritePort(Port),
+    /// Writes its operand to the custom output at this position.
+    WriteCustom(u32),
 }
 
 /// One step of a [`Program`].
@@ -71,7 +78,7 @@ pub enum InstructionKind {
 pub struct Instruction {
     pub(crate) kind: InstructionKind,
     pub(crate) ty: Type,
-    pub(crate) rate: Rate,
+    pub(crate) depends: Depends,
     pub(crate) operands: Operands,
 }
 
@@ -91,7 +98,13 @@ impl Instruction {
     /// The rate of that value.
     #[inline]
     pub fn rate(&self) -> Rate {
-        self.rate
+        self.depends.rate()
+    }
+
+    /// What that value changes with.
+    #[inline]
+    pub fn depends(&self) -> Depends {
+        self.depends
     }
 
     /// The earlier values that it uses, in the order of the op's signature.
@@ -114,7 +127,10 @@ impl Instruction {
     pub fn is_write(&self) -> bool {
         matches!(
             self.kind,
-            InstructionKind::Write(_) | InstructionKind::WriteResult(_)
+            InstructionKind::Write(_)
+                | InstructionKind::WriteResult(_)
+                | InstructionKind::WritePort(_)
+                | InstructionKind::WriteCustom(_)
         )
     }
 }
@@ -126,6 +142,7 @@ pub struct Program {
     pub(crate) properties: Properties,
     pub(crate) shading_model: Option<ShadingModel>,
     pub(crate) parameters: Arc<[Parameter]>,
+    pub(crate) interface: Interface,
     pub(crate) vertex_semantics: VertexSemantics,
     pub(crate) instructions: Vec<Instruction>,
 }
@@ -160,7 +177,7 @@ impl Program {
         self.vertex_semantics
     }
 
-    /// The instructions, in order. Writes come in the order of their outputs or positions.
+    /// The instructions, in order. Writes come in the order of [`Program::results`].
     pub fn instructions(&self) -> &[Instruction] {
         &self.instructions
     }
@@ -175,7 +192,53 @@ impl Program {
             })
     }
 
-    /// The values that the program writes, in order: a material's outputs or a lambda's results.
+    /// The value of a port, if the material writes it.
+    pub fn port(&self, port: Port) -> Option<ValueId> {
+        let mut writes = self.instructions.iter().rev();
+        writes
+            .find(|x| x.kind == InstructionKind::WritePort(port))
+            .map(|x| x.operands[0])
+    }
+
+    /// The names of the custom outputs, sorted.
+    pub fn custom_outputs(&self) -> &[String] {
+        &self.interface.custom_outputs
+    }
+
+    /// The externs, used or not, sorted by name.
+    pub fn externs(&self) -> &[Extern] {
+        &self.interface.externs
+    }
+
+    pub(crate) fn called_externs(&self) -> Vec<(ExternIndex, Extern)> {
+        let externs = (0..).map(ExternIndex).zip(self.externs());
+        let is_called = |index| {
+            self.instructions
+                .iter()
+                .any(|x| x.op() == Some(Op::Extern(index)))
+        };
+        let called = externs.filter(|&(index, _)| is_called(index));
+        called.map(|(index, own)| (index, own.clone())).collect()
+    }
+
+    /// The name of each of a material's [results](Program::results); none for a lambda.
+    pub fn result_names(&self) -> impl Iterator<Item = &str> {
+        self.instructions
+            .iter()
+            .filter_map(|x| self.name_of_write(x.kind))
+    }
+
+    pub(crate) fn name_of_write(&self, kind: InstructionKind) -> Option<&str> {
+        match kind {
+            InstructionKind::Write(output) => Some(output.name()),
+            InstructionKind::WritePort(port) => Some(port.name()),
+            InstructionKind::WriteCustom(at) => Some(self.custom_outputs().get(at as usize)?),
+            _ => None,
+        }
+    }
+
+    /// The values that the program writes, in order: a material's outputs, ports and custom
+    /// outputs, or a lambda's results.
     pub fn results(&self) -> impl Iterator<Item = ValueId> {
         let writes = self
             .instructions
@@ -198,7 +261,7 @@ impl Program {
         for (at, instruction) in self.instructions.iter().enumerate().rev() {
             count -= usize::from(live[at]);
             for &operand in instruction.operands() {
-                if self[operand].rate == Rate::Varying
+                if self[operand].rate() == Rate::Varying
                     && !std::mem::replace(&mut live[operand.index()], true)
                 {
                     count += 1;
@@ -216,5 +279,25 @@ impl std::ops::Index<ValueId> for Program {
     #[inline]
     fn index(&self, value: ValueId) -> &Instruction {
         &self.instructions[value.index()]
+    }
+}
+
+impl Calls for [Instruction] {
+    type Id = ValueId;
+
+    fn op_of(&self, id: ValueId) -> Option<Op> {
+        self[id.index()].op()
+    }
+
+    fn type_of(&self, id: ValueId) -> Type {
+        self[id.index()].ty
+    }
+
+    fn depends_of(&self, id: ValueId) -> Depends {
+        self[id.index()].depends
+    }
+
+    fn operands_of(&self, id: ValueId) -> &[ValueId] {
+        self[id.index()].operands()
     }
 }

@@ -4,11 +4,11 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::ValueId;
-use crate::op::Op;
+use crate::op::{Op, PACKED};
 
-/// As many as any op takes. Only `construct` has no fixed number, and it takes four at most.
+/// As many as any op takes. Of those with no fixed number, a pack takes the most.
 const CAPACITY: usize = {
-    let (mut most, mut ops) = (4, Op::FIXED);
+    let (mut most, mut ops) = (PACKED + 1, Op::FIXED);
     while let [op, rest @ ..] = ops {
         let count = op.declaration().arguments.len();
         most = if count > most { count } else { most };

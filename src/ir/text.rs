@@ -15,15 +15,19 @@ impl InstructionKind {
                 format!("Load{}", op.declaration().variant)
             }
             InstructionKind::Call(op) => op.declaration().variant.into(),
-            InstructionKind::Write(output) => {
-                let words = output.name().split('_');
-                words.fold("Write".into(), |name, word| {
-                    name + &word[..1].to_uppercase() + &word[1..]
-                })
-            }
+            InstructionKind::Write(output) => write_of(output.name()),
+            InstructionKind::WritePort(port) => write_of(port.name()),
             InstructionKind::WriteResult(_) => "WriteResult".into(),
+            InstructionKind::WriteCustom(_) => "WriteCustom".into(),
         }
     }
+}
+
+fn write_of(name: &str) -> String {
+    let words = name.split('_');
+    words.fold("Write".into(), |name, word| {
+        name + &word[..1].to_uppercase() + &word[1..]
+    })
 }
 
 impl Program {
@@ -42,7 +46,18 @@ impl Program {
                 }
                 InstructionKind::Call(crate::op::Op::Swizzle(swizzle)) => write!(f, ".{swizzle}")?,
                 InstructionKind::WriteResult(position) => write!(f, ".{position}")?,
-                InstructionKind::Call(_) | InstructionKind::Write(_) => {}
+                InstructionKind::WriteCustom(at) => {
+                    write!(f, ".{:?}", self.custom_outputs()[at as usize])?
+                }
+                InstructionKind::Call(crate::op::Op::Extern(index)) => {
+                    write!(f, ".{}", self.externs()[index.index()].name)?
+                }
+                InstructionKind::Call(op) if let Some(detail) = op.detail() => {
+                    write!(f, ".{detail}")?
+                }
+                InstructionKind::Call(_)
+                | InstructionKind::Write(_)
+                | InstructionKind::WritePort(_) => {}
             }
             for (at, &operand) in instruction.operands.iter().enumerate() {
                 f.write_str(if at == 0 { " " } else { ", " })?;
@@ -100,6 +115,9 @@ impl Display for Program {
 impl Display for Parameter {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{:?}: ", self.name)?;
+        if !self.scope.is_material() {
+            write!(f, "{} ", self.scope)?;
+        }
         match &self.kind {
             ParameterKind::Value(value) => write!(f, "{} = {value}", value.ty()),
             ParameterKind::Enum { values, default } => write!(f, "enum {values:?} = {default}"),

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Instruction, InstructionKind, Program, ValueId, VertexSemantics};
+use crate::depends::Depends;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::material::{Parameter, Properties, ShadingModel};
+use crate::material::{Interface, Parameter, Ports, Properties, ShadingModel};
 use crate::op::Op;
-use crate::value::{Rate, Type};
+use crate::op::calls::Calls;
+use crate::value::Type;
 
 pub(super) fn fault(at: usize, cause: impl Display) -> Diagnostic {
     Diagnostic::error(Code::Corrupt, format!("instruction %{at}: {cause}"))
@@ -38,7 +40,7 @@ impl Verifier {
         operands: &[ValueId],
     ) -> Result<(), Diagnostic> {
         let at = self.instructions.len();
-        let (ty, rate) = self
+        let (ty, depends) = self
             .infer(kind, operands)
             .map_err(|cause| fault(at, cause))?;
         if ty != claimed {
@@ -47,7 +49,7 @@ impl Verifier {
         self.instructions.push(Instruction {
             kind,
             ty,
-            rate,
+            depends,
             operands: operands.iter().copied().collect(),
         });
         Ok(())
@@ -57,9 +59,9 @@ impl Verifier {
         &mut self,
         kind: InstructionKind,
         operands: &[ValueId],
-    ) -> Result<(Type, Rate), String> {
+    ) -> Result<(Type, Depends), String> {
         let mut types: SmallVec<[Type; 8]> = SmallVec::new();
-        let mut rate = Rate::Constant;
+        let mut depends = Depends::NOTHING;
         for &value in operands {
             let operand = self
                 .instructions
@@ -67,10 +69,10 @@ impl Verifier {
                 .filter(|x| !x.is_write());
             let operand = operand.ok_or_else(|| format!("{value} is not an earlier value"))?;
             types.push(operand.ty);
-            rate = rate.max(operand.rate);
+            depends = depends | operand.depends;
         }
         match (kind, &types[..]) {
-            (InstructionKind::Constant(value), []) => Ok((value.ty(), rate)),
+            (InstructionKind::Constant(value), []) => Ok((value.ty(), depends)),
             (InstructionKind::LoadParameter(index), []) => {
                 let index = index.index();
                 let parameter = self.parameters.get(index);
@@ -79,21 +81,19 @@ impl Verifier {
                 if std::mem::replace(&mut self.loaded[index], true) {
                     return Err(format!("`{}` is loaded a second time", parameter.name));
                 }
-                Ok((parameter.ty(), Rate::Uniform))
+                Ok((parameter.ty(), parameter.scope.depends()))
             }
             (InstructionKind::Call(op), _) => {
                 let ty = op.typecheck(&types).map_err(|error| error.to_string())?;
-                Ok((
-                    ty,
-                    if op.declaration().varying {
-                        Rate::Varying
-                    } else {
-                        rate
-                    },
-                ))
+                Ok((ty, op.depends(depends)))
             }
-            (InstructionKind::Write(output), &[ty]) if ty == output.ty() => Ok((ty, rate)),
-            (InstructionKind::WriteResult(_), &[ty]) if ty.width() > 0 => Ok((ty, rate)),
+            (InstructionKind::Write(output), &[ty]) if ty == output.ty() => Ok((ty, depends)),
+            (InstructionKind::WritePort(port), &[ty]) if ty == port.ty() => Ok((ty, depends)),
+            (InstructionKind::WriteResult(_) | InstructionKind::WriteCustom(_), &[ty])
+                if ty.width() > 0 =>
+            {
+                Ok((ty, depends))
+            }
             _ => {
                 let types: Vec<_> = types.iter().map(|ty| ty.name()).collect();
                 Err(format!(
@@ -109,24 +109,59 @@ impl Verifier {
         self,
         properties: Properties,
         shading_model: Option<ShadingModel>,
+        interface: Interface,
     ) -> Result<Program, Diagnostic> {
         properties.check()?;
         let program = Program {
             properties,
             shading_model,
             parameters: self.parameters,
+            interface,
             vertex_semantics: VertexSemantics::required(shading_model, &self.instructions),
             instructions: self.instructions,
         };
         check_writes(&program)?;
+        check_structure(&program)?;
         Ok(program)
     }
 }
 
-/// A material writes each output of its model and live layers, and a lambda each position, once
-/// and in order.
+fn check_structure(program: &Program) -> Result<(), Diagnostic> {
+    let (list, mut written) = (program.instructions(), 0);
+    for (at, instruction) in list.iter().enumerate() {
+        let value = || instruction.operands[0];
+        let name = || program.name_of_write(instruction.kind).unwrap_or("result");
+        let checked = match instruction.kind {
+            InstructionKind::WriteResult(_) => list.check_stage(value(), Depends::LOOPS, name()),
+            InstructionKind::WritePort(port) => list.check_result(value(), Some(port), name()),
+            _ if instruction.is_write() => list.check_result(value(), None, name()),
+            _ => list.check_call(ValueId(at as u32), program.externs(), &mut written),
+        };
+        checked.map_err(|cause| fault(at, cause.message()))?;
+    }
+    Ok(())
+}
+
+/// A material writes each output of its model and live layers, any ports, and each custom output.
+/// A lambda writes each position. All are written once, and in order.
 fn check_writes(program: &Program) -> Result<(), Diagnostic> {
-    let surface = |op: Op| op.outputs().map(InstructionKind::Write).collect();
+    let port = |write: &Instruction| match write.kind {
+        InstructionKind::WritePort(port) => Some(port),
+        _ => None,
+    };
+    let ports: Ports = program.instructions.iter().filter_map(port).collect();
+    let surface = |op: Op| {
+        let ports = ports
+            .iter()
+            .filter(|&port| ports.is_listed(port))
+            .map(InstructionKind::WritePort);
+        let custom = (0..program.custom_outputs().len() as u32).map(InstructionKind::WriteCustom);
+        op.outputs()
+            .map(InstructionKind::Write)
+            .chain(ports)
+            .chain(custom)
+            .collect()
+    };
     let due: Vec<InstructionKind> = match program.shading_model {
         Some(ShadingModel::Standard) => surface(Op::Surface(program.layers())),
         Some(ShadingModel::Unlit) => surface(Op::UnlitSurface),

@@ -10,10 +10,11 @@ use super::{InstructionKind, MATERIAL_IR_VERSION, Program, ValueId};
 use crate::dag::wire::WireOptions;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::material::wire::{
-    WireParameter, WireProperties, WireValue, one_a_line, within_node_limit,
+    WireInterface, WireParameter, WireProperties, WireValue, one_a_line, within_node_limit,
 };
 use crate::material::{
-    Domain, Output, Parameter, ParameterIndex, Properties, ShadingModel, VertexSemantic,
+    Domain, Interface, Output, Parameter, ParameterIndex, Port, Properties, ShadingModel,
+    VertexSemantic,
 };
 use crate::op::{Op, Swizzle};
 use crate::source::Source;
@@ -30,6 +31,8 @@ enum Immediate {
     Parameter(u32),
     Lanes(String),
     Position(u32),
+    /// The name of an op, and its detail.
+    Detail(String, String),
 }
 
 /// An instruction, for JSON and the cooked file.
@@ -45,13 +48,20 @@ pub(crate) struct WireInstruction {
 
 /// The instructions that need no immediate, by name.
 static PLAIN: LazyLock<HashMap<String, InstructionKind>> = LazyLock::new(|| {
-    let calls = Op::FIXED.iter().chain(&[Op::Construct]);
+    let calls = Op::FIXED
+        .iter()
+        .chain(&[Op::Construct, Op::Pack, Op::PerVertex]);
     let calls = calls.map(|&op| InstructionKind::Call(op));
     let writes = Output::ALL
         .iter()
         .map(|&output| InstructionKind::Write(output));
     calls
         .chain(writes)
+        .chain(
+            Port::ALL
+                .iter()
+                .map(|&port| InstructionKind::WritePort(port)),
+        )
         .map(|kind| (kind.name(), kind))
         .collect()
 });
@@ -68,8 +78,13 @@ impl WireInstruction {
                 InstructionKind::Call(Op::Swizzle(lanes)) => {
                     Some(Immediate::Lanes(lanes.to_string()))
                 }
-                InstructionKind::WriteResult(position) => Some(Immediate::Position(position)),
-                InstructionKind::Call(_) | InstructionKind::Write(_) => None,
+                InstructionKind::WriteResult(position) | InstructionKind::WriteCustom(position) => {
+                    Some(Immediate::Position(position))
+                }
+                InstructionKind::Call(op) => op
+                    .detail()
+                    .map(|detail| Immediate::Detail(op.name().into(), detail)),
+                InstructionKind::Write(_) | InstructionKind::WritePort(_) => None,
             },
         };
         program.instructions.iter().map(store).collect()
@@ -81,6 +96,7 @@ impl WireInstruction {
         properties: Properties,
         shading_model: Option<ShadingModel>,
         parameters: Arc<[Parameter]>,
+        interface: Interface,
     ) -> Result<Program, Diagnostic> {
         let mut verifier = Verifier::new(parameters);
         for (at, instruction) in stored.iter().enumerate() {
@@ -88,13 +104,13 @@ impl WireInstruction {
                 let op = &instruction.op;
                 fault(
                     at,
-                    format_args!("`{op}` is no instruction, or has the wrong immediate"),
+                    format_args!("`{op}` is no instruction, or has the wrong immediate; it may need a newer matdag"),
                 )
             })?;
             let operands = instruction.operands.iter().map(|&value| ValueId(value));
             verifier.push(kind, instruction.ty, &operands.collect::<Vec<_>>())?;
         }
-        verifier.finish(properties, shading_model)
+        verifier.finish(properties, shading_model, interface)
     }
 
     fn kind(&self) -> Option<InstructionKind> {
@@ -106,6 +122,13 @@ impl WireInstruction {
             }
             Some(Immediate::Lanes(letters)) => {
                 InstructionKind::Call(Op::Swizzle(Swizzle::parse(letters)?))
+            }
+            Some(Immediate::Detail(name, detail)) => {
+                let op = Op::with_detail(name, detail).filter(|op| !matches!(op, Op::Material(_)));
+                InstructionKind::Call(op?)
+            }
+            Some(Immediate::Position(position)) if self.op == "WriteCustom" => {
+                InstructionKind::WriteCustom(*position)
             }
             Some(Immediate::Position(position)) => InstructionKind::WriteResult(*position),
         };
@@ -127,6 +150,8 @@ struct Document {
     vertex_semantics: Vec<VertexSemantic>,
     #[serde(serialize_with = "one_a_line")]
     parameters: Vec<WireParameter>,
+    #[serde(default, skip_serializing_if = "WireInterface::is_empty")]
+    interface: WireInterface,
     #[serde(serialize_with = "one_a_line", deserialize_with = "within_node_limit")]
     instructions: Vec<WireInstruction>,
 }
@@ -147,6 +172,7 @@ impl Program {
             properties: (&self.properties).into(),
             vertex_semantics: self.vertex_semantics.iter().collect(),
             parameters: WireParameter::list(&self.parameters),
+            interface: WireInterface::new(&self.interface),
             instructions: WireInstruction::list(self),
         };
         serde_json::to_string_pretty(&document).expect("all keys are strings") + "\n"
@@ -166,6 +192,7 @@ pub(crate) fn read(source: &Source) -> Result<(Program, Option<WireOptions>), Di
         document.properties.into(),
         document.shading_model,
         WireParameter::load(document.parameters)?,
+        document.interface.load()?,
     )?;
     let contradicted = if document.domain != program.domain() {
         "domain"

@@ -2,15 +2,21 @@
 
 mod color;
 mod files;
+pub(crate) mod identifier;
+mod interface;
 mod matrix;
 mod parameter;
+mod port;
 mod render_state;
 mod surface;
 mod texture;
 pub(crate) mod wire;
 
 pub(crate) use files::{image_files, missing_images, present_files};
-pub use parameter::{Parameter, ParameterIndex, ParameterKind};
+pub(crate) use interface::Interface;
+pub use interface::{Extern, ExternIndex};
+pub use parameter::{Parameter, ParameterIndex, ParameterKind, Scope};
+pub use port::{Port, Ports};
 pub use render_state::{BlendMode, Cull, DepthTest, RenderState};
 pub(crate) use surface::DEFAULT_REFLECTANCE;
 pub use surface::{Layer, Layers, Output};

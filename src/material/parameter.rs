@@ -2,7 +2,9 @@
 
 use super::color::hex_color;
 use super::{Sampler, Texture, TextureShape};
+use crate::depends::Depends;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::named_enum::named_enum;
 use crate::value::{Type, Value};
 
 /// A position in the owner's list of parameters, which is sorted by name.
@@ -13,6 +15,37 @@ impl ParameterIndex {
     /// The position as a number.
     pub const fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+named_enum! {
+    /// Who owns the value of a parameter. Only those of the material are hoisted or baked in.
+    #[derive(Default)]
+    pub enum Scope {
+        /// The material's instance.
+        #[default]
+        Material = "material",
+        /// The object that is drawn.
+        Object = "object",
+        /// The frame. Globals of one name are shared by all materials.
+        Global = "global",
+        /// The mesh: it is a vertex attribute of that name, and has its default where there is none.
+        Vertex = "vertex",
+    }
+}
+
+impl Scope {
+    pub(crate) const fn depends(self) -> Depends {
+        match self {
+            Scope::Material => Depends::MATERIAL,
+            Scope::Object => Depends::OBJECT,
+            Scope::Global => Depends::GLOBAL,
+            Scope::Vertex => Depends::VERTEX,
+        }
+    }
+
+    pub(crate) fn is_material(&self) -> bool {
+        *self == Scope::Material
     }
 }
 
@@ -60,6 +93,8 @@ pub struct Parameter {
     pub min: Option<f32>,
     /// The upper end of an editor's slider, likewise.
     pub max: Option<f32>,
+    /// Who owns the value. Textures, samplers and static switches are always the material's.
+    pub scope: Scope,
 }
 
 impl Parameter {
@@ -73,7 +108,27 @@ impl Parameter {
             is_color: false,
             min: None,
             max: None,
+            scope: Scope::Material,
         }
+    }
+
+    /// Gives the parameter to another owner.
+    pub fn with_scope(mut self, scope: Scope) -> Parameter {
+        self.scope = scope;
+        self
+    }
+
+    pub(crate) fn check_scope(&self) -> Result<(), Diagnostic> {
+        let kinds = match (self.scope, &self.kind) {
+            (Scope::Material, _) => return Ok(()),
+            (Scope::Vertex, _) if self.ty().is_float() => return Ok(()),
+            (Scope::Vertex, _) => "a float or a vector",
+            (_, ParameterKind::Value(_) | ParameterKind::Enum { .. }) => return Ok(()),
+            _ => "a number, a vector, a bool or an enum",
+        };
+        let Parameter { name, scope, .. } = self;
+        let message = format!("`{name}` cannot have the scope `{scope}`, which is for {kinds}");
+        Err(Diagnostic::error(Code::TypeMismatch, message))
     }
 
     /// The type that expressions see.
@@ -245,6 +300,7 @@ impl Parameter {
                 Diagnostic::error(Code::Corrupt, format!("parameter `{name}` is out of order"))
             });
         }
+        parameters.iter().try_for_each(Parameter::check_scope)?;
         for Parameter { name, kind, .. } in parameters {
             match kind {
                 ParameterKind::Sampler(sampler) => sampler.check(name)?,

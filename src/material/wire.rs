@@ -12,12 +12,13 @@ use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    AddressMode, BlendMode, Cull, DepthTest, Filter, Parameter, ParameterKind, Properties,
-    RenderState, Sampler, Texture, TextureEncoding, TextureSemantic, TextureShape,
+    AddressMode, BlendMode, Cull, DepthTest, Extern, Filter, Interface, Parameter, ParameterKind,
+    Properties, RenderState, Sampler, Scope, Texture, TextureEncoding, TextureSemantic,
+    TextureShape,
 };
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::value::Value;
+use crate::value::{Type, Value};
 
 /// A float that survives JSON, which has no numbers for `"inf"`, `"-inf"` and `"nan"`.
 #[derive(Clone, Copy, Debug)]
@@ -296,6 +297,8 @@ pub(crate) struct WireParameter {
     color: bool,
     min: Option<WireFloat>,
     max: Option<WireFloat>,
+    #[serde(default, skip_serializing_if = "Scope::is_material")]
+    scope: Scope,
 }
 
 impl WireParameter {
@@ -308,6 +311,7 @@ impl WireParameter {
             color: parameter.is_color,
             min: parameter.min.map(WireFloat),
             max: parameter.max.map(WireFloat),
+            scope: parameter.scope,
         };
         parameters.iter().cloned().map(store).collect()
     }
@@ -322,6 +326,7 @@ impl WireParameter {
             is_color: stored.color,
             min: stored.min.map(|x| x.0),
             max: stored.max.map(|x| x.0),
+            scope: stored.scope,
         };
         let parameters: Arc<[Parameter]> = stored.into_iter().map(load).collect();
         Parameter::check_list(&parameters)?;
@@ -404,5 +409,47 @@ impl From<WireRenderState> for RenderState {
             depth_slope_bias: stored.depth_slope_bias.0,
             sort_order: stored.sort_order,
         }
+    }
+}
+
+/// An [`Interface`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WireInterface {
+    externs: Vec<WireExtern>,
+    custom_outputs: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WireExtern {
+    name: String,
+    inputs: Vec<(String, Type)>,
+    #[serde(rename = "type")]
+    ty: Type,
+}
+
+impl WireInterface {
+    pub fn is_empty(&self) -> bool {
+        self.externs.is_empty() && self.custom_outputs.is_empty()
+    }
+
+    pub fn new(interface: &Interface) -> WireInterface {
+        let store = |Extern { name, inputs, ty }| WireExtern { name, inputs, ty };
+        WireInterface {
+            externs: interface.externs.iter().cloned().map(store).collect(),
+            custom_outputs: interface.custom_outputs.clone(),
+        }
+    }
+
+    /// The inverse of [`WireInterface::new`], checked.
+    pub fn load(self) -> Result<Interface, Diagnostic> {
+        let load = |WireExtern { name, inputs, ty }| Extern { name, inputs, ty };
+        let interface = Interface {
+            externs: self.externs.into_iter().map(load).collect(),
+            custom_outputs: self.custom_outputs,
+        };
+        interface.check()?;
+        Ok(interface)
     }
 }

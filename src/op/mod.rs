@@ -1,8 +1,10 @@
 //! The ops that a call can name. `table.rs` declares them; the rest derives from it.
 
+pub(crate) mod calls;
 pub(crate) mod closure;
 pub(crate) mod color;
 mod declare;
+mod detail;
 mod elementary;
 pub(crate) mod kernel;
 pub(crate) mod math;
@@ -17,14 +19,18 @@ pub(crate) mod vector;
 use std::fmt;
 
 pub use closure::Closure;
+pub use detail::{Loop, LoopDepth, StateValue};
 pub use signature::TypeError;
 pub use swizzle::Swizzle;
 pub use table::Op;
 pub(crate) use table::OpKind;
 
 use crate::depends::Depends;
-use crate::material::Output;
+use crate::material::{Output, Port};
 use crate::value::Type;
+
+/// The most values in one [`Op::Pack`].
+pub(crate) const PACKED: usize = 4;
 
 impl Op {
     /// The spelling in graph assets and dumps.
@@ -35,7 +41,18 @@ impl Op {
     /// The name of the argument at `index`.
     pub fn argument_name(self, index: usize) -> Option<&'static str> {
         match self {
-            Op::Swizzle(_) => (index == 0).then_some("x"),
+            Op::Swizzle(_) | Op::PerVertex => (index == 0).then_some("x"),
+            Op::Material(_) if index == 0 => Some("surface"),
+            Op::Material(ports) => Some(
+                ports
+                    .iter()
+                    .nth(index - 1)
+                    .map_or("custom_output", Port::name),
+            ),
+            Op::Extern(_) => ["fallback", "arguments"].get(index).copied(),
+            Op::Pack => ["a", "b", "c", "d", "rest"].get(index).copied(),
+            Op::Repeat(_) => ["start", "until", "next"].get(index).copied(),
+            Op::LoopResult(_) => (index == 0).then_some("loop"),
             Op::Construct => ["x", "y", "z", "w"].get(index).copied(),
             Op::Tuple => Some("part"),
             Op::Surface(_) | Op::UnlitSurface => self.outputs().nth(index).map(Output::name),
@@ -86,7 +103,24 @@ impl Op {
     /// What a call depends on, given what its arguments do.
     #[inline]
     pub(crate) fn depends(self, of_arguments: Depends) -> Depends {
-        self.declaration().depends | of_arguments
+        let depends = self.declaration().depends | of_arguments;
+        match self {
+            Op::PerVertex => depends | Depends::VERTEX,
+            Op::Extern(_) => depends | Depends::GLOBAL,
+            Op::LoopState(StateValue { depth, .. }) | Op::LoopIndex(depth) => {
+                Depends::on_loop(depth)
+            }
+            Op::Repeat(own) => depends.without(Depends::on_loop(own.depth())),
+            _ => depends,
+        }
+    }
+
+    /// Whether the op reads the object's transform.
+    pub(crate) fn is_transform(self) -> bool {
+        matches!(
+            self,
+            Op::ObjectToWorld | Op::WorldToObject | Op::NormalToWorld | Op::NormalToObject
+        )
     }
 
     /// Whether the op reads texels of a texture.
@@ -105,15 +139,10 @@ impl Op {
         Output::in_mask(outputs)
     }
 
-    /// A hash that is the same in every build, and differs with a swizzle or layers.
+    /// A hash that is the same in every build, and differs with a detail such as lanes.
     #[inline]
     pub(crate) fn seed(self) -> u64 {
-        let detail = match self {
-            Op::Swizzle(swizzle) => swizzle.bits(),
-            Op::Surface(layers) => layers.bits(),
-            _ => 0,
-        };
-        self.declaration().seed ^ u64::from(detail)
+        self.declaration().seed ^ u64::from(self.detail_bits())
     }
 }
 
@@ -121,6 +150,8 @@ impl fmt::Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Op::Swizzle(swizzle) => write!(f, "swizzle.{swizzle}"),
+            Op::Material(_) => f.write_str(self.name()),
+            _ if let Some(detail) = self.detail() => write!(f, "{}.{detail}", self.name()),
             _ => f.write_str(self.name()),
         }
     }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::Op;
+use smallvec::SmallVec;
+
+use super::{Op, PACKED};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::value::Type;
 
@@ -126,6 +128,14 @@ impl Op {
             Op::Swizzle(_) | Op::Construct | Op::Surface(_) | Op::UnlitSurface | Op::Tuple => {
                 self.check_structural(arguments)
             }
+            Op::Material(_)
+            | Op::PerVertex
+            | Op::Extern(_)
+            | Op::Pack
+            | Op::Repeat(_)
+            | Op::LoopState(_)
+            | Op::LoopIndex(_)
+            | Op::LoopResult(_) => self.check_staged(&arguments.collect::<SmallVec<[Type; 12]>>()),
             _ => self.check_declared(arguments),
         };
         checked.map_err(|fault| TypeError { op: self, fault })
@@ -173,6 +183,44 @@ impl Op {
             }
         }
         Ok(declaration.result.exact().or(shared).unwrap_or(Type::Float))
+    }
+
+    /// The ops of the root, the vertex stage, externs and loops. `calls.rs` checks the rest.
+    fn check_staged(self, arguments: &[Type]) -> Result<Type, Fault> {
+        let must = |index: usize, wanted, fits: bool| {
+            let found = arguments[index];
+            fits.then_some(()).ok_or(Fault::Argument {
+                index,
+                wanted,
+                found,
+            })
+        };
+        let exactly = |types: &mut dyn Iterator<Item = Type>| {
+            (types.enumerate())
+                .try_for_each(|(index, ty)| must(index, ty.name(), arguments[index] == ty))
+        };
+        let values = |mut indices: std::ops::Range<usize>| {
+            indices.try_for_each(|index| must(index, "a value", arguments[index].width() > 0))
+        };
+        match (self, arguments) {
+            (Op::Material(ports), _) if arguments.len() > ports.count() => {
+                exactly(&mut std::iter::once(Type::Surface).chain(ports.iter().map(|x| x.ty())))?;
+                values(1 + ports.count()..arguments.len()).map(|()| Type::Surface)
+            }
+            (Op::PerVertex, &[ty]) => must(0, ANY_FLOAT, ty.is_float()).map(|()| ty),
+            (Op::Extern(_), &[ty, Type::Tuple]) => values(0..1).map(|()| ty),
+            (
+                Op::Pack,
+                [_, _, _, _, Type::Tuple] | [] | [_] | [_, _] | [_, _, _] | [_, _, _, _],
+            ) => values(0..arguments.len().min(PACKED)).map(|()| Type::Tuple),
+            (Op::Repeat(_), [_, _, _]) => {
+                exactly(&mut [Type::Tuple, Type::Bool, Type::Tuple].into_iter())
+                    .map(|()| Type::Tuple)
+            }
+            (Op::LoopState(value), []) | (Op::LoopResult(value), [Type::Tuple]) => Ok(value.ty),
+            (Op::LoopIndex(_), []) => Ok(Type::Int),
+            _ => Err(Fault::Count(arguments.len())),
+        }
     }
 
     fn check_structural(

@@ -11,11 +11,12 @@
 //! literals that overflow: use a function.
 
 use super::declare::{Declaration, ops};
+use super::detail::{Loop, LoopDepth, StateValue};
 use super::kernel::Kernel;
 use super::signature::Slot;
 use super::{Closure, Swizzle, color, math, noise, vector};
 use crate::depends::Depends;
-use crate::material::Layers;
+use crate::material::{ExternIndex, Layers, Ports};
 
 const OBJECT: Depends = Depends::OBJECT;
 const GLOBAL: Depends = Depends::GLOBAL;
@@ -35,6 +36,24 @@ ops! {
         UnlitSurface "unlit_surface";
         /// The root of a lambda with several results.
         Tuple "tuple";
+        /// The root of a material that is more than a surface: the surface, these ports, and then
+        /// the custom outputs.
+        Material(Ports) "material" on STRUCTURE;
+        /// Its argument, computed for each vertex and interpolated.
+        PerVertex "per_vertex" on STRUCTURE;
+        /// A function of the host's: the value that stands in for it, and a pack of its arguments.
+        Extern(ExternIndex) "extern" on STRUCTURE;
+        /// A list of values as one argument: up to four, and then perhaps a pack of the rest.
+        Pack "pack" on STRUCTURE;
+        /// A loop: a pack of its first state, the condition that ends it before a round, and a pack
+        /// of the state after a round. The last two are its body.
+        Repeat(Loop) "repeat" on STRUCTURE;
+        /// In a loop's body, one value of the state at the start of a round.
+        LoopState(StateValue) "loop_state";
+        /// In a loop's body, the number of the round.
+        LoopIndex(LoopDepth) "loop_index";
+        /// One value of the state after the loop that is its argument.
+        LoopResult(StateValue) "loop_result";
         /// A lobe, an emitter, a volume, or a combination of them. Each has a name of its own.
         Closure(Closure) "closure";
     }

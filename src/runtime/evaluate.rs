@@ -1,27 +1,35 @@
 //! Running the generated WGSL at points, to compare it with the CPU.
 
+use super::point_host::Inputs;
 use super::upload::Levels;
 use super::{Pass, Runtime, bindings, bytes_of, canvas, device};
-use crate::backend::cpu::{Evaluator, Point};
+use crate::backend::cpu::{Attributes, Point};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::instance::Instance;
-use crate::ir::Program;
-use crate::material::{Domain, Output};
-use crate::op::Op;
-use crate::value::{Lanes, Type, Value};
+use crate::value::{Type, Value};
 
-const QUADS_PER_ROW: u32 = 128;
+pub(super) const QUADS_PER_ROW: u32 = 128;
 const BATCH: usize = 128 * QUADS_PER_ROW as usize;
 const RESULT_BYTES: usize = 16;
 const TARGET: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
 impl Runtime {
-    /// The results of an instance's shader at each point, in the order of [`Program::results`].
+    /// The results of an instance's shader at each point, in the order of [`results`](crate::ir::Program::results).
     /// Like the CPU back end it samples the first mip level, unless an op names another.
     pub fn evaluate(
         &mut self,
         instance: &Instance,
         points: &[Point],
+    ) -> Result<Vec<Vec<Value>>, Error> {
+        self.evaluate_with(instance, points, &Attributes::default())
+    }
+
+    /// The same, at points that have named vertex attributes.
+    pub fn evaluate_with(
+        &mut self,
+        instance: &Instance,
+        points: &[Point],
+        attributes: &Attributes,
     ) -> Result<Vec<Vec<Value>>, Error> {
         let program = instance.variant().ir();
         let types: Vec<Type> = program.results().map(|value| program[value].ty()).collect();
@@ -39,8 +47,8 @@ impl Runtime {
         let layout = device::checked(&self.device, || {
             device::group_layout(&self.device, &[storage(0, true), storage(1, false)])
         })?;
-        let inputs = inputs(program);
-        let host = host(program, &inputs, instance.shader().prefix(), free_group);
+        let inputs = Inputs::new(instance.variant(), attributes);
+        let host = inputs.host(free_group);
         let pass = self.add_pass(
             Pass::new(&[TARGET])
                 .with_host(host)
@@ -54,13 +62,11 @@ impl Runtime {
         self.write(&material.buffer, flushed.uniforms())?;
 
         let mut rows = Vec::with_capacity(points.len());
-        for points in points.chunks(BATCH) {
-            let corners = bytes_of(
-                points
-                    .iter()
-                    .flat_map(|point| quad(point, &inputs))
-                    .flatten(),
-            );
+        for (batch, points) in points.chunks(BATCH).enumerate() {
+            let quads = (batch * BATCH..)
+                .zip(points)
+                .flat_map(|(at, point)| inputs.quad(at, point));
+            let corners = bytes_of(quads.flatten());
             let bytes =
                 self.run_batch(points, &corners, types.len(), &layout, |pass, points| {
                     pass.set_pipeline(&pipeline);
@@ -119,76 +125,6 @@ impl Runtime {
             encoder.copy_buffer_to_buffer(&results, 0, staging, 0, size);
         })
     }
-}
-
-/// The inputs to fill in. A cooked shader may be older than the fields that it does not read.
-fn inputs(program: &Program) -> Vec<(Op, Type)> {
-    let read = program
-        .instructions()
-        .iter()
-        .filter_map(|x| Some((x.op()?, x.ty())));
-    let mut inputs = vec![(Op::Normal, Type::Float3), (Op::Tangent, Type::Float4)];
-    for input in read.filter(|(op, _)| op.is_input()) {
-        if !inputs.contains(&input) {
-            inputs.push(input);
-        }
-    }
-    inputs
-}
-
-/// The object's transform comes before the inputs.
-const MATRIX_COLUMNS: usize = 4;
-
-fn host(program: &Program, inputs: &[(Op, Type)], prefix: &str, free_group: u32) -> String {
-    let evaluate = if program.domain() == Domain::Lambda {
-        "let values = $evaluate_lambda(in);".to_owned()
-    } else {
-        let padded = |(output, _): (Output, _)| {
-            let field = if output == Output::SurfaceColor {
-                Output::BaseColor
-            } else {
-                output
-            };
-            format!(
-                "vec4f(surface.{field}{})",
-                ", 0.0".repeat(4 - output.ty().width())
-            )
-        };
-        let values: Vec<_> = program.outputs().map(padded).collect();
-        format!(
-            "let surface = $evaluate_material(in);\nlet values = array({});",
-            values.join(", ")
-        )
-    };
-    let mut fill =
-        "in.object_to_world = mat4x3f(at[0].xyz, at[1].xyz, at[2].xyz, at[3].xyz);\n".to_owned();
-    for (&(input, ty), at) in inputs.iter().zip(MATRIX_COLUMNS..) {
-        let (field, lanes) = (input.declaration().wgsl, &"xyzw"[..ty.width()]);
-        let test = if ty == Type::Bool { " != 0.0" } else { "" };
-        fill += &format!("{field} = at[{at}].{lanes}{test};\n");
-    }
-    include_str!("evaluate.wgsl")
-        .replace("$INPUT_COUNT", &(MATRIX_COLUMNS + inputs.len()).to_string())
-        .replace("$INPUTS", &fill)
-        .replace("$FREE_GROUP", &free_group.to_string())
-        .replace("$RESULT_COUNT", &program.results().count().to_string())
-        .replace("$QUADS_PER_ROW", &QUADS_PER_ROW.to_string())
-        .replace("$EVALUATE", &evaluate)
-        .replace('$', prefix)
-}
-
-/// The transform and the inputs at the four corners of a point's quad.
-fn quad(point: &Point, inputs: &[(Op, Type)]) -> impl Iterator<Item = Lanes> {
-    let step = Evaluator::DEFAULT_STEP;
-    let neighbours = [(step, 0.0), (0.0, step), (step, step)].map(|(du, dv)| point.shifted(du, dv));
-    std::iter::once(*point)
-        .chain(neighbours)
-        .flat_map(move |at| {
-            let matrix = at.object_to_world.map(|[x, y, z]| [x, y, z, 0.0]);
-            matrix
-                .into_iter()
-                .chain(inputs.iter().map(move |&(input, _)| at.input(input)))
-        })
 }
 
 fn decode((&ty, bytes): (&Type, &[u8; RESULT_BYTES])) -> Value {

@@ -35,6 +35,7 @@ mod driver_cache;
 mod evaluate;
 mod mesh;
 mod pipelines;
+mod point_host;
 mod preview;
 mod scene;
 mod state;

@@ -78,7 +78,12 @@ impl Pass {
             ),
             Some(_) => String::new(),
         };
-        [shader.library(), &opacity, host].join("\n").into()
+        let code = host.lines().filter_map(|line| line.split("//").next());
+        let words = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        let library =
+            shader.library_with(|own| words.array_windows().any(|pair| pair == &["fn", &own.name]));
+        [library.as_str(), &opacity, host].join("\n").into()
     }
 }
 

@@ -10,3 +10,4 @@ mod frontend;
 mod inspect;
 mod optimizer;
 mod shader;
+mod structure;

@@ -83,6 +83,13 @@ impl Batch<'_> {
         }
     }
 
+    /// Stores the lanes that `at` gives for each place in the batch.
+    pub fn generate(mut self, lanes: impl Fn(usize) -> Lanes) {
+        let mut results = [Column::ZERO; 4];
+        (0..BATCH).for_each(|at| set(&mut results, at, lanes(at)));
+        self.store_all(&results);
+    }
+
     pub fn transform(mut self, op: Op, points: &[Point]) {
         let (arguments, mut results) = (self.arguments::<1>(), [Column::ZERO; 4]);
         for (at, point) in points.iter().enumerate() {

@@ -18,7 +18,9 @@
 //! # Ok::<(), matdag::Error>(())
 //! ```
 
+mod attributes;
 mod batch;
+mod loops;
 mod point;
 mod sample;
 mod tape;
@@ -30,6 +32,7 @@ use std::sync::Arc;
 use fearless_simd::Level;
 use smallvec::SmallVec;
 
+pub use attributes::Attributes;
 pub use point::Point;
 #[cfg(feature = "gpu")]
 pub(crate) use texture::sampled_at_a_level;
@@ -39,10 +42,11 @@ use super::Backend;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::images::{Decoder, Image, Stack};
 use crate::ir::{InstructionKind, Program};
+use crate::limits;
 use crate::material::{Parameter, ParameterIndex, ParameterKind, Sampler, Texture};
 use crate::value::{Rate, Value};
 use batch::{BATCH, Batch, Column};
-use tape::{Action, Tape};
+use tape::{Action, Step, Tape};
 
 /// The CPU as a [`Backend`], which makes an [`Evaluator`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -191,14 +195,32 @@ impl Evaluator {
 
     /// The program's results at each point.
     pub fn evaluate(&self, points: &[Point]) -> Values {
-        let results = self
-            .program
-            .results()
-            .map(|value| (self.program[value].ty(), self.uniforms[value.index()]));
+        self.evaluate_with(points, &Attributes::default())
+    }
+
+    /// The same, at points that have named vertex attributes.
+    pub fn evaluate_with(&self, points: &[Point], attributes: &Attributes) -> Values {
+        let results = self.program.results().map(|value| {
+            let instruction = &self.program[value];
+            let uniform =
+                self.uniforms[value.index()].filter(|_| instruction.rate() != Rate::Varying);
+            (instruction.ty(), uniform)
+        });
         let mut planes: Vec<_> = (0..self.tape.planes)
             .map(|_| Vec::with_capacity(points.len()))
             .collect();
         let mut columns = vec![Column::ZERO; self.tape.columns];
+        let mut run = |points: &[Point], first| {
+            let mut run = Run {
+                points,
+                first,
+                attributes,
+                columns: &mut columns,
+                planes: &mut planes,
+                rounds: [0; _],
+            };
+            self.run(&self.tape.steps, &mut run);
+        };
         if self.tape.in_quads {
             // The point itself is not shifted by zero, which would turn -0 into 0.
             let quad = |point: &Point| {
@@ -211,31 +233,33 @@ impl Evaluator {
                 ]
             };
             let mut quads = Vec::with_capacity(BATCH);
-            for points in points.chunks(BATCH / 4) {
+            for (at, points) in points.chunks(BATCH / 4).enumerate() {
                 quads.clear();
                 quads.extend(points.iter().flat_map(quad));
-                self.run(&quads, &mut columns, &mut planes);
+                run(&quads, at * BATCH / 4);
             }
         } else {
-            for points in points.chunks(BATCH) {
-                self.run(points, &mut columns, &mut planes);
+            for (at, points) in points.chunks(BATCH).enumerate() {
+                run(points, at * BATCH);
             }
         }
         Values::new(points.len(), results, planes)
     }
 
-    fn run(&self, points: &[Point], columns: &mut [Column], planes: &mut [Vec<f32>]) {
+    /// Tells whether it reached the end, as it does unless all points leave a loop.
+    fn run(&self, mut steps: &[Step], run: &mut Run<'_>) -> bool {
+        let points = run.points;
         let settings = |sampler: ParameterIndex| -> Sampler {
             match self.program.parameters[sampler.index()].kind {
                 ParameterKind::Sampler(sampler) => sampler,
                 _ => unreachable!("a program is well typed"),
             }
         };
-        for step in &self.tape.steps {
-            let batch = Batch {
+        while let Some(step) = steps.split_off_first() {
+            let mut batch = Batch {
                 level: self.level,
                 step,
-                columns,
+                columns: run.columns,
             };
             match step.action {
                 Action::Zero => batch.fill(0.0),
@@ -264,10 +288,35 @@ impl Evaluator {
                         sampler.map(settings).unwrap_or_default(),
                     )
                 }
+                Action::Attribute(index) => {
+                    let parameter = &self.program.parameters[index.index()];
+                    let default = parameter.default_value().expect("an attribute is a value");
+                    let lanes = run.attributes.lanes(&parameter.name, default);
+                    let corners = if self.tape.in_quads { 4 } else { 1 };
+                    batch.generate(|at| lanes(run.first + at / corners));
+                }
+                Action::Copy => batch.store(0, &Column(*batch.input(0))),
+                Action::Assign => batch.columns[step.inputs[0] as usize] = Column(*batch.input(1)),
+                Action::Round(depth) => batch.fill(run.rounds[depth] as f32),
+                Action::Leave if !batch.input(0)[..points.len()].contains(&0.0) => return false,
+                Action::Leave | Action::End => {}
+                Action::Loop {
+                    count,
+                    depth,
+                    length,
+                } => {
+                    let body = steps.split_off(..length).expect("a loop has its steps");
+                    (0..count).all(|round| {
+                        run.rounds[depth] = round;
+                        self.run(body, run)
+                    });
+                }
                 Action::Difference(apart) => batch.difference(apart.into()),
                 Action::Emit(plane) => {
-                    let (plane, lane) =
-                        (&mut planes[plane as usize], &batch.input(0)[..points.len()]);
+                    let (plane, lane) = (
+                        &mut run.planes[plane as usize],
+                        &batch.input(0)[..points.len()],
+                    );
                     if self.tape.in_quads {
                         plane.extend(lane.iter().step_by(4));
                     } else {
@@ -276,7 +325,20 @@ impl Evaluator {
                 }
             }
         }
+        true
     }
+}
+
+/// A batch on its way along the tape.
+struct Run<'a> {
+    points: &'a [Point],
+    /// The index of its first point among all.
+    first: usize,
+    attributes: &'a Attributes,
+    columns: &'a mut [Column],
+    planes: &'a mut [Vec<f32>],
+    /// The round of the loop at each depth.
+    rounds: [u32; limits::LOOP_DEPTH as usize],
 }
 
 fn fold_uniforms(program: &Program) -> Vec<Option<Value>> {

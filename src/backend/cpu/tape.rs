@@ -6,10 +6,12 @@
 
 use std::array;
 
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use crate::ir::{Instruction, InstructionKind, Program, ValueId};
-use crate::material::ParameterIndex;
+use crate::ir::{InstructionKind, Program, ValueId};
+use crate::limits;
+use crate::material::{ParameterIndex, Scope};
 use crate::op::Op;
 use crate::op::texture::Access;
 use crate::value::{Rate, Type};
@@ -43,6 +45,33 @@ pub(super) enum Action {
     Difference(u8),
     /// Hands its input to the caller, as this plane of the results.
     Emit(u32),
+    /// Reads a named vertex attribute of the points.
+    Attribute(ParameterIndex),
+    Copy,
+    /// Runs the next `length` steps, the last of which is its `End`, at most `count` times.
+    Loop {
+        count: u32,
+        depth: usize,
+        length: usize,
+    },
+    /// Repeats the number of the round of the loop at this depth.
+    Round(usize),
+    /// Overwrites its first input, which is a lane of a loop's state, with its second.
+    Assign,
+    /// Ends the loop if its input holds at all points.
+    Leave,
+    /// Its inputs are what the next round reads again, so they keep their columns until here.
+    End,
+}
+
+impl Action {
+    /// Whether it does more than make its outputs.
+    fn has_effect(self) -> bool {
+        matches!(
+            self,
+            Action::Emit(_) | Action::Loop { .. } | Action::Assign | Action::Leave | Action::End
+        )
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -67,17 +96,21 @@ impl Tape {
     pub fn new(program: &Program) -> Tape {
         let mut lowering = Lowering {
             program,
-            lanes: Vec::with_capacity(program.instructions().len()),
+            lanes: vec![None; program.instructions().len()],
             tape: Tape::default(),
-            slots: 0,
+            lanes_made: 0,
+            states: HashMap::new(),
+            open_loops: [ValueId(0); _],
         };
         lowering.push(Action::Zero, []);
-        for instruction in program.instructions() {
-            let lanes = (instruction.rate() == Rate::Varying).then(|| lowering.lower(instruction));
-            lowering.lanes.push(lanes);
+        for (value, instruction) in (0..).map(ValueId).zip(program.instructions()) {
+            if instruction.rate() == Rate::Varying && !instruction.depends().is_in_loop() {
+                lowering.lower(value);
+            }
         }
         let mut tape = lowering.tape;
-        tape.assign_columns(lowering.slots);
+        tape.assign_columns(lowering.lanes_made);
+        super::loops::measure(&mut tape.steps);
         tape.in_quads = tape
             .steps
             .iter()
@@ -93,7 +126,7 @@ impl Tape {
         self.steps.retain_mut(|step| {
             step.outputs = step.outputs.map(|slot| column_of[slot? as usize]);
             free.extend(step.outputs.iter().flatten());
-            if step.outputs == [None; 4] && !matches!(step.action, Action::Emit(_)) {
+            if step.outputs == [None; 4] && !step.action.has_effect() {
                 return false;
             }
             for input in &mut step.inputs {
@@ -112,20 +145,24 @@ impl Tape {
 }
 
 /// The output of the first step.
-const ZERO: Slot = 0;
+pub(super) const ZERO: Slot = 0;
 
-struct Lowering<'a> {
-    program: &'a Program,
+pub(super) struct Lowering<'a> {
+    pub program: &'a Program,
     /// By value. A uniform has none until a varying instruction uses it.
-    lanes: Vec<Option<[Slot; 4]>>,
-    tape: Tape,
-    slots: Slot,
+    pub lanes: Vec<Option<[Slot; 4]>>,
+    pub tape: Tape,
+    pub lanes_made: Slot,
+    /// The state of each loop.
+    pub states: HashMap<ValueId, Vec<[Slot; 4]>>,
+    /// By depth.
+    pub open_loops: [ValueId; limits::LOOP_DEPTH as usize],
 }
 
 impl Lowering<'_> {
-    fn push(&mut self, action: Action, inputs: impl IntoIterator<Item = Slot>) -> [Slot; 4] {
-        let outputs = array::from_fn(|lane| self.slots + lane as Slot);
-        self.slots += 4;
+    pub fn push(&mut self, action: Action, inputs: impl IntoIterator<Item = Slot>) -> [Slot; 4] {
+        let outputs = array::from_fn(|lane| self.lanes_made + lane as Slot);
+        self.lanes_made += 4;
         self.tape.steps.push(Step {
             action,
             inputs: inputs.into_iter().collect(),
@@ -135,7 +172,7 @@ impl Lowering<'_> {
     }
 
     /// The lanes of a value; those beyond its width are zero.
-    fn lanes_of(&mut self, value: ValueId) -> [Slot; 4] {
+    pub fn lanes_of(&mut self, value: ValueId) -> [Slot; 4] {
         let width = self.program[value].ty().width();
         let lanes = self.lanes[value.index()].unwrap_or_else(|| {
             array::from_fn(|lane| {
@@ -180,7 +217,24 @@ impl Lowering<'_> {
         )
     }
 
-    fn lower(&mut self, instruction: &Instruction) -> [Slot; 4] {
+    pub fn lower(&mut self, value: ValueId) {
+        self.lanes[value.index()] = match self.program[value].kind() {
+            InstructionKind::LoadParameter(index) => {
+                let is_attribute = self.program.parameters[index.index()].scope == Scope::Vertex;
+                // The object's and the frame's values are the same at all points.
+                let lanes = is_attribute.then(|| self.push(Action::Attribute(index), []));
+                Some(lanes.unwrap_or_else(|| self.lanes_of(value)))
+            }
+            InstructionKind::Call(Op::Repeat(_)) => {
+                self.repeat(value);
+                None
+            }
+            _ => Some(self.compute(value)),
+        };
+    }
+
+    fn compute(&mut self, value: ValueId) -> [Slot; 4] {
+        let instruction = &self.program[value];
         let (program, operands) = (self.program, instruction.operands());
         let arguments: SmallVec<[[Slot; 4]; 5]> =
             operands.iter().map(|&value| self.lanes_of(value)).collect();
@@ -215,9 +269,12 @@ impl Lowering<'_> {
                 .zip(widths)
                 .flat_map(|(lanes, width)| &lanes[..width])
                 .copied()),
-            Op::ObjectToWorld | Op::WorldToObject | Op::NormalToWorld | Op::NormalToObject => {
-                self.push(Action::Transform(op), arguments[0])
-            }
+            _ if op.is_transform() => self.push(Action::Transform(op), arguments[0]),
+            Op::PerVertex | Op::Extern(_) => arguments[0],
+            Op::Pack => [ZERO; 4],
+            Op::LoopState(x) => self.states[&self.open_loops[usize::from(x.depth.0)]][x.position()],
+            Op::LoopResult(x) => self.states[&operands[0]][x.position()],
+            Op::LoopIndex(depth) => self.push(Action::Round(depth.0.into()), []),
             Op::Ddx => each_lane(Action::Difference(1)),
             Op::Ddy => each_lane(Action::Difference(2)),
             _ if op.is_input() => self.push(Action::Load(op), []),

@@ -3,17 +3,27 @@
 use std::cell::OnceCell;
 
 use super::guards::Guards;
-use super::shortcuts;
+use super::part::Part;
 use super::text::{Text, type_name};
-use crate::ir::{Instruction, InstructionKind, ValueId};
+use super::vertex::Interpolated;
+use super::{loops, resources, shortcuts};
+use crate::ir::ValueId;
+use crate::ir::split::{Step, StepKind};
+use crate::limits;
 use crate::op::Op;
+use crate::op::calls::Calls;
 use crate::op::range::Range;
-use crate::value::{Rate, Type};
+use crate::value::{Rate, Type, Value};
 
-/// Writes the values of one list.
+/// Writes the values of one list, into one function or several.
 pub(super) struct Body<'a> {
     pub text: &'a mut Text,
-    list: &'a [Instruction],
+    pub steps: &'a [Step],
+    pub guards: Guards,
+    pub interpolated: &'a Interpolated,
+    /// By depth, the loops that are being written.
+    pub loops: [ValueId; limits::LOOP_DEPTH as usize],
+    is_vertex_stage: bool,
     /// By value, whether it is a `var`; empty if none is.
     variables: Vec<bool>,
     /// By value, once a shortcut has asked.
@@ -23,51 +33,60 @@ pub(super) struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn new(text: &'a mut Text, list: &'a [Instruction]) -> Body<'a> {
+    pub fn new(text: &'a mut Text, steps: &'a [Step], interpolated: &'a Interpolated) -> Body<'a> {
         let (variables, ranges, offsets) = Default::default();
         Body {
             text,
-            list,
+            steps,
+            guards: Guards::new(steps),
+            interpolated,
+            loops: [ValueId(0); _],
+            is_vertex_stage: false,
             variables,
             ranges,
             offsets,
         }
     }
 
-    /// Computes every value, and leaves the writes to the caller.
-    pub fn compute(&mut self) {
-        let list = self.list;
-        let calls = (0..).map(ValueId).zip(list);
-        let calls = calls.filter(|(_, x)| x.op().is_some_and(|op| !op.is_input()));
-        for (_, call) in calls
-            .clone()
-            .filter(|(_, call)| call.rate == Rate::Constant)
-        {
-            call.operands()
+    pub fn forget_variables(&mut self) {
+        self.variables.clear();
+    }
+
+    /// Starts a function with the values of `part`, or with all. The writes are the caller's.
+    pub fn compute(&mut self, part: Option<&Part>) {
+        self.forget_variables();
+        self.is_vertex_stage = part.is_some_and(|part| part.is_vertex_stage);
+        let steps = self.steps;
+        let calls = (0..).map(ValueId).zip(steps).filter(|&(value, step)| {
+            step.work().is_some()
+                && !step.depends.is_in_loop()
+                && part.is_none_or(|part| part.computes(value))
+        });
+        for (_, call) in calls.clone().filter(|(_, x)| x.rate() == Rate::Constant) {
+            call.operands
                 .iter()
                 .for_each(|&operand| self.defer_to_run_time(operand));
         }
-        let guards = Guards::new(list);
-        if guards.is_empty() {
-            return calls.for_each(|(value, _)| self.statement(value, "    "));
+        if self.guards.is_empty() {
+            return calls.for_each(|(value, _)| self.statement(value, 1));
         }
+        let guards = std::mem::take(&mut self.guards);
         let mut order: Vec<ValueId> = calls.map(|(value, _)| value).collect();
-        order.sort_by_key(|value| list[value.index()].rate == Rate::Varying);
+        order.sort_by_key(|value| steps[value.index()].rate() == Rate::Varying);
         // Only a select can use a guarded value without being guarded. What is always computed
         // moves ahead of the blocks up to there, or it would cut them in two.
-        let joins = |&x: &ValueId| guards.of(x) == 0 && list[x.index()].op() == Some(Op::Select);
+        let joins = |&x: &ValueId| guards.of(x) == 0 && steps[x.index()].op() == Some(Op::Select);
         for stretch in order.split_inclusive_mut(joins) {
             stretch.sort_by_key(|value| (joins(value), guards.of(*value) != 0));
         }
-        self.guarded(&order, &guards);
+        self.guarded(&order, &guards, part.map_or(&[], |part| &part.results));
+        self.guards = guards;
     }
 
     /// Compilers evaluate calls on literals, even behind a `let`, and refuse results such as
     /// 1/0. They do not look behind a `var`.
     fn defer_to_run_time(&mut self, value: ValueId) {
-        if let InstructionKind::Constant(constant) = self.list[value.index()].kind
-            && !self.is_variable(value)
-        {
+        if let Some(constant) = self.literal(value) {
             self.declare(value)
                 .push(" = ")
                 .literal(constant)
@@ -75,30 +94,55 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// Puts each run of values with one guard in a block.
-    fn guarded(&mut self, order: &[ValueId], guards: &Guards) {
+    /// The value, if a use of it is written as a literal.
+    pub fn literal(&self, value: ValueId) -> Option<Value> {
+        match self.steps[value.index()].kind {
+            StepKind::Constant(constant) if !self.is_variable(value) => Some(constant),
+            _ => None,
+        }
+    }
+
+    /// Puts each run of values with one guard in a block. `results` are used after them all.
+    fn guarded(&mut self, order: &[ValueId], guards: &Guards, results: &[ValueId]) {
+        let steps = self.steps;
         let blocks = order.chunk_by(|&a, &b| guards.of(a) == guards.of(b));
-        let mut last_block = vec![0; self.list.len()];
+        let mut last_block = vec![0; steps.len()];
         for (number, block) in blocks.clone().enumerate() {
             let operands = block
                 .iter()
-                .flat_map(|value| self.list[value.index()].operands());
+                .flat_map(|value| &*steps[value.index()].operands);
             operands.for_each(|operand| last_block[operand.index()] = number);
+        }
+        // A pack or a loop's body uses its operands wherever its own user stands.
+        let indirect = steps
+            .iter()
+            .filter(|x| x.op() == Some(Op::Pack) || x.depends.is_in_loop());
+        for value in indirect.flat_map(|step| &*step.operands).chain(results) {
+            last_block[value.index()] = usize::MAX;
         }
         for (number, block) in blocks.enumerate() {
             let guard = guards.of(block[0]);
             if guard == 0 {
-                block
-                    .iter()
-                    .for_each(|&value| self.statement(value, "    "));
+                self.statements(block, 1);
                 continue;
             }
             for &value in block
                 .iter()
                 .filter(|value| last_block[value.index()] > number)
             {
-                let ty = type_name(self.list[value.index()].ty);
-                self.declare(value).push(": ").push(ty).push(";\n");
+                match steps[value.index()].ty {
+                    Type::Tuple => {
+                        self.make_variable(value);
+                        self.declare_state(value);
+                    }
+                    ty => {
+                        _ = self
+                            .declare(value)
+                            .push(": ")
+                            .push(type_name(ty))
+                            .push(";\n")
+                    }
+                }
             }
             for (at, (condition, holds)) in guards.terms(guard).enumerate() {
                 self.text.push(if at == 0 { "    if " } else { " && " });
@@ -106,16 +150,18 @@ impl<'a> Body<'a> {
                 self.operand(condition);
             }
             self.text.push(" {\n");
-            block
-                .iter()
-                .for_each(|&value| self.statement(value, "        "));
+            self.statements(block, 2);
             self.text.push("    }\n");
         }
     }
 
-    fn declare(&mut self, value: ValueId) -> &mut Text {
-        self.variables.resize(self.list.len(), false);
+    fn make_variable(&mut self, value: ValueId) {
+        self.variables.resize(self.steps.len(), false);
         self.variables[value.index()] = true;
+    }
+
+    fn declare(&mut self, value: ValueId) -> &mut Text {
+        self.make_variable(value);
         self.text.push("    var v").number(value.0)
     }
 
@@ -131,21 +177,39 @@ impl<'a> Body<'a> {
         }
     }
 
-    #[inline]
-    fn statement(&mut self, value: ValueId, indent: &str) {
-        self.mark(value);
-        self.text.push(indent);
-        if !self.is_variable(value) {
-            self.text.push("let ");
-        }
-        self.text.push("v").number(value.0).push(" = ");
-        self.call(&self.list[value.index()]);
-        self.text.push(";\n");
+    pub fn statements(&mut self, values: &[ValueId], indent: usize) {
+        values
+            .iter()
+            .for_each(|&value| self.statement(value, indent));
     }
 
-    fn call(&mut self, call: &Instruction) {
+    #[inline]
+    fn statement(&mut self, value: ValueId, indent: usize) {
+        let call = &self.steps[value.index()];
+        self.mark(value);
         match call.op().expect("only calls have statements") {
-            Op::Swizzle(swizzle) if self.list[call.operands[0].index()].ty.width() > 1 => {
+            Op::Pack => {}
+            Op::Repeat(_) => self.repeat(value, indent, self.is_variable(value)),
+            op => {
+                let keyword = if self.is_variable(value) {
+                    "v"
+                } else {
+                    "let v"
+                };
+                self.text
+                    .indent(indent)
+                    .push(keyword)
+                    .number(value.0)
+                    .push(" = ");
+                self.call(op, call, value);
+                self.text.push(";\n");
+            }
+        }
+    }
+
+    fn call(&mut self, op: Op, call: &Step, value: ValueId) {
+        match op {
+            Op::Swizzle(swizzle) if self.steps[call.operands[0].index()].ty.width() > 1 => {
                 self.operand(call.operands[0])
                     .push(".")
                     .source
@@ -153,19 +217,38 @@ impl<'a> Body<'a> {
             }
             Op::Swizzle(_) => self.widened(call.operands[0], call.ty),
             Op::Construct => {
-                self.text.push(type_name(call.ty)).push("(");
-                self.operand(call.operands[0]);
-                for &operand in &call.operands[1..] {
-                    self.text.push(", ");
-                    self.operand(operand);
-                }
-                self.text.push(")");
+                self.text.push(type_name(call.ty));
+                self.arguments(call.operands[0], &call.operands[1..]);
             }
-            op => self.template(shortcuts::template(op, call, self.list, &self.ranges), call),
+            Op::Extern(index) => {
+                self.text.push("material_extern").number(index.index());
+                self.arguments(call.operands[0], &self.steps.unpack(call.operands[1]));
+            }
+            Op::PerVertex if self.is_vertex_stage => _ = self.operand(call.operands[0]),
+            Op::PerVertex => self.interpolated.read(self.text, value),
+            Op::LoopIndex(depth) => _ = self.text.push("i").number(depth.0),
+            Op::LoopState(x) => {
+                _ = loops::state(self.text, self.loops[usize::from(x.depth.0)], x.position())
+            }
+            Op::LoopResult(x) => _ = loops::state(self.text, call.operands[0], x.position()),
+            _ => self.template(
+                shortcuts::template(op, call, self.steps, &self.ranges),
+                call,
+            ),
         }
     }
 
-    fn template(&mut self, mut rest: &str, call: &Instruction) {
+    fn arguments(&mut self, first: ValueId, rest: &[ValueId]) {
+        self.text.push("(");
+        self.operand(first);
+        for &operand in rest {
+            self.text.push(", ");
+            self.operand(operand);
+        }
+        self.text.push(")");
+    }
+
+    fn template(&mut self, mut rest: &str, call: &Step) {
         while let Some(at) = rest
             .bytes()
             .position(|byte| matches!(byte, b'#' | b'$' | b'@'))
@@ -185,7 +268,7 @@ impl<'a> Body<'a> {
     }
 
     fn widened(&mut self, value: ValueId, ty: Type) {
-        if self.list[value.index()].ty == ty {
+        if self.steps[value.index()].ty == ty {
             self.operand(value);
         } else {
             self.text.push(type_name(ty)).push("(");
@@ -196,22 +279,11 @@ impl<'a> Body<'a> {
     /// Writes a use of `value`. Literals, uniforms and inputs need no name.
     pub fn operand(&mut self, value: ValueId) -> &mut Text {
         self.mark(value);
-        let Instruction { kind, ty, .. } = self.list[value.index()];
+        let Step { kind, ty, .. } = self.steps[value.index()];
         match kind {
-            InstructionKind::Constant(constant) if !self.is_variable(value) => {
-                self.text.literal(constant)
-            }
-            InstructionKind::LoadParameter(number) => match ty {
-                _ if ty.is_texture() => self.text.push("material_texture").number(number.0),
-                Type::Sampler => self.text.push("material_sampler").number(number.0),
-                Type::Bool => self
-                    .text
-                    .push("bool(material_uniforms.u")
-                    .number(number.0)
-                    .push(")"),
-                _ => self.text.push("material_uniforms.u").number(number.0),
-            },
-            InstructionKind::Call(op) if op.is_input() => self.text.push(op.declaration().wgsl),
+            StepKind::Constant(constant) if !self.is_variable(value) => self.text.literal(constant),
+            StepKind::Load(bound) => resources::read(self.text, bound, ty, self.is_vertex_stage),
+            StepKind::Call(op) if op.is_input() => self.text.push(op.declaration().wgsl),
             _ => self.text.push("v").number(value.0),
         }
     }

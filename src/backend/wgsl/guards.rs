@@ -6,7 +6,8 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Instruction, ValueId};
+use crate::ir::ValueId;
+use crate::ir::split::Step;
 use crate::op::Op;
 use crate::value::Rate;
 
@@ -24,10 +25,11 @@ pub(super) struct Guards {
 }
 
 /// The condition of a select that a branch could stand in for.
-fn uniform_condition(list: &[Instruction], instruction: &Instruction) -> Option<ValueId> {
-    let is_select = instruction.op() == Some(Op::Select) && instruction.rate == Rate::Varying;
-    let condition = is_select.then(|| instruction.operands[0])?;
-    (list[condition.index()].rate == Rate::Uniform).then_some(condition)
+fn uniform_condition(list: &[Step], step: &Step) -> Option<ValueId> {
+    let is_select = step.op() == Some(Op::Select) && step.rate() == Rate::Varying;
+    // A loop is guarded as a whole.
+    let condition = (is_select && !step.depends.is_in_loop()).then(|| step.operands[0])?;
+    (list[condition.index()].rate() == Rate::Uniform).then_some(condition)
 }
 
 fn bits(mut guard: Guard) -> impl Iterator<Item = usize> {
@@ -39,7 +41,7 @@ fn bits(mut guard: Guard) -> impl Iterator<Item = usize> {
 }
 
 impl Guards {
-    pub fn new(list: &[Instruction]) -> Guards {
+    pub fn new(list: &[Step]) -> Guards {
         if !list.iter().any(|x| uniform_condition(list, x).is_some()) {
             return Guards::default();
         }
@@ -48,24 +50,20 @@ impl Guards {
             guards: vec![Guard::MAX; list.len()],
         };
         let mut costs = [0_u32; Guard::BITS as usize];
-        for (at, instruction) in list.iter().enumerate().rev() {
+        for (at, step) in list.iter().enumerate().rev() {
             // Conditions must be at hand for every block, so only varying work is guarded.
-            let Some(op) = instruction
-                .op()
-                .filter(|_| instruction.rate == Rate::Varying)
-            else {
+            let Some(op) = step.op().filter(|_| step.rate() == Rate::Varying) else {
                 this.guards[at] = 0;
-                instruction
-                    .operands()
+                step.operands
                     .iter()
                     .for_each(|x| this.guards[x.index()] = 0);
                 continue;
             };
             let guard = this.guards[at];
-            bits(guard).for_each(|bit| costs[bit] += op.cost(instruction.ty));
-            let when_true = uniform_condition(list, instruction).map_or(0, |x| this.bit_of(x));
+            bits(guard).for_each(|bit| costs[bit] += op.cost(step.ty));
+            let when_true = uniform_condition(list, step).map_or(0, |x| this.bit_of(x));
             let arms = [0, when_true, when_true << 1].into_iter().cycle();
-            for (operand, arm) in instruction.operands().iter().zip(arms) {
+            for (operand, arm) in step.operands.iter().zip(arms) {
                 this.guards[operand.index()] &= guard | arm;
             }
         }
@@ -96,7 +94,7 @@ impl Guards {
     }
 
     pub fn of(&self, value: ValueId) -> Guard {
-        self.guards[value.index()]
+        self.guards.get(value.index()).copied().unwrap_or(0)
     }
 
     /// The conditions of a guard, each with the value that it must have.

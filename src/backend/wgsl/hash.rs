@@ -4,10 +4,12 @@ use std::fmt;
 
 use twox_hash::XxHash3_128;
 
+use super::functions::custom_field;
 use super::{CompileOptions, Layout};
-use crate::ir::split::Split;
-use crate::ir::{Instruction, InstructionKind, Program};
-use crate::material::TextureShape;
+use crate::ir::Program;
+use crate::ir::split::{Bound, Sink, Split, Step, StepKind};
+use crate::material::{Port, Scope, TextureShape};
+use crate::op::Op;
 
 /// A 128-bit hash, shown as 32 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,17 +22,25 @@ impl ShaderHash {
         split: &Split,
         options: &CompileOptions,
     ) -> ShaderHash {
-        let mut words = Words::of_list(&split.pixel);
+        let mut words = Words::of_list(&split.steps);
         words.push(program.shading_model.map_or(0, |model| model as u32 + 1));
         words.push(split.blend_mode as u32);
         words.push(options.view_group);
         words.push(options.material_group);
         words.0.extend(options.prefix.bytes());
+        // The names that a host spells are part of the module.
+        for (index, own) in program.called_externs() {
+            words.push(index.0.into());
+            words.name(&own.name);
+        }
+        for (position, name) in program.custom_outputs().iter().enumerate() {
+            words.name(&custom_field(name, position));
+        }
         words.finish()
     }
 
-    pub(crate) fn of_list(pixel: &[Instruction]) -> ShaderHash {
-        Words::of_list(pixel).finish()
+    pub(crate) fn of_list(steps: &[Step]) -> ShaderHash {
+        Words::of_list(steps).finish()
     }
 
     pub(super) fn of_layout(layout: &Layout) -> ShaderHash {
@@ -50,6 +60,16 @@ impl ShaderHash {
             words.push(texture.binding);
             words.push(texture.shape as u32);
         }
+        for buffer in &layout.buffers {
+            words.name(buffer.scope.name());
+            buffer
+                .values
+                .iter()
+                .for_each(|(_, slot)| words.push(slot.ty as u32));
+        }
+        for &binding in &layout.vertex_bindings {
+            words.push(!binding);
+        }
         words.finish()
     }
 }
@@ -57,26 +77,33 @@ impl ShaderHash {
 struct Words(Vec<u8>);
 
 impl Words {
-    fn of_list(list: &[Instruction]) -> Words {
+    fn of_list(list: &[Step]) -> Words {
         let mut words = Words(Vec::with_capacity(24 * list.len() + 64));
         words.push(list.len() as u32);
-        for instruction in list {
-            let (tag, detail) = match instruction.kind {
-                InstructionKind::Constant(_) => (0, 0),
-                InstructionKind::LoadParameter(number) => (1, number.0.into()),
-                InstructionKind::Call(op) => (2, op.seed()),
-                InstructionKind::Write(output) => (3, output as u64),
-                InstructionKind::WriteResult(position) => (4, position.into()),
+        for step in list {
+            let (tag, detail) = match step.kind {
+                StepKind::Constant(_) => (0, 0),
+                StepKind::Load(
+                    Bound::Value(Scope::Material, n) | Bound::Texture(n) | Bound::Sampler(n),
+                ) => (1, n.into()),
+                StepKind::Call(op @ Op::Extern(index)) => (2, op.seed() ^ u64::from(index.0)),
+                StepKind::Call(op) => (2, op.seed()),
+                StepKind::Write(Sink::Output(output)) => (3, output as u64),
+                StepKind::Write(Sink::Result(position)) => (4, position.into()),
+                // No material has a result, so cooked ones keep their hashes.
+                StepKind::Write(Sink::Port(Port::AlphaCutoff)) => (4, 0),
+                StepKind::Write(Sink::Port(port)) => (5, port as u64),
+                StepKind::Write(Sink::Custom(position)) => (6, position.into()),
+                StepKind::Load(Bound::Value(scope, n)) => (7, u64::from(n) << 8 | scope as u64),
             };
             words
                 .0
-                .extend([tag, instruction.ty as u8, instruction.operands.len() as u8]);
+                .extend([tag, step.ty as u8, step.operands.len() as u8]);
             words.0.extend(detail.to_le_bytes());
-            if let InstructionKind::Constant(value) = instruction.kind {
+            if let StepKind::Constant(value) = step.kind {
                 value.bits().into_iter().for_each(|bits| words.push(bits));
             }
-            instruction
-                .operands()
+            step.operands
                 .iter()
                 .for_each(|operand| words.push(operand.0));
         }
@@ -86,6 +113,11 @@ impl Words {
     #[inline]
     fn push(&mut self, word: u32) {
         self.0.extend(word.to_le_bytes());
+    }
+
+    fn name(&mut self, name: &str) {
+        self.push(name.len() as u32);
+        self.0.extend(name.bytes());
     }
 
     fn finish(self) -> ShaderHash {

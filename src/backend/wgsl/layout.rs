@@ -1,8 +1,8 @@
 //! The material's bind group, and the packing of its uniforms.
 
 use super::{CompileOptions, ShaderHash};
-use crate::ir::split::Split;
-use crate::material::{Parameter, ParameterIndex, Sampler, TextureShape};
+use crate::ir::split::{Bound, Split};
+use crate::material::{Parameter, ParameterIndex, Sampler, Scope, TextureShape, VertexSemantic};
 use crate::value::Type;
 
 /// What a shader binds. Parameters that it does not use are absent.
@@ -21,6 +21,44 @@ pub struct Layout {
     pub textures: Vec<TextureBinding>,
     /// The samplers, after the textures. No two are equal.
     pub samplers: Vec<SamplerBinding>,
+    /// The buffers of the object's parameters and of the global ones, after the samplers.
+    pub buffers: Vec<ScopeBuffer>,
+    /// The named vertex attributes.
+    pub attributes: Vec<NamedAttribute>,
+    /// The bindings of the material's group that the vertex stage uses, in order.
+    pub vertex_bindings: Vec<u32>,
+}
+
+/// A uniform buffer that holds the values of one scope twice: for this frame, and then for the
+/// one before, which only the position offset reads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ScopeBuffer {
+    /// [`Scope::Object`] or [`Scope::Global`].
+    pub scope: Scope,
+    /// Its number in the material's group.
+    pub binding: u32,
+    /// The bytes of one frame, a multiple of 16.
+    pub frame_size: u32,
+    /// Each parameter with its place in a frame.
+    pub values: Vec<(ParameterIndex, Slot)>,
+}
+
+impl ScopeBuffer {
+    /// Its size in bytes.
+    pub const fn size(&self) -> u32 {
+        2 * self.frame_size
+    }
+}
+
+/// A parameter of [`Scope::Vertex`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NamedAttribute {
+    /// Its location in the vertex stage, after those of the [`VertexSemantic`]s.
+    pub location: u32,
+    /// The parameter that gives its name, type and default.
+    pub parameter: ParameterIndex,
 }
 
 /// A value in the uniform buffer. Lanes are little-endian `f32`; an integer is an `i32`, and a
@@ -96,6 +134,9 @@ pub(crate) struct Resource {
     pub index: u32,
 }
 
+/// The names of the buffers, by their [`Resource::index`].
+pub(crate) const BUFFERS: [&str; 5] = ["view", "object", "uniforms", "object_values", "globals"];
+
 impl Layout {
     /// The number of the uniform buffer in the material's group.
     pub const UNIFORM_BINDING: u32 = 0;
@@ -112,7 +153,7 @@ impl Layout {
         let uniform_size = pack(&mut slots);
         let textures = split.textures.iter().zip(1..);
         let samplers = split.samplers.iter().zip(1 + split.textures.len() as u32..);
-        Layout {
+        let mut layout = Layout {
             view_group: options.view_group,
             material_group: options.material_group,
             uniform_size,
@@ -125,7 +166,72 @@ impl Layout {
             samplers: samplers
                 .map(|(&(sampler, _), binding)| SamplerBinding { binding, sampler })
                 .collect(),
+            buffers: Vec::new(),
+            attributes: Vec::new(),
+            vertex_bindings: Vec::new(),
+        };
+        for &scope in Scope::ALL {
+            layout.add_scope(scope, split.loaded(scope), &split.uniforms.parameters);
         }
+        layout
+    }
+
+    /// Lays out the parameters that a shader `loads` from one scope other than the material's.
+    pub(crate) fn add_scope(
+        &mut self,
+        scope: Scope,
+        loads: &[ParameterIndex],
+        parameters: &[Parameter],
+    ) {
+        if scope == Scope::Vertex {
+            let attributes = loads.iter().zip(VertexSemantic::ALL.len() as u32..);
+            self.attributes
+                .extend(attributes.map(|(&parameter, location)| NamedAttribute {
+                    location,
+                    parameter,
+                }));
+        } else if !loads.is_empty() {
+            let slot = |index: &ParameterIndex| Slot {
+                ty: parameters[index.index()].ty(),
+                offset: 0,
+            };
+            let mut slots: Vec<Slot> = loads.iter().map(slot).collect();
+            self.buffers.push(ScopeBuffer {
+                scope,
+                binding: (1 + self.textures.len() + self.samplers.len() + self.buffers.len())
+                    as u32,
+                frame_size: pack(&mut slots),
+                values: loads.iter().copied().zip(slots).collect(),
+            });
+        }
+    }
+
+    /// The inverse of [`Layout::add_scope`].
+    pub(crate) fn loads(&self, scope: Scope) -> Vec<ParameterIndex> {
+        match self.buffer(scope) {
+            Some(buffer) => buffer.values.iter().map(|value| value.0).collect(),
+            None if scope == Scope::Vertex => self.attributes.iter().map(|x| x.parameter).collect(),
+            None => Vec::new(),
+        }
+    }
+
+    /// The buffer of the object's parameters or of the global ones, if the shader reads any.
+    pub fn buffer(&self, scope: Scope) -> Option<&ScopeBuffer> {
+        self.buffers.iter().find(|buffer| buffer.scope == scope)
+    }
+
+    /// The bindings behind these loads, in order.
+    pub(super) fn bindings(&self, loads: impl IntoIterator<Item = Bound>) -> Vec<u32> {
+        let binding = |bound| match bound {
+            Bound::Texture(n) => Some(self.textures[n as usize].binding),
+            Bound::Sampler(n) => Some(self.samplers[n as usize].binding),
+            Bound::Value(Scope::Material, _) => Some(Layout::UNIFORM_BINDING),
+            Bound::Value(scope, _) => self.buffer(scope).map(|buffer| buffer.binding),
+        };
+        let mut bindings: Vec<u32> = loads.into_iter().filter_map(binding).collect();
+        bindings.sort_unstable();
+        bindings.dedup();
+        bindings
     }
 
     /// The view, the object and then the material's resources.
@@ -154,11 +260,26 @@ impl Layout {
             .chain(
                 samplers.map(move |(x, at)| resource(ResourceKind::Sampler, group, x.binding, at)),
             )
+            .chain(self.buffers.iter().map(move |x| {
+                resource(
+                    ResourceKind::Buffer,
+                    group,
+                    x.binding,
+                    x.scope.buffer_index(),
+                )
+            }))
     }
 
     /// Equal for layouts that can share a bind group layout and a way of filling the buffer.
     pub fn hash(&self) -> ShaderHash {
         ShaderHash::of_layout(self)
+    }
+}
+
+impl Scope {
+    /// The place of its buffer in [`BUFFERS`].
+    pub(super) const fn buffer_index(self) -> u32 {
+        2 + self as u32
     }
 }
 

@@ -2,11 +2,17 @@
 
 mod body;
 pub(crate) mod coverage;
+mod entry_points;
+mod estimates;
+mod externs;
 mod functions;
 mod guards;
 mod hash;
 mod helpers;
 mod layout;
+mod lighting;
+mod loops;
+mod part;
 mod prefix;
 mod resources;
 mod shader;
@@ -15,12 +21,16 @@ mod stages;
 #[cfg(feature = "naga")]
 mod targets;
 mod text;
+mod types;
+mod vertex;
 
+pub use estimates::Estimates;
+pub(crate) use functions::custom_field;
 pub(crate) use guards::BRANCH_COST;
 pub use hash::ShaderHash;
-pub use layout::{Layout, SamplerBinding, Slot, TextureBinding};
-pub(crate) use layout::{Resource, ResourceKind};
-pub use shader::{Estimates, Shader};
+pub(crate) use layout::{BUFFERS, Resource, ResourceKind};
+pub use layout::{Layout, NamedAttribute, SamplerBinding, ScopeBuffer, Slot, TextureBinding};
+pub use shader::Shader;
 #[cfg(feature = "naga")]
 pub use targets::{EntryPoint, Target};
 
@@ -28,9 +38,15 @@ use super::Backend;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::ir::Program;
 use crate::ir::split::{Hoisting, Split};
+use crate::limits;
+use body::Body;
+use lighting::Lighting;
+use part::Part;
 use prefix::prefixed;
 use shader::SourceMap;
+use stages::Stages;
 use text::Text;
+use vertex::Interpolated;
 
 /// How WGSL is written. As a [`Backend`], it turns one instruction list into a [`Shader`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,17 +106,58 @@ impl Backend for CompileOptions {
     fn generate(&self, program: &Program) -> Result<Shader, Error> {
         self.check()?;
         let split = Split::new(program, self.hoisting);
-        let layout = Layout::new(&split, self);
-        let mut text = Text::with_capacity(6000 + 48 * split.pixel.len());
+        let mut layout = Layout::new(&split, self);
+        if layout.attributes.len() > limits::NAMED_ATTRIBUTES {
+            let (count, limit) = (layout.attributes.len(), limits::NAMED_ATTRIBUTES);
+            let message =
+                format!("the shader reads {count} named vertex attributes; the limit is {limit}");
+            return Err(Diagnostic::error(Code::Limit, message).into());
+        }
+        let interpolated = Interpolated::new(&split);
+        let externs = program.called_externs();
+        let mut text = Text::with_capacity(6400 + 48 * split.steps.len());
 
-        functions::declare_types(&mut text, program, &split);
+        types::declare(&mut text, program, &split, &interpolated);
         let fields = resources::declare(&mut text, &split, &layout, self.line_map);
-        let offsets = functions::evaluate(&mut text, program, &split, self.line_map);
-        let opacity = functions::opacity(&mut text, &split, &layout);
-        stages::library(&mut text, program, &split.pixel, split.blend_mode);
+        let mut body = Body::new(&mut text, &split.steps, &interpolated);
+        if self.line_map {
+            body.offsets = vec![None; split.steps.len()];
+        }
+        let pixel = functions::part(&body, &split);
+        let estimate = |part: &Part| Estimates::of(&split.steps, part.computed());
+        let mut estimates = pixel
+            .as_ref()
+            .map_or_else(|| Estimates::new(&split.steps), estimate);
+        let mut cutoff = Vec::new();
+        if program.shading_model.is_some() {
+            functions::material(&mut body, program, &split, pixel.as_ref());
+            cutoff = functions::alpha_cutoff(&mut body, &split);
+        } else {
+            functions::lambda(&mut body, &split, pixel.as_ref());
+        }
+        if split.is_structured
+            && let Some(part) = vertex::part(&body, &split)
+        {
+            vertex::define(&mut body, &split, &part);
+            layout.vertex_bindings = layout.bindings(functions::loads(&split.steps, &part));
+            estimates.vertex_cost = estimate(&part).cost;
+        }
+        if split.is_structured
+            && let Some(lighting) = Lighting::new(&body, &split)
+        {
+            lighting.define(&mut body, &split);
+            let once = [&lighting.prepare, &lighting.environment].map(|part| estimate(part).cost);
+            estimates.prepare_cost = once[0].saturating_add(once[1]);
+            estimates.light_cost = estimate(&lighting.light).cost;
+        }
+        let offsets = body.offsets;
+        let opacity = functions::opacity(&mut text, &split, &interpolated);
+        let opacity = opacity.map(|loads| layout.bindings(loads.into_iter().chain(cutoff)));
+        Stages::new(program, &split).define(&mut text, program, &split, &layout, &interpolated);
         text.define_helpers();
         let mut library_len = text.source.len();
-        stages::entry_points(&mut text, program, split.blend_mode, self.view_group);
+        text.push(&externs::adapters(&externs, |_| false));
+        entry_points::define(&mut text, program, &split, self.view_group);
 
         let map = self
             .line_map
@@ -117,11 +174,21 @@ impl Backend for CompileOptions {
             library_len,
             prefix: self.prefix.clone(),
             hash: ShaderHash::of_shader(program, &split, self),
-            estimates: Estimates::new(&split.pixel),
+            estimates,
+            externs,
+            hosted: Default::default(),
             layout,
             uniforms: split.uniforms,
             opacity,
             map,
         })
     }
+}
+
+/// The number of values that pass from the vertex stage of a program to its pixels.
+pub(crate) fn varying_count(program: &Program, layout: &Layout) -> usize {
+    let split = Split::new(program, Hoisting::Off);
+    Stages::new(program, &split).varyings()
+        + layout.attributes.len()
+        + Interpolated::new(&split).vectors
 }

@@ -1,7 +1,6 @@
 //! Putting the host's prefix in front of a module's names.
 
-/// Every module-scope name starts with one of these, and no other name does.
-const STEMS: [&str; 4] = ["material_", "Material", "MATERIAL_", "evaluate_"];
+use crate::material::identifier::STEMS;
 
 /// `code` with `prefix` before each module-scope name. Comments hold authors' text, and stay.
 pub(super) fn prefixed(code: &str, prefix: &str) -> String {

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::Layout;
+use super::layout::BUFFERS;
 use super::text::{Text, type_name};
-use crate::ir::split::Split;
+use super::{Layout, Slot};
+use crate::ir::split::{Bound, Split};
 use crate::ir::{InstructionKind, Program, ValueId};
-use crate::material::TextureShape;
+use crate::material::{Scope, TextureShape};
 use crate::value::{Rate, Type};
 
 /// Declares the uniforms, textures and samplers. If `mapped`, returns the position of each slot's
@@ -15,30 +16,13 @@ pub(super) fn declare(text: &mut Text, split: &Split, layout: &Layout, mapped: b
     let mut fields = vec![0; if mapped { layout.slots.len() } else { 0 }];
     let group = layout.material_group;
     if !layout.slots.is_empty() {
-        let mut order: SmallVec<[(u32, u32); 32]> = layout
-            .slots
-            .iter()
-            .map(|slot| slot.offset)
-            .zip(0..)
-            .collect();
-        order.sort_unstable();
         text.push("\nstruct MaterialUniforms {\n");
-        for (_, number) in order {
-            if let Some(field) = fields.get_mut(number as usize) {
+        for (number, slot) in by_offset(layout.slots.iter().copied()) {
+            if let Some(field) = fields.get_mut(number) {
                 *field = text.source.len();
             }
-            let filling = &split.fillings()[number as usize];
-            let ty = if filling.ty == Type::Bool {
-                "u32"
-            } else {
-                type_name(filling.ty)
-            };
-            text.push("    u")
-                .number(number)
-                .push(": ")
-                .push(ty)
-                .push(", // ");
-            describe(text, &split.uniforms, filling.operands[0]);
+            member(text.push("    "), number, slot);
+            describe(text, &split.uniforms, split.fillings()[number].operands[0]);
         }
         text.push("}\n\n");
         binding(text, group, Layout::UNIFORM_BINDING).push("<uniform> ");
@@ -63,7 +47,78 @@ pub(super) fn declare(text: &mut Text, split: &Split, layout: &Layout, mapped: b
             .number(number);
         text.push(": sampler;\n");
     }
+    for buffer in &layout.buffers {
+        let name = if buffer.scope == Scope::Object {
+            "MaterialObjectValues"
+        } else {
+            "MaterialGlobals"
+        };
+        text.push("\nstruct ").push(name).push(" {\n");
+        for (number, slot) in by_offset(buffer.values.iter().map(|value| value.1)) {
+            // The elements of a uniform array must lie a multiple of 16 bytes apart.
+            member(
+                text.push(if slot.offset == 0 {
+                    "    @align(16) "
+                } else {
+                    "    "
+                }),
+                number,
+                slot,
+            );
+            text.quoted(&split.uniforms.parameters[buffer.values[number].0.index()].name)
+                .push("\n");
+        }
+        binding(text.push("}\n\n"), group, buffer.binding).push("<uniform> material_");
+        text.push(BUFFERS[buffer.scope.buffer_index() as usize])
+            .push(": array<")
+            .push(name)
+            .push(", 2>;\n");
+    }
     fields
+}
+
+fn by_offset(slots: impl Iterator<Item = Slot>) -> SmallVec<[(usize, Slot); 32]> {
+    let mut order: SmallVec<[_; 32]> = slots.enumerate().collect();
+    order.sort_unstable_by_key(|(_, slot)| slot.offset);
+    order
+}
+
+/// Writes a member of a uniform struct, up to the text of its comment.
+fn member(text: &mut Text, number: usize, slot: Slot) {
+    let ty = if slot.ty == Type::Bool {
+        "u32"
+    } else {
+        type_name(slot.ty)
+    };
+    text.push("u")
+        .number(number)
+        .push(": ")
+        .push(ty)
+        .push(", // ");
+}
+
+/// Writes a use of what the host binds.
+#[inline]
+pub(super) fn read(text: &mut Text, bound: Bound, ty: Type, is_vertex_stage: bool) -> &mut Text {
+    let (scope, number) = match bound {
+        Bound::Texture(number) => return text.push("material_texture").number(number),
+        Bound::Sampler(number) => return text.push("material_sampler").number(number),
+        Bound::Value(Scope::Vertex, number) => return text.push("in.attribute").number(number),
+        Bound::Value(scope, number) => (scope, number),
+    };
+    text.push(if ty == Type::Bool {
+        "bool(material_"
+    } else {
+        "material_"
+    });
+    text.push(BUFFERS[scope.buffer_index() as usize])
+        .push(match scope {
+            Scope::Material => ".u",
+            _ if is_vertex_stage => "[frames_ago].u",
+            _ => "[0].u",
+        });
+    text.number(number)
+        .push(if ty == Type::Bool { ")" } else { "" })
 }
 
 /// Starts the declaration of a resource.
@@ -84,7 +139,7 @@ fn describe(text: &mut Text, uniforms: &Program, value: ValueId) {
             .operands()
             .iter()
             .map(|&operand| &uniforms[operand]);
-        operands.find(|operand| operand.rate == Rate::Uniform)
+        operands.find(|operand| operand.rate() == Rate::Uniform)
     });
     for (depth, instruction) in ancestors.take(DEPTH).enumerate() {
         if let InstructionKind::LoadParameter(index) = instruction.kind {
@@ -94,7 +149,7 @@ fn describe(text: &mut Text, uniforms: &Program, value: ValueId) {
             return;
         }
     }
-    text.push(if uniforms[value].rate == Rate::Constant {
+    text.push(if uniforms[value].rate() == Rate::Constant {
         "constant\n"
     } else {
         "computed\n"

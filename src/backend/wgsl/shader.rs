@@ -1,8 +1,12 @@
 //! What the WGSL back end gives.
 
-use super::{Layout, ShaderHash};
-use crate::ir::split::Split;
-use crate::ir::{Instruction, InstructionKind, Program, ValueId};
+use std::sync::OnceLock;
+
+use super::prefix::prefixed;
+use super::{Estimates, Layout, ShaderHash, externs};
+use crate::ir::split::{Bound, Split, StepKind};
+use crate::ir::{Program, ValueId};
+use crate::material::{Extern, ExternIndex, Scope};
 
 /// A WGSL module, with what a host needs to feed it.
 #[derive(Clone, Debug)]
@@ -16,17 +20,35 @@ pub struct Shader {
     pub(crate) estimates: Estimates,
     pub(crate) opacity: Option<Vec<u32>>,
     pub(crate) map: Option<SourceMap>,
+    pub(crate) externs: Vec<(ExternIndex, Extern)>,
+    /// The library of a shader with externs, once it has been asked for.
+    pub(crate) hosted: OnceLock<String>,
 }
 
 impl Shader {
-    /// The complete module.
+    /// The complete module, in which each extern is its fallback.
     pub fn wgsl(&self) -> &str {
         &self.wgsl
     }
 
-    /// The module without its entry points and their bindings, for a host to add its own.
+    /// The module without its entry points and their bindings, for a host to add its own. The host
+    /// also defines the [externs](Shader::externs).
     pub fn library(&self) -> &str {
-        &self.wgsl[..self.library_len]
+        match self.externs[..] {
+            [] => &self.wgsl[..self.library_len],
+            _ => self.hosted.get_or_init(|| self.library_with(|_| true)),
+        }
+    }
+
+    /// The library for a host that defines only some externs. The others are their fallbacks.
+    pub fn library_with(&self, is_defined: impl Fn(&Extern) -> bool) -> String {
+        let adapters = prefixed(&externs::adapters(&self.externs, is_defined), &self.prefix);
+        [&self.wgsl[..self.library_len], &adapters].concat()
+    }
+
+    /// The externs that it calls, sorted by name.
+    pub fn externs(&self) -> impl ExactSizeIterator<Item = &Extern> {
+        self.externs.iter().map(|(_, own)| own)
     }
 
     /// What stands in front of every module-scope name.
@@ -74,32 +96,6 @@ impl Shader {
     }
 }
 
-/// The work for one pixel, with every branch taken.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Estimates {
-    /// Operations, not counting loads, constants and writes.
-    pub instructions: u32,
-    /// Those that sample a texture.
-    pub texture_samples: u32,
-    /// Their total [`Op::cost`](crate::Op::cost).
-    pub cost: u32,
-}
-
-impl Estimates {
-    pub(crate) fn new(pixel: &[Instruction]) -> Estimates {
-        let mut estimates = Estimates::default();
-        for instruction in pixel {
-            if let Some(op) = instruction.op().filter(|op| !op.is_input()) {
-                estimates.instructions += 1;
-                estimates.texture_samples += u32::from(op.is_sample());
-                estimates.cost = estimates.cost.saturating_add(op.cost(instruction.ty));
-            }
-        }
-        estimates
-    }
-}
-
 /// Where the values of the whole list went.
 #[derive(Clone, Debug)]
 pub(crate) struct SourceMap {
@@ -108,7 +104,7 @@ pub(crate) struct SourceMap {
 }
 
 impl SourceMap {
-    /// `offsets` are positions in `source` by pixel instruction, and `fields` by slot.
+    /// `offsets` are positions in `source` by step, and `fields` by slot.
     pub(super) fn new(
         source: &str,
         split: &Split,
@@ -116,14 +112,9 @@ impl SourceMap {
         fields: &[usize],
     ) -> SourceMap {
         let line_ends: Vec<usize> = source.match_indices('\n').map(|(at, _)| at).collect();
-        let slot = |place: &Option<ValueId>| {
-            let instruction = &split.pixel[(*place)?.index()];
-            match instruction.kind {
-                InstructionKind::LoadParameter(slot) if instruction.ty.width() > 0 => {
-                    Some(slot.index())
-                }
-                _ => None,
-            }
+        let slot = |place: &Option<ValueId>| match split.steps[(*place)?.index()].kind {
+            StepKind::Load(Bound::Value(Scope::Material, slot)) => Some(slot as usize),
+            _ => None,
         };
         let line = |place: &Option<ValueId>| {
             let field = slot(place).map(|slot| fields[slot]);

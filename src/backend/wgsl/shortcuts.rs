@@ -3,7 +3,7 @@
 
 use std::cell::OnceCell;
 
-use crate::ir::{self, Instruction, InstructionKind};
+use crate::ir::split::{self, Step, StepKind};
 use crate::op::Op;
 use crate::op::range::Range;
 use crate::value::Lanes;
@@ -11,8 +11,8 @@ use crate::value::Lanes;
 /// The cheapest template that agrees with the op's meaning for these operands.
 pub(super) fn template(
     op: Op,
-    call: &Instruction,
-    list: &[Instruction],
+    call: &Step,
+    list: &[Step],
     ranges: &OnceCell<Vec<Range>>,
 ) -> &'static str {
     let operand = |at: usize| &list[call.operands[at].index()];
@@ -20,7 +20,7 @@ pub(super) fn template(
     let all = |at: usize, holds: fn(f32) -> bool| {
         literal(operand(at)).is_some_and(|x| lanes.clone().all(|lane| holds(x[lane])))
     };
-    let range = |at: usize| ranges.get_or_init(|| ir::ranges(list))[call.operands[at].index()];
+    let range = |at: usize| ranges.get_or_init(|| split::ranges(list))[call.operands[at].index()];
     let is_never_zero = |at: usize| all(at, |x| x != 0.0) || range(at).gap() > 0.0;
     let rises_from = |at: usize| match (literal(operand(at)), literal(operand(at + 1))) {
         (Some(low), Some(high)) => lanes.clone().all(|lane| low[lane] < high[lane]),
@@ -40,9 +40,9 @@ pub(super) fn template(
     }
 }
 
-fn literal(instruction: &Instruction) -> Option<Lanes> {
-    match instruction.kind {
-        InstructionKind::Constant(value) => Some(value.broadcast()),
+fn literal(step: &Step) -> Option<Lanes> {
+    match step.kind {
+        StepKind::Constant(value) => Some(value.broadcast()),
         _ => None,
     }
 }

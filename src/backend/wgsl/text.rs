@@ -40,6 +40,11 @@ impl Text {
     }
 
     #[inline]
+    pub fn indent(&mut self, levels: usize) -> &mut Self {
+        (0..levels).fold(self, |text, _| text.push("    "))
+    }
+
+    #[inline]
     pub fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
         self.push(itoa::Buffer::new().format(number))
     }

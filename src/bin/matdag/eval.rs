@@ -18,7 +18,7 @@ use crate::report::{Failure, Reporter};
 pub struct Args {
     /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
     file: PathBuf,
-    /// A JSON array of objects with uv, position, normal, tangent, color, view, time or frame
+    /// A JSON array of objects with keys such as uv, position, normal, view, time or object_to_world
     #[arg(long, value_name = "POINTS.json")]
     points: PathBuf,
     /// A node of a graph asset; in MaterialX `output`, `nodegraph/output` or `shadernode/input`
@@ -50,7 +50,11 @@ enum Material {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
-    let points = matdag::read_points(&open(&args.points)?)?;
+    let places = open(&args.points)?;
+    let (points, attributes) = (
+        matdag::read_points(&places)?,
+        matdag::read_attributes(&places)?,
+    );
     let source = open(&args.file)?;
     let (program, folder, material) = match args.input.cooked(&source)? {
         Some(_) if args.output.is_some() => {
@@ -75,7 +79,8 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     };
     let results: Vec<Vec<Value>> = match args.device {
         Device::Cpu => {
-            let values = evaluator(&program, &folder, &args.file, reporter).evaluate(&points);
+            let values = evaluator(&program, &folder, &args.file, reporter)
+                .evaluate_with(&points, &attributes);
             (0..points.len())
                 .map(|point| values.at(point).collect())
                 .collect()
@@ -90,7 +95,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
             };
             let gpu = Gpu::headless()?;
             let mut runtime = Runtime::new(gpu.device(), gpu.queue());
-            let results = runtime.evaluate(&instance, &points);
+            let results = runtime.evaluate_with(&instance, &points, &attributes);
             reporter.show(&runtime.take_warnings());
             results.map_err(|error| error.in_file(&args.file))?
         }
@@ -107,16 +112,17 @@ pub fn evaluator(program: &Program, folder: &Path, file: &Path, reporter: &Repor
 
 /// One line for each point. The results of a lambda are joined into one `value`.
 fn to_json(program: &Program, points: &[Vec<Value>]) -> String {
-    let mut names: Vec<_> = program.outputs().map(|(output, _)| output.name()).collect();
+    let quoted = |name| serde_json::Value::from(name).to_string();
+    let mut names: Vec<_> = program.result_names().map(quoted).collect();
     if names.is_empty() {
-        names.push("value");
+        names.push(quoted("value"));
     }
     let mut json = String::from("[");
     for (at, results) in points.iter().enumerate() {
         json += if at == 0 { "\n  {" } else { ",\n  {" };
         let members = results.chunks((results.len() / names.len()).max(1));
         for (at, (name, values)) in names.iter().zip(members).enumerate() {
-            json.extend([if at == 0 { "\"" } else { ", \"" }, name, "\": ["]);
+            json.extend([if at == 0 { "" } else { ", " }, name, ": ["]);
             push_numbers(&mut json, values);
             json.push(']');
         }

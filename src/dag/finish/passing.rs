@@ -56,7 +56,8 @@ pub(super) enum Passing {
 pub(super) fn of(op: Op, position: usize) -> Passing {
     use Passing::*;
     match (op, position) {
-        (Op::Surface(_) | Op::UnlitSurface | Op::Tuple, _) => Carried,
+        (Op::Surface(_) | Op::UnlitSurface | Op::Tuple | Op::Material(_), _) => Carried,
+        (Op::PerVertex, _) => Carried,
         (Op::Swizzle(_) | Op::Construct | Op::Negate, _) => Carried,
         (Op::Select, 1..) | (Op::IfLess, 2..) => Carried,
         (Op::Min | Op::Max | Op::Clamp | Op::Saturate, _) => Bounded,

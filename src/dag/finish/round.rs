@@ -162,6 +162,6 @@ pub(super) fn remade<'b>(call: Expr<'b>, copies: &Copies) -> Option<Expr<'b>> {
         }
         op => call
             .builder()
-            .apply(op, &arguments.collect::<SmallVec<[Expr<'b>; 4]>>()),
+            .remake(op, &arguments.collect::<SmallVec<[Expr<'b>; 4]>>()),
     })
 }

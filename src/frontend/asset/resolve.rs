@@ -309,7 +309,7 @@ fn swizzle(json: Json<'_>) -> Result<Callee, Diagnostic> {
 
 /// The op that an author can call by `name`.
 pub(super) fn op_named(name: &str) -> Option<Op> {
-    Op::from_name(name).filter(|op| !matches!(op, Op::UnlitSurface | Op::Tuple))
+    Op::from_name(name).filter(|op| !matches!(op, Op::UnlitSurface | Op::Tuple | Op::Pack))
 }
 
 pub(super) fn op_names<'n>() -> impl Iterator<Item = &'n str> {

@@ -14,7 +14,7 @@ use super::Import;
 use crate::dag::{self, BuildOptions, Dag};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::ir;
-use crate::material::{Domain, Output};
+use crate::material::Domain;
 use crate::source::{Location, Source};
 
 #[derive(Deserialize)]
@@ -81,11 +81,13 @@ fn cut_out(dag: Dag, name: Option<&str>) -> Result<Dag, Error> {
     let Some(name) = name.filter(|name| !is_whole(name)) else {
         return Ok(dag);
     };
-    let output = Output::from_name(name).and_then(|output| dag.output(output));
+    let output = dag
+        .named_parts()
+        .find_map(|(own, id)| (own == name).then_some(id));
     let numbered = || Some(dag.nodes().nth(name.strip_prefix('n')?.parse().ok()?)?.id());
     let node = output.or_else(numbered).ok_or_else(|| {
         Diagnostic::error(Code::UnknownOutput, format!("the dump has no `{name}`"))
-            .suggesting(name, dag.outputs().map(|(output, _)| output.name()))
+            .suggesting(name, dag.named_parts().map(|(name, _)| name))
             .with_help("name an output of the surface, or a node such as `n3`")
     })?;
     dag.lambda(node)

@@ -19,6 +19,7 @@ pub(super) fn read(
     let document: WireDag = source.versioned_json(FORMAT, VERSION)?;
     let builder = Builder::new(verbatim);
     let parameters = WireParameter::load(document.parameters)?;
+    builder.adopt(&document.interface.load()?);
     let mut loader = Loader {
         builder: &builder,
         parameters: parameters
@@ -125,14 +126,18 @@ impl<'b> Loader<'b> {
     }
 
     fn call(&self, name: &str, node: &WireNode, operands: &[Expr<'b>]) -> Result<Expr<'b>, String> {
-        let op = match (name, &node.lanes, &node.layers) {
-            ("swizzle", Some(lanes), None) => Swizzle::parse(lanes).map(Op::Swizzle),
-            ("surface", None, Some(layers)) => Some(Op::Surface(layers.iter().copied().collect())),
-            (_, None, None) => Op::from_name(name),
+        let op = match (name, &node.lanes, &node.layers, &node.detail) {
+            ("swizzle", Some(lanes), None, None) => Swizzle::parse(lanes).map(Op::Swizzle),
+            ("surface", None, Some(layers), None) => {
+                Some(Op::Surface(layers.iter().copied().collect()))
+            }
+            (_, None, None, Some(detail)) => Op::with_detail(name, detail),
+            (_, None, None, None) => Op::from_name(name),
             _ => None,
         };
-        let op =
-            op.ok_or_else(|| format!("`{name}` is no op, or has the wrong lanes or layers"))?;
+        let op = op.ok_or_else(|| {
+            format!("`{name}` is no op, or has the wrong lanes, layers or detail; it may need a newer matdag")
+        })?;
         for (at, argument) in node.arguments.iter().enumerate() {
             if argument.index != at || op.argument_name(at) != Some(&argument.name) {
                 let (name, index) = (&argument.name, argument.index);

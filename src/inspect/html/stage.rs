@@ -99,7 +99,8 @@ impl<'a> Stages<'a> {
             if !shown.contains(&at) {
                 continue;
             }
-            if row.ty.width() > 0 && stage.count <= EVALUATED_NODES {
+            if row.ty.width() > 0 && !node.depends().is_in_loop() && stage.count <= EVALUATED_NODES
+            {
                 pictured.push(node.id());
             }
             let parameter = match node.kind() {

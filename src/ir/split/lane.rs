@@ -2,10 +2,11 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{push, push_constant, push_write};
-use crate::ir::{Instruction, InstructionKind, Operands, ValueId};
+use super::{Sink, Step, StepKind};
+use crate::depends::Depends;
+use crate::ir::{Operands, ValueId};
 use crate::op::{Op, Swizzle};
-use crate::value::{Rate, Type, Value};
+use crate::value::{Type, Value};
 
 /// Asks for a whole value, where 0 to 3 ask for a lane.
 const WHOLE: usize = 4;
@@ -14,7 +15,12 @@ const WHOLE: usize = 4;
 type Part = (ValueId, usize);
 
 /// The list that writes one lane of `value` as its result, and reads only what that lane needs.
-pub(crate) fn lane_program(list: &[Instruction], value: ValueId, lane: usize) -> Vec<Instruction> {
+/// With it comes the value of `list` that each of its steps was made for.
+pub(crate) fn lane_program(
+    list: &[Step],
+    value: ValueId,
+    lane: usize,
+) -> (Vec<Step>, Vec<ValueId>) {
     let list = &list[..=value.index()];
     let root = part(list, value, lane);
     let mut wanted = vec![0_u8; list.len()];
@@ -30,87 +36,81 @@ pub(crate) fn lane_program(list: &[Instruction], value: ValueId, lane: usize) ->
         }
     }
 
-    let mut cut = Vec::new();
+    let (mut cut, mut made_for) = (Vec::new(), Vec::new());
     let mut places = vec![[ValueId(0); WHOLE + 1]; list.len()];
-    for (at, instruction) in list.iter().enumerate() {
+    for (at, step) in list.iter().enumerate() {
         for lane in (0..=WHOLE).rev().filter(|lane| wanted[at] >> lane & 1 == 1) {
             let sources = sources(list, (ValueId(at as u32), lane)).into_iter();
             let operands = sources.map(|(source, lane)| places[source.index()][lane]);
-            places[at][lane] = emit(&mut cut, instruction, lane, operands.collect());
+            places[at][lane] = emit(&mut cut, step, lane, operands.collect());
+            made_for.resize(cut.len(), ValueId(at as u32));
         }
     }
     let result = places[value.index()][root.1];
-    push_write(&mut cut, InstructionKind::WriteResult(0), result);
-    cut
+    Step::write(Sink::Result(0), result, &cut).onto(&mut cut);
+    (cut, made_for)
 }
 
-fn part(list: &[Instruction], value: ValueId, lane: usize) -> Part {
+fn part(list: &[Step], value: ValueId, lane: usize) -> Part {
     let is_vector = list[value.index()].ty.width() > 1;
     (value, if is_vector { lane } else { WHOLE })
 }
 
 /// The parts that a part is made from.
-fn sources(list: &[Instruction], (value, lane): Part) -> SmallVec<[Part; 4]> {
-    let instruction = &list[value.index()];
-    let operands = instruction.operands().iter().copied();
-    match instruction.kind {
-        InstructionKind::Call(Op::Swizzle(swizzle)) if picks_one(instruction, lane) => {
+fn sources(list: &[Step], (value, lane): Part) -> SmallVec<[Part; 4]> {
+    let step = &list[value.index()];
+    let operands = step.operands.iter().copied();
+    match step.kind {
+        StepKind::Call(Op::Swizzle(swizzle)) if picks_one(step, lane) => {
             let picked = swizzle.lanes().nth(lane % WHOLE).expect("the lane exists");
-            smallvec![part(list, instruction.operands[0], picked)]
+            smallvec![part(list, step.operands[0], picked)]
         }
         _ if lane == WHOLE => operands.map(|operand| (operand, WHOLE)).collect(),
-        InstructionKind::Constant(_) => SmallVec::new(),
-        InstructionKind::Call(Op::Construct) => {
+        StepKind::Constant(_) => SmallVec::new(),
+        StepKind::Call(Op::Construct) => {
             let lanes_of =
                 |x: ValueId| (0..list[x.index()].ty.width()).map(move |at| part(list, x, at));
             operands.flat_map(lanes_of).nth(lane).into_iter().collect()
         }
-        InstructionKind::Call(op) if op.is_lanewise() => {
+        StepKind::Call(op) if op.is_lanewise() => {
             operands.map(|operand| part(list, operand, lane)).collect()
         }
         _ => smallvec![(value, WHOLE)],
     }
 }
 
-fn picks_one(instruction: &Instruction, lane: usize) -> bool {
-    lane != WHOLE || instruction.ty.width() == 1
+fn picks_one(step: &Step, lane: usize) -> bool {
+    lane != WHOLE || step.ty.width() == 1
 }
 
-fn emit(
-    cut: &mut Vec<Instruction>,
-    instruction: &Instruction,
-    lane: usize,
-    operands: Operands,
-) -> ValueId {
-    let (kind, ty) = match instruction.kind {
-        InstructionKind::Call(Op::Swizzle(_) | Op::Construct) if picks_one(instruction, lane) => {
+fn emit(cut: &mut Vec<Step>, step: &Step, lane: usize, operands: Operands) -> ValueId {
+    let (kind, ty) = match step.kind {
+        StepKind::Call(Op::Swizzle(_) | Op::Construct) if picks_one(step, lane) => {
             return operands[0];
         }
-        kind if lane == WHOLE => (kind, instruction.ty),
-        InstructionKind::Constant(value) => {
-            return push_constant(cut, Value::Float(value.lanes()[lane]));
+        kind if lane == WHOLE => (kind, step.ty),
+        StepKind::Constant(value) => {
+            return Step::constant(Value::Float(value.lanes()[lane])).onto(cut);
         }
-        InstructionKind::Call(op) if op.is_lanewise() => (instruction.kind, Type::Float),
+        StepKind::Call(op) if op.is_lanewise() => (step.kind, Type::Float),
         _ => {
             let pick = Swizzle::new([lane]).expect("a lane is below four");
-            (InstructionKind::Call(Op::Swizzle(pick)), Type::Float)
+            (StepKind::Call(Op::Swizzle(pick)), Type::Float)
         }
     };
     // One lane of a varying vector may be constant.
-    let rate = match kind {
-        InstructionKind::Call(op) if !op.declaration().varying => {
-            let rates = operands.iter().map(|operand| cut[operand.index()].rate);
-            rates.max().unwrap_or(Rate::Constant)
+    let depends = match kind {
+        StepKind::Call(op) => {
+            let each = operands.iter().map(|operand| cut[operand.index()].depends);
+            op.depends(each.fold(Depends::NOTHING, Depends::and))
         }
-        _ => instruction.rate,
+        _ => step.depends,
     };
-    push(
-        cut,
-        Instruction {
-            kind,
-            ty,
-            rate,
-            operands,
-        },
-    )
+    Step {
+        kind,
+        ty,
+        depends,
+        operands,
+    }
+    .onto(cut)
 }

@@ -1,17 +1,24 @@
-//! Uniform hoisting: the split of a list by rate, into a CPU part and a pixel program.
+//! Uniform hoisting: the split of a list into what the CPU computes and the steps of a shader.
 
+mod hoisted;
 mod lane;
 mod opacity;
 mod order;
+mod ranges;
+mod step;
 
 use smallvec::SmallVec;
 
 pub(crate) use lane::lane_program;
+pub(crate) use ranges::ranges;
+pub(crate) use step::{Bound, Sink, Step, StepKind};
 
-use super::{Instruction, InstructionKind, Operands, Program, ValueId, VertexSemantics};
-use crate::material::{BlendMode, Output, ParameterIndex, ParameterKind, Sampler};
+use super::{Instruction, InstructionKind, Operands, Program, ValueId};
+use crate::depends::Depends;
+use crate::material::{BlendMode, Output, ParameterIndex, ParameterKind, Port, Sampler, Scope};
 use crate::named_enum::named_enum;
-use crate::value::{Rate, Type, Value};
+use crate::value::{Rate, Type};
+use hoisted::Filling;
 use order::Order;
 
 named_enum! {
@@ -32,54 +39,64 @@ named_enum! {
 impl Hoisting {
     /// Whether the pixel program would read this value from a slot.
     fn takes(self, instruction: &Instruction) -> bool {
-        instruction.rate == Rate::Uniform && (self != Hoisting::Off || instruction.op().is_none())
+        instruction.rate() == Rate::Uniform && (self != Hoisting::Off || instruction.op().is_none())
     }
 }
 
 /// A list in two parts. Everything is numbered by first use, in an order that depends on the
-/// pixel program alone, so materials that differ only on the CPU have equal pixel programs.
+/// shader's steps alone, so materials that differ only on the CPU have equal ones.
 pub(crate) struct Split {
-    /// What runs for each pixel. Here `LoadParameter(n)` reads the `n`th slot, texture or sampler,
-    /// as its type says. A masked material ends by writing its alpha cutoff as result 0.
-    pub pixel: Vec<Instruction>,
+    /// What the shader computes, in all its stages.
+    pub steps: Vec<Step>,
     /// The lambda whose results fill the slots.
     pub uniforms: Program,
     pub textures: Vec<ParameterIndex>,
     /// No two are equal. Each comes with its load.
     pub samplers: Vec<(Sampler, ValueId)>,
-    /// The place in `pixel` of each value of the whole list that has one.
+    /// By scope. Those of the material are read through slots.
+    loaded: [Vec<ParameterIndex>; Scope::ALL.len()],
+    /// The place in `steps` of each value of the whole list that has one.
     pub places: Vec<Option<ValueId>>,
     /// The material's own, or opaque where that has been proved.
     pub blend_mode: BlendMode,
+    /// Whether the steps are more than one plain function of a pixel.
+    pub is_structured: bool,
+    /// The steps that write, in order.
+    writes: SmallVec<[ValueId; 32]>,
 }
 
 impl Split {
     pub fn new(program: &Program, hoisting: Hoisting) -> Split {
-        let mut splitter = Splitter::new(program, hoisting);
-        for (at, write) in program
-            .instructions
-            .iter()
-            .enumerate()
-            .filter(|(_, x)| x.is_write())
-        {
-            splitter.write(write.kind, write.operands[0]);
-            splitter.places[at] = Some(ValueId(splitter.pixel.len() as u32 - 1));
-        }
         let blend_mode = match hoisting {
             // A proof rests on values that the materials which share a shader need not have.
             Hoisting::Share => program.properties.blend_mode,
             _ => opacity::needed_blend_mode(program),
         };
-        if program.shading_model.is_some() && blend_mode.has_cutoff() {
+        let mut lacks_cutoff = program.shading_model.is_some() && blend_mode.has_cutoff();
+        let mut splitter = Splitter::new(program, hoisting);
+        for (at, write) in program.instructions.iter().enumerate() {
+            let sink = match write.kind {
+                InstructionKind::Write(output) => Sink::Output(output),
+                InstructionKind::WritePort(Port::AlphaCutoff)
+                    if !std::mem::take(&mut lacks_cutoff) =>
+                {
+                    continue;
+                }
+                InstructionKind::WritePort(port) => Sink::Port(port),
+                InstructionKind::WriteCustom(position) => Sink::Custom(position),
+                InstructionKind::WriteResult(position) => Sink::Result(position),
+                InstructionKind::Constant(_)
+                | InstructionKind::LoadParameter(_)
+                | InstructionKind::Call(_) => continue,
+            };
+            splitter.is_structured |= matches!(sink, Sink::Port(_) | Sink::Custom(_))
+                || write.depends.intersects(Depends::STRUCTURE);
+            splitter.places[at] = Some(splitter.write(sink, write.operands[0]));
+        }
+        if lacks_cutoff {
             splitter.write_cutoff(program.properties.alpha_cutoff);
         }
         splitter.finish(blend_mode)
-    }
-
-    /// The writes of the CPU part, one for each slot.
-    pub fn fillings(&self) -> &[Instruction] {
-        let list = &self.uniforms.instructions;
-        &list[list.partition_point(|x| !x.is_write())..]
     }
 
     /// The split of what one output needs.
@@ -90,27 +107,54 @@ impl Split {
         value: ValueId,
     ) -> Split {
         let mut splitter = Splitter::new(program, hoisting);
-        splitter.write(InstructionKind::Write(output), value);
+        splitter.write(Sink::Output(output), value);
         splitter.finish(BlendMode::Opaque)
     }
-}
 
-/// What fills a slot.
-enum Filling {
-    Computed(ValueId),
-    Literal(Value),
+    /// The writes of the CPU part, one for each slot.
+    pub fn fillings(&self) -> &[Instruction] {
+        let list = &self.uniforms.instructions;
+        &list[list.partition_point(|x| !x.is_write())..]
+    }
+
+    /// The parameters that the shader reads from the object, the frame or the vertex.
+    pub fn loaded(&self, scope: Scope) -> &[ParameterIndex] {
+        &self.loaded[scope as usize]
+    }
+
+    /// Each sink with its value, and the step that writes it.
+    pub fn writes(&self) -> impl Iterator<Item = (Sink, ValueId, ValueId)> {
+        self.writes
+            .iter()
+            .filter_map(|&write| match self.steps[write.index()] {
+                Step {
+                    kind: StepKind::Write(sink),
+                    operands,
+                    ..
+                } => Some((sink, operands[0], write)),
+                _ => None,
+            })
+    }
+
+    pub fn port(&self, port: Port) -> Option<ValueId> {
+        self.writes()
+            .find_map(|(sink, value, _)| (sink == Sink::Port(port)).then_some(value))
+    }
 }
 
 struct Splitter<'p> {
     program: &'p Program,
     hoisting: Hoisting,
     order: Order<'p>,
-    pixel: Vec<Instruction>,
+    steps: Vec<Step>,
     places: Vec<Option<ValueId>>,
     stack: Vec<ValueId>,
     slots: SmallVec<[Filling; 32]>,
     textures: Vec<ParameterIndex>,
     samplers: Vec<(Sampler, ValueId)>,
+    loaded: [Vec<ParameterIndex>; Scope::ALL.len()],
+    is_structured: bool,
+    writes: SmallVec<[ValueId; 32]>,
 }
 
 impl<'p> Splitter<'p> {
@@ -120,76 +164,100 @@ impl<'p> Splitter<'p> {
             program,
             hoisting,
             order: Order::new(program, hoisting),
-            pixel: Vec::with_capacity(count + 2),
+            steps: Vec::with_capacity(count + 2),
             places: vec![None; count],
             stack: Vec::with_capacity(32),
             slots: SmallVec::new(),
             textures: Vec::new(),
             samplers: Vec::new(),
+            loaded: Default::default(),
+            is_structured: false,
+            writes: SmallVec::new(),
         }
     }
 
-    fn write(&mut self, kind: InstructionKind, value: ValueId) {
-        let Instruction { ty, rate, .. } = self.program[value];
+    fn write(&mut self, sink: Sink, value: ValueId) -> ValueId {
+        let instruction = &self.program[value];
         // A slot for each output, or two that happen to be equal would change the shader.
-        let place = if self.hoisting == Hoisting::Share && rate != Rate::Varying {
-            self.slot(ty, Filling::Computed(value))
+        let place = if self.hoisting == Hoisting::Share && instruction.rate() != Rate::Varying {
+            self.slot(instruction.ty, Filling::Computed(value))
         } else {
             self.compute(value)
         };
         self.places[value.index()].get_or_insert(place);
-        push_write(&mut self.pixel, kind, place);
+        self.push_write(sink, place)
     }
 
     fn write_cutoff(&mut self, cutoff: f32) {
         let place = match self.hoisting {
             Hoisting::Share => self.slot(Type::Float, Filling::Literal(cutoff.into())),
-            _ => push_constant(&mut self.pixel, cutoff.into()),
+            _ => Step::constant(cutoff.into()).onto(&mut self.steps),
         };
-        push_write(&mut self.pixel, InstructionKind::WriteResult(0), place);
+        self.push_write(Sink::Port(Port::AlphaCutoff), place);
+    }
+
+    fn push_write(&mut self, sink: Sink, place: ValueId) -> ValueId {
+        let write = Step::write(sink, place, &self.steps).onto(&mut self.steps);
+        self.writes.push(write);
+        write
     }
 
     fn compute(&mut self, start: ValueId) -> ValueId {
         self.stack.push(start);
         while let Some(&value) = self.stack.last() {
-            let instruction = &self.program[value];
             if self.places[value.index()].is_some() {
                 self.stack.pop();
-            } else if self.hoisting.takes(instruction) {
-                self.places[value.index()] = Some(self.load(value));
-            } else {
-                let mut operands = self.order.operands(instruction);
-                let missing = operands.iter().filter(|x| self.places[x.index()].is_none());
-                if let Some(next) = self.order.first(missing.copied()) {
-                    self.stack.push(next);
-                    continue;
-                }
-                for operand in &mut *operands {
-                    *operand = self.places[operand.index()].expect("no operand is missing");
-                }
-                let copy = Instruction {
-                    operands,
-                    ..*instruction
-                };
-                self.places[value.index()] = Some(push(&mut self.pixel, copy));
+                continue;
             }
+            let instruction = &self.program[value];
+            let Instruction { ty, depends, .. } = *instruction;
+            let place = match instruction.kind {
+                InstructionKind::Constant(constant) => {
+                    Step::constant(constant).onto(&mut self.steps)
+                }
+                InstructionKind::LoadParameter(index) => self.parameter(index, value),
+                InstructionKind::Call(op) if !self.hoisting.takes(instruction) => {
+                    let mut operands = self.order.operands(instruction);
+                    let missing = operands.iter().filter(|x| self.places[x.index()].is_none());
+                    if let Some(next) = self.order.first(missing.copied()) {
+                        self.stack.push(next);
+                        continue;
+                    }
+                    for operand in &mut *operands {
+                        *operand = self.places[operand.index()].expect("no operand is missing");
+                    }
+                    let kind = StepKind::Call(op);
+                    Step {
+                        kind,
+                        ty,
+                        depends,
+                        operands,
+                    }
+                    .onto(&mut self.steps)
+                }
+                _ => self.slot(ty, Filling::Computed(value)),
+            };
+            self.places[value.index()] = Some(place);
         }
         self.places[start.index()].expect("the stack is empty")
     }
 
-    fn load(&mut self, value: ValueId) -> ValueId {
-        let Instruction { kind, ty, .. } = self.program[value];
-        let InstructionKind::LoadParameter(index) = kind else {
-            return self.slot(ty, Filling::Computed(value));
+    fn parameter(&mut self, index: ParameterIndex, value: ValueId) -> ValueId {
+        let (parameter, ty) = (
+            &self.program.parameters[index.index()],
+            self.program[value].ty,
+        );
+        let append = |list: &mut Vec<ParameterIndex>| {
+            list.push(index);
+            list.len() as u32 - 1
         };
-        match self.program.parameters[index.index()].kind {
-            ParameterKind::Texture(_) => {
-                self.textures.push(index);
-                push(&mut self.pixel, load(ty, self.textures.len() - 1))
-            }
-            ParameterKind::Sampler(sampler) => self.sampler(sampler),
-            _ => self.slot(ty, Filling::Computed(value)),
-        }
+        let bound = match (&parameter.kind, parameter.scope) {
+            (ParameterKind::Texture(_), _) => Bound::Texture(append(&mut self.textures)),
+            (&ParameterKind::Sampler(sampler), _) => return self.sampler(sampler),
+            (_, Scope::Material) => return self.slot(ty, Filling::Computed(value)),
+            (_, scope) => Bound::Value(scope, append(&mut self.loaded[scope as usize])),
+        };
+        self.load(ty, bound)
     }
 
     /// Equal samplers are one value, as they would be had the author declared only one.
@@ -197,112 +265,45 @@ impl<'p> Splitter<'p> {
         if let Some(&(_, place)) = self.samplers.iter().find(|(own, _)| *own == sampler) {
             return place;
         }
-        let place = push(&mut self.pixel, load(Type::Sampler, self.samplers.len()));
+        let place = self.load(Type::Sampler, Bound::Sampler(self.samplers.len() as u32));
         self.samplers.push((sampler, place));
         place
     }
 
     fn slot(&mut self, ty: Type, filling: Filling) -> ValueId {
         self.slots.push(filling);
-        push(&mut self.pixel, load(ty, self.slots.len() - 1))
+        self.load(
+            ty,
+            Bound::Value(Scope::Material, self.slots.len() as u32 - 1),
+        )
+    }
+
+    fn load(&mut self, ty: Type, bound: Bound) -> ValueId {
+        let depends = match bound {
+            Bound::Value(scope, _) => scope.depends(),
+            Bound::Texture(_) | Bound::Sampler(_) => Depends::MATERIAL,
+        };
+        let (kind, operands) = (StepKind::Load(bound), Operands::NONE);
+        Step {
+            kind,
+            ty,
+            depends,
+            operands,
+        }
+        .onto(&mut self.steps)
     }
 
     fn finish(self, blend_mode: BlendMode) -> Split {
-        let instructions = fill_slots(&self.program.instructions, &self.slots);
         Split {
-            uniforms: Program {
-                properties: Default::default(),
-                shading_model: None,
-                parameters: self.program.parameters.clone(),
-                vertex_semantics: VertexSemantics::required(None, &[]),
-                instructions,
-            },
-            pixel: self.pixel,
+            uniforms: hoisted::lambda(self.program, &self.slots),
+            steps: self.steps,
             textures: self.textures,
             samplers: self.samplers,
+            loaded: self.loaded,
             places: self.places,
             blend_mode,
+            is_structured: self.is_structured,
+            writes: self.writes,
         }
     }
-}
-
-/// The part of `whole` that the slots need, followed by a write for each.
-fn fill_slots(whole: &[Instruction], slots: &[Filling]) -> Vec<Instruction> {
-    const NEEDED: Option<ValueId> = Some(ValueId(0));
-    let mut places: Vec<Option<ValueId>> = vec![None; whole.len()];
-    for slot in slots {
-        if let Filling::Computed(value) = slot {
-            places[value.index()] = NEEDED;
-        }
-    }
-    let mut count = slots.len() + 1;
-    for (at, instruction) in whole.iter().enumerate().rev() {
-        if places[at].is_some() {
-            count += 1;
-            for operand in instruction.operands() {
-                places[operand.index()] = NEEDED;
-            }
-        }
-    }
-    let mut list = Vec::with_capacity(count);
-    for (at, instruction) in whole.iter().enumerate() {
-        if places[at].is_some() {
-            let mut operands = instruction.operands;
-            for operand in &mut *operands {
-                *operand = places[operand.index()].expect("operands are needed too");
-            }
-            places[at] = Some(push(
-                &mut list,
-                Instruction {
-                    operands,
-                    ..*instruction
-                },
-            ));
-        }
-    }
-    let value = |slot: &Filling| match *slot {
-        Filling::Computed(value) => places[value.index()].expect("slots are needed"),
-        Filling::Literal(value) => push_constant(&mut list, value),
-    };
-    let values: SmallVec<[ValueId; 32]> = slots.iter().map(value).collect();
-    for (&value, position) in values.iter().zip(0..) {
-        push_write(&mut list, InstructionKind::WriteResult(position), value);
-    }
-    list
-}
-
-fn load(ty: Type, number: usize) -> Instruction {
-    Instruction {
-        kind: InstructionKind::LoadParameter(ParameterIndex(number as u32)),
-        ty,
-        rate: Rate::Uniform,
-        operands: Operands::NONE,
-    }
-}
-
-#[inline]
-fn push(list: &mut Vec<Instruction>, instruction: Instruction) -> ValueId {
-    list.push(instruction);
-    ValueId(list.len() as u32 - 1)
-}
-
-fn push_constant(list: &mut Vec<Instruction>, value: Value) -> ValueId {
-    let constant = Instruction {
-        kind: InstructionKind::Constant(value),
-        ty: value.ty(),
-        rate: Rate::Constant,
-        operands: Operands::NONE,
-    };
-    push(list, constant)
-}
-
-fn push_write(list: &mut Vec<Instruction>, kind: InstructionKind, value: ValueId) {
-    let Instruction { ty, rate, .. } = list[value.index()];
-    let operands = Operands::one(value);
-    list.push(Instruction {
-        kind,
-        ty,
-        rate,
-        operands,
-    });
 }

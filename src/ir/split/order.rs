@@ -43,6 +43,9 @@ impl<'p> Order<'p> {
                         rank.need = rank.need.max(need) + u32::from(rank.need == need);
                     }
                 }
+                InstructionKind::LoadParameter(index) => {
+                    rank.shape |= (program.parameters[index.index()].scope as u64) << 8;
+                }
                 _ => {}
             }
             order.ranks.push(rank);
@@ -64,7 +67,7 @@ impl<'p> Order<'p> {
 
     fn key(&self, value: ValueId) -> (Reverse<Rate>, u64) {
         (
-            Reverse(self.program[value].rate),
+            Reverse(self.program[value].rate()),
             self.ranks[value.index()].shape,
         )
     }

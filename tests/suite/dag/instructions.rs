@@ -250,7 +250,7 @@ fn the_verifier_names_each_fault() {
         (
             "/instructions/2/op",
             json!("Surface"),
-            "instruction %2: `Surface` is no instruction, or has the wrong immediate",
+            "instruction %2: `Surface` is no instruction, or has the wrong immediate; it may need a newer matdag",
         ),
         (
             "/instructions/1/immediate/parameter",

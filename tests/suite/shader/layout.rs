@@ -185,7 +185,8 @@ fn the_reflection_describes_parameters_and_resources() {
     );
     assert_eq!(
         reflection["estimates"],
-        json!({"instructions": 3, "texture_samples": 1, "cost": 32, "hoisted_instructions": 1})
+        json!({"instructions": 3, "texture_samples": 1, "cost": 32, "hoisted_instructions": 1,
+            "vertex_cost": 0, "prepare_cost": 0, "light_cost": 0})
     );
     assert_eq!(
         reflection["parameters"][3],

@@ -11,7 +11,7 @@ mod layout;
 mod permutations;
 mod sharing;
 #[cfg(feature = "naga")]
-mod tools;
+pub mod tools;
 #[cfg(feature = "gpu")]
 mod traps;
 mod wgsl;
@@ -60,7 +60,7 @@ fn sample<'b>(b: &'b Builder, name: &str) -> Expr<'b> {
 }
 
 /// The lines inside the function `name`, with one level of indentation taken off.
-fn body_of(wgsl: &str, name: &str) -> String {
+pub fn body_of(wgsl: &str, name: &str) -> String {
     let (_, rest) = wgsl.split_once(&format!("fn {name}(")).unwrap();
     let lines = rest.lines().skip(1).take_while(|line| *line != "}");
     lines.map(|line| format!("{}\n", &line[4..])).collect()
