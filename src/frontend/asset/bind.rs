@@ -29,10 +29,8 @@ impl<'d> Scope<'_, 'd> {
     fn inputs_of(&self, callee: Callee) -> SmallVec<[&'d str; 8]> {
         match callee {
             Callee::Op(op) => input_names(op).collect(),
-            Callee::Function(function) => {
-                let inputs = self.library.functions[function].inputs.iter();
-                inputs.map(|input| input.json.key()).collect()
-            }
+            Callee::Function(function) => self.library.functions[function].names().collect(),
+            Callee::Repeat(repeat) => repeat.inputs(self.library),
             Callee::Convert(Shape::Matrix(columns, _)) => {
                 input_names(Op::Construct).take(columns.into()).collect()
             }
@@ -42,7 +40,10 @@ impl<'d> Scope<'_, 'd> {
     }
 
     /// What stands for the input at `index` when a call leaves it out.
-    fn default_of(&self, callee: Callee, index: usize) -> Option<Operand> {
+    fn default_of(&self, callee: Callee, index: usize, name: &str) -> Option<Operand> {
+        if let Callee::Repeat(repeat) = callee {
+            return repeat.default_of(self.library, name);
+        }
         let Callee::Function(function) = callee else {
             return None;
         };
@@ -123,7 +124,7 @@ impl<'d> Scope<'_, 'd> {
                 Some(Given::Member(json)) => self.argument(json, node),
                 Some(Given::Term(argument, _)) => Argument { input, ..argument },
                 None => {
-                    let default = self.default_of(callee, at);
+                    let default = self.default_of(callee, at, input);
                     if default.is_none() {
                         let message = format!("`{name}` lacks its input `{input}`");
                         let error = head.error(Code::MissingInput, message).with_help(takes());

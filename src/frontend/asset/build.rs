@@ -10,8 +10,10 @@ use super::graph::{Argument, Callee, Graph, Node, Operand};
 use super::item::{Item, Shape};
 use super::matrix;
 use super::problems::Problems;
+use super::stage::Sources;
 use crate::dag::provenance::Origin;
 use crate::dag::{Builder, Expr};
+use crate::depends::Depends;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::formula::SWIZZLE;
 use crate::frontend::inliner::Inliner;
@@ -28,12 +30,13 @@ pub(super) struct Build<'a, 'b, 'd> {
     /// Whether a call gives the function's body. If not, it gives a stand-in of its type.
     pub inlines: bool,
     pub inliner: Inliner<Caller<'a, 'b, 'd>>,
+    pub sources: Sources<'a, 'b, 'd>,
     is_full: bool,
 }
 
 /// The items of one run of a graph.
 pub(super) struct Frame<'i, 'b, 'd> {
-    inputs: &'i [Option<Item<'b, 'd>>],
+    pub inputs: &'i [Option<Item<'b, 'd>>],
     /// What the inputs of type `floats` are.
     floats: Type,
     pub nodes: Vec<Option<Item<'b, 'd>>>,
@@ -68,6 +71,7 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
             signatures: Signatures::default(),
             inlines: false,
             inliner: Inliner::new(usize::MAX),
+            sources: Sources::new(),
             is_full: false,
         }
     }
@@ -137,6 +141,7 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         match node.callee? {
             Callee::Op(op) => self.op(node, op, arguments, items),
             Callee::Function(function) => self.call(node, function, arguments, items),
+            Callee::Repeat(repeat) => self.repeat(node, repeat, arguments, items),
             Callee::Same => items.pop()?,
             Callee::Input(input) => match &frame.inputs[input as usize] {
                 Some(Item::Omitted) => {
@@ -158,7 +163,7 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
 
     fn op(
         &mut self,
-        node: &Node<'d>,
+        node: &'a Node<'d>,
         op: Op,
         arguments: &[Argument<'d>],
         items: Items<'b, 'd>,
@@ -169,6 +174,12 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         };
         match (op, values.first().map(|value| value.ty())) {
             (Op::NormalDecode, Some(Type::Float4)) => values[0] = values[0].swizzle("rgb"),
+            (Op::PerVertex, Some(ty)) if ty.is_float() || ty == Type::Int => {
+                let user = format_args!("the `per_vertex` of `{}`", node.name);
+                let value = self.within_stage(values[0], Depends::BEYOND_VERTICES, user)?;
+                let value = Item::Value(value.per_vertex());
+                return self.take_mistake(node).map(|()| value);
+            }
             // An `int` input that was given a float holds a whole float.
             (Op::ToFloat, Some(Type::Float)) => return Some(Item::Value(values[0])),
             _ => {}
@@ -187,7 +198,21 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
             }
             .on_node(node.name)
         });
-        self.problems.check(called).map(Item::Value)
+        let value = self.problems.check(called)?;
+        self.note_source(value, node);
+        Some(Item::Value(value))
+    }
+
+    /// Reports a mistake that the builder has kept as one of `node`.
+    pub fn take_mistake(&mut self, node: &'a Node<'d>) -> Option<()> {
+        let Some(mistake) = self.builder.take_mistake() else {
+            return Some(());
+        };
+        let node = self.authored(node);
+        let message = format!("in `{}`, {}", node.name, mistake.message());
+        let error = node.place().error(mistake.code(), message);
+        self.problems.add(error.on_node(node.name));
+        None
     }
 
     /// A call that the builder cannot typecheck, since it has no type for a matrix or a record.

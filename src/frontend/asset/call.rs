@@ -19,7 +19,7 @@ const FLOATS: [Type; 4] = [Type::Float, Type::Float2, Type::Float3, Type::Float4
 /// A node whose call is being inlined.
 pub(super) struct Caller<'a, 'b, 'd> {
     pub node: &'a Node<'d>,
-    function: usize,
+    pub function: usize,
     result: PhantomData<Item<'b, 'd>>,
 }
 
@@ -91,7 +91,9 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
     ) -> Option<Item<'b, 'd>> {
         let body = function.body.as_ref()?;
         let frame = self.run(body, inputs, floats);
-        if !function.gives_record {
+        if let Some(host) = &function.host {
+            return self.call_host(function, host, &frame);
+        } else if !function.gives_record {
             return self.argument(body.results.first()?, "result", &frame);
         }
         let member = |result: &Argument<'d>| {

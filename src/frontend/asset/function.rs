@@ -16,6 +16,7 @@ use crate::diagnostic::Code;
 use crate::frontend::cycle::describe_cycle;
 use crate::frontend::json::Json;
 use crate::limits;
+use crate::material::Extern;
 use crate::value::{Type, Value};
 
 pub(super) struct Input<'d> {
@@ -37,10 +38,12 @@ pub(super) struct Function<'d> {
     pub json: Json<'d>,
     pub file: usize,
     pub inputs: Vec<Input<'d>>,
-    nodes: Option<Json<'d>>,
+    pub nodes: Option<Json<'d>>,
     pub results: Vec<Json<'d>>,
     /// Whether a call gives its results by name, and not the only one as it is.
     pub gives_record: bool,
+    /// Its signature, if it is an extern. The result is then the fallback.
+    pub host: Option<Extern>,
     /// `None` for a built-in function that nothing calls.
     pub body: Option<Graph<'d>>,
 }
@@ -59,7 +62,7 @@ pub(super) struct Library<'d> {
 impl<'d> Function<'d> {
     fn read(json: Json<'d>, file: usize, problems: &mut Problems) -> Function<'d> {
         let keys = FunctionKeys::read(json, problems);
-        let inputs = members(keys.inputs, problems).map(|json| input(json, problems));
+        let inputs = members(keys.inputs, problems).map(|json| read_input(json, problems));
         let inputs = inputs.collect();
         let results = match (keys.result, keys.results) {
             (_, None) => {
@@ -81,8 +84,14 @@ impl<'d> Function<'d> {
             nodes: keys.nodes,
             results,
             gives_record: keys.results.is_some(),
+            host: None,
             body: None,
         }
+    }
+
+    /// The names of its inputs.
+    pub fn names(&self) -> impl Iterator<Item = &'d str> {
+        self.inputs.iter().map(|input| input.json.key())
     }
 
     /// Whether its types depend on the call.
@@ -104,11 +113,16 @@ impl<'d> Library<'d> {
         };
         for (file, keys) in keys.iter().enumerate() {
             let mut by_name = HashMap::new();
-            for json in members(keys.functions, problems) {
+            let functions = members(keys.functions, problems).map(|json| (json, false));
+            let externs = members(keys.externs, problems).map(|json| (json, true));
+            for (json, is_extern) in functions.chain(externs) {
                 if (by_name.insert(json.key(), library.functions.len())).is_some() {
                     problems.add(repeated(json));
                 }
-                library.functions.push(Function::read(json, file, problems));
+                library.functions.push(match is_extern {
+                    true => Function::read_extern(json, file, problems),
+                    false => Function::read(json, file, problems),
+                });
             }
             library.by_name.push(by_name);
         }
@@ -229,7 +243,7 @@ fn results<'d>(object: Json<'d>, problems: &mut Problems) -> Vec<Json<'d>> {
     results
 }
 
-fn input<'d>(json: Json<'d>, problems: &mut Problems) -> Input<'d> {
+pub(super) fn read_input<'d>(json: Json<'d>, problems: &mut Problems) -> Input<'d> {
     if let name @ ("op" | "call") = json.key() {
         let message = format!("an input cannot be named `{name}`: a node gives that key a meaning");
         problems.add(json.key_error(Code::InvalidValue, message));

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::item::Shape;
 use super::place::Place;
+use super::repeat::Repeat;
 use crate::frontend::json::Json;
 use crate::op::Op;
 use crate::value::Value;
@@ -40,6 +41,7 @@ pub(super) enum Callee {
     Op(Op),
     /// An index into the library.
     Function(usize),
+    Repeat(Repeat),
     /// The one argument as it stands.
     Same,
     /// What the call passes for this input of the function, or else the one argument.
@@ -107,10 +109,14 @@ impl<'d> Graph<'d> {
 
     /// The function of each call.
     pub fn calls(&self) -> impl Iterator<Item = usize> {
-        self.nodes.iter().filter_map(|node| match node.callee? {
-            Callee::Function(function) => Some(function),
-            _ => None,
-        })
+        let functions = |node: &Node<'d>| match node.callee {
+            Some(Callee::Function(function)) => [Some(function), None],
+            Some(Callee::Repeat(Repeat { step, until, .. })) => {
+                [Some(step as usize), until.map(|until| until as usize)]
+            }
+            _ => [None; 2],
+        };
+        self.nodes.iter().flat_map(functions).flatten()
     }
 
     /// Pairs of a node and a node that it uses.

@@ -126,6 +126,20 @@ impl<'b, 'd> Item<'b, 'd> {
         self.columns().iter().chain(inner).copied()
     }
 
+    /// An item of the same form, whose nodes are the next of `values`.
+    pub fn with_values(&self, values: &mut dyn Iterator<Item = Expr<'b>>) -> Item<'b, 'd> {
+        let mut next = |&old: &Expr<'b>| values.next().unwrap_or(old);
+        match self {
+            Item::Value(value) => Item::Value(next(value)),
+            Item::Matrix(columns) => Item::Matrix(columns.iter().map(next).collect()),
+            Item::Record(members) => {
+                let member = |(name, item): &(_, Item<'b, 'd>)| (*name, item.with_values(values));
+                Item::Record(members.iter().map(member).collect())
+            }
+            Item::Omitted => Item::Omitted,
+        }
+    }
+
     /// The item as `shape`: a scalar fills a vector, and a float loses its fraction for an `int`.
     pub fn fitted(&self, shape: Shape) -> Option<Item<'b, 'd>> {
         match (self, shape) {

@@ -53,8 +53,10 @@ records! {
         shading_model: one_of(ShadingModel::ALL),
         /// How alpha is used; by default not at all.
         blend_mode: one_of(BlendMode::ALL),
-        /// The alpha below which a masked surface is cut away; by default 0.5.
-        alpha_cutoff: number(),
+        /// The alpha below which a masked surface is cut away; by default 0.5. It may name a parameter.
+        alpha_cutoff: defined("argument"),
+        /// The greatest length of `position_offset`, by which a host grows the bounds for culling.
+        max_position_offset: number(),
         /// Whether back faces are drawn.
         double_sided: boolean(),
         /// The faces that are not drawn; by default back faces, unless the material is double-sided.
@@ -77,12 +79,16 @@ records! {
         _imports as "imports": map_of(text()),
         /// Functions, by name.
         functions: map_of(defined("function")),
+        /// Functions that the host's WGSL defines, by name.
+        externs: map_of(defined("extern")),
         /// Parameters, by name.
         parameters: map_of(defined("parameter")),
         /// Nodes, by name and in any order.
         nodes: map_of(defined("node")),
         /// The outputs of the surface.
         outputs: defined("outputs"),
+        /// Further values for the host, by name.
+        custom_outputs: map_of(defined("argument")),
     }
 
     /// A function's definition.
@@ -95,6 +101,18 @@ records! {
         result: defined("argument"),
         /// In place of `result`: several values, which users of a call pick by name.
         results: map_of(defined("argument")),
+    }
+
+    /// A function that the host's WGSL defines.
+    ExternKeys {
+        /// What a call passes, in the order of the host's arguments.
+        inputs: map_of(defined("input")),
+        /// The type of the result.
+        _type as "type": one_of(super::host::TYPES),
+        /// Nodes for the fallback, by name and in any order.
+        nodes: map_of(defined("node")),
+        /// The value of a call where there is no host.
+        _fallback as "fallback": defined("argument"),
     }
 
     /// One input of a function.
@@ -113,6 +131,8 @@ records! {
         _label as "label": text(),
         /// The heading under which an editor lists it.
         _group as "group": text(),
+        /// Who owns the value; by default the material. `vertex` makes it a vertex attribute.
+        _scope as "scope": one_of(crate::material::Scope::ALL),
         /// The value until an instance sets one; by default zero. A colour may be sRGB `#rrggbb`.
         default: any_of([defined("literal"), text()]),
         /// The lower end of an editor's slider.
@@ -129,6 +149,8 @@ records! {
         _label as "label": text(),
         /// The heading under which an editor lists it.
         _group as "group": text(),
+        /// Who owns the value; by default the material. `vertex` makes it a vertex attribute.
+        _scope as "scope": one_of(crate::material::Scope::ALL),
         /// The columns until an instance sets them; by default those of the identity.
         default: list_of(list_of(number())),
     }
@@ -141,6 +163,8 @@ records! {
         _label as "label": text(),
         /// The heading under which an editor lists it.
         _group as "group": text(),
+        /// Who owns the value; by default the material. `vertex` makes it a vertex attribute.
+        _scope as "scope": one_of(crate::material::Scope::ALL),
         /// The names to choose from.
         _values as "values": list_of(text()),
         /// One of the names, or its index; by default the first.

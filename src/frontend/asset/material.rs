@@ -1,16 +1,17 @@
 //! The material of an asset: its properties, parameters and outputs.
 
-use super::build::{Build, mismatch};
+use super::build::Build;
 use super::function::Library;
 use super::item::Item;
-use super::keys::{AssetKeys, members, repeated};
+use super::keys::{AssetKeys, members};
+use super::outputs;
 use super::parameter::{self, Declared};
 use super::problems::Problems;
 use super::resolve::Scope;
 use crate::dag::{Builder, Expr};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::json::Json;
-use crate::material::{BlendMode, Output, ParameterKind, Properties, ShadingModel};
+use crate::material::{BlendMode, ParameterKind, Properties};
 use crate::op::Op;
 use crate::value::Type;
 
@@ -19,7 +20,8 @@ pub(super) fn properties(name: &str, keys: &AssetKeys<'_>, problems: &mut Proble
     let blend_mode = problems.optional(keys.blend_mode, |json| {
         json.one_of(BlendMode::ALL, BlendMode::name)
     });
-    let alpha_cutoff = problems.optional(keys.alpha_cutoff, Json::float);
+    let alpha_cutoff = keys.alpha_cutoff.filter(|&json| !outputs::is_computed(json));
+    let alpha_cutoff = problems.optional(alpha_cutoff, Json::float);
     let permutation_budget =
         problems.optional(keys.permutation_budget, |json| match json.whole()? {
             0 => Err(json.mismatch("at least 1")),
@@ -59,7 +61,7 @@ pub(super) fn build<'b, 'd>(
         );
         problems.add(json.key_error(Code::PermutationBudget, message));
     }
-    let outputs = outputs(keys, problems);
+    let outputs = outputs::read(keys, problems);
 
     let mut scope = Scope::new(library, 0, problems);
     for (json, parameter) in &parameters {
@@ -82,21 +84,11 @@ pub(super) fn build<'b, 'd>(
         .unzip();
     let mut build = Build::new(builder, library, node_limit, problems);
     let frame = build.run(&graph, &inputs, Type::Float);
-    let mut written = Vec::with_capacity(outputs.len());
-    for (result, (json, output)) in graph.results.iter().zip(outputs) {
-        match output.zip(build.argument(result, json.key(), &frame)) {
-            Some((output, Item::Value(value))) if output.accepts(value.ty()) => {
-                written.push((output, value));
-            }
-            Some((output, item)) => {
-                let error = mismatch(result, "outputs", output.ty(), &item);
-                build.problems.add(error);
-            }
-            None => {}
-        }
-    }
+    let results = graph.results.iter().zip(outputs);
+    let written = results.filter_map(|(result, (_, target))| build.written(result, target, &frame));
+    let written: Vec<_> = written.collect();
     let Some(wanted) = output else {
-        return Some(builder.surface(written));
+        return Some(outputs::root(builder, &written));
     };
     // A node hides an output of the same name.
     let nodes = graph.nodes[..graph.named_count]
@@ -104,7 +96,7 @@ pub(super) fn build<'b, 'd>(
         .map(|node| node.name);
     let outputs = written
         .iter()
-        .map(|&(output, value)| (output.name(), Some(Item::Value(value))));
+        .map(|&(target, value)| (target.name(), Some(Item::Value(value))));
     let named = nodes
         .zip(frame.nodes.iter().cloned())
         .chain(names.into_iter().zip(inputs.iter().cloned()))
@@ -120,48 +112,4 @@ pub(super) fn build<'b, 'd>(
         Item::Value(value) => value,
         several => builder.apply(Op::Tuple, &Vec::from_iter(several.values())),
     })
-}
-
-/// The members of `outputs`, each with the output that it writes unless it is faulty.
-fn outputs<'d>(keys: &AssetKeys<'d>, problems: &mut Problems) -> Vec<(Json<'d>, Option<Output>)> {
-    let has_color = keys
-        .outputs
-        .is_some_and(|json| json.get(Output::SurfaceColor.name()).is_some());
-    let implied = if has_color {
-        ShadingModel::Unlit
-    } else {
-        ShadingModel::Standard
-    };
-    let model = problems.optional(keys.shading_model, |json| {
-        json.one_of(ShadingModel::ALL, ShadingModel::name)
-    });
-    let model = model.unwrap_or(implied);
-    if let Some(json) = keys
-        .outputs
-        .filter(|_| model == ShadingModel::Unlit && !has_color)
-    {
-        let message = "an unlit material needs the output `surface_color`";
-        problems.add(json.key_error(Code::MissingOutput, message));
-    }
-    let known = Output::ALL
-        .iter()
-        .filter(|&&output| (output == Output::SurfaceColor) == (model == ShadingModel::Unlit));
-    let mut outputs = Vec::new();
-    let mut seen = 0;
-    for json in members(keys.outputs, problems) {
-        let name = json.key();
-        let output = problems.check(match known.clone().find(|output| output.name() == name) {
-            Some(output) if seen & output.bit() != 0 => Err(repeated(json)),
-            Some(&output) => Ok(output),
-            None => Err(json
-                .key_error(
-                    Code::UnknownOutput,
-                    format!("the {model} shading model has no output `{name}`"),
-                )
-                .suggesting(name, known.clone().map(|output| output.name()))),
-        });
-        seen |= output.map_or(0, Output::bit);
-        outputs.push((json, output));
-    }
-    outputs
 }

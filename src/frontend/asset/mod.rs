@@ -9,19 +9,23 @@ mod call;
 mod files;
 mod function;
 mod graph;
+mod host;
 mod infix;
 mod item;
 mod keys;
 mod material;
 mod matrix;
 mod order;
+mod outputs;
 mod parameter;
 mod place;
 mod problems;
 mod render_state;
+mod repeat;
 mod resolve;
 #[cfg(feature = "schema")]
 pub(super) mod schema;
+mod stage;
 mod standard;
 
 use super::Import;
@@ -70,8 +74,9 @@ fn read(
         asset.nodes,
         asset.parameters,
         asset.shading_model,
+        asset.custom_outputs,
     ];
-    let is_library = asset.functions.is_some() && material_keys.iter().all(Option::is_none);
+    let is_library = asset.functions.or(asset.externs).is_some() && material_keys.iter().all(Option::is_none);
     import.is_library = is_library;
     if !is_library {
         import.choose([name].into_iter())?;

@@ -9,6 +9,7 @@ use super::keys::members;
 use super::order::Order;
 use super::place::Place;
 use super::problems::Problems;
+use super::repeat;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::formula::{Formula, SWIZZLE};
 use crate::frontend::cycle::describe_cycle;
@@ -16,7 +17,7 @@ use crate::frontend::json::Json;
 use crate::op::{Op, Swizzle};
 
 /// The keys that say what a node does. The first that it has counts: the rest may name inputs.
-const HEADS: [&str; 3] = ["op", "call", "expr"];
+const HEADS: [&str; 4] = ["op", "call", "repeat", "expr"];
 
 /// The names that one body sees, and the graph being read from it.
 pub(super) struct Scope<'a, 'd> {
@@ -170,6 +171,7 @@ impl<'a, 'd> Scope<'a, 'd> {
                 return (!arguments.is_empty()).then_some(Callee::Same);
             }
             (_, None) => (None, &[]),
+            ("repeat", _) => (self.repeat(node, head).map(Callee::Repeat), repeat::SETTINGS),
             ("call", Some(name)) => {
                 let function = self
                     .library

@@ -6,7 +6,7 @@ use serde_json::{Map, json};
 
 use super::bind::input_names;
 use super::keys::{
-    AssetKeys, EnumKeys, FunctionKeys, InputKeys, MatrixKeys, SamplerKeys, SwitchKeys, TextureKeys,
+    AssetKeys, EnumKeys, ExternKeys, FunctionKeys, InputKeys, MatrixKeys, SamplerKeys, SwitchKeys, TextureKeys,
     ValueKeys,
 };
 use crate::material::Output;
@@ -33,6 +33,7 @@ pub fn asset_schema() -> String {
         let description = format!("{}; by default {}.", output.ty(), output.default_value());
         (output.name(), description, defined("argument"))
     });
+    let ports = super::outputs::PORTS.map(|port| (port.name(), port.ty().to_string(), defined("argument")));
     let numbers = json!({ "type": "array", "items": number(), "minItems": 1, "maxItems": 4 });
     let mut function = FunctionKeys::schema();
     function["oneOf"] = json!([{ "required": ["result"] }, { "required": ["results"] }]);
@@ -45,13 +46,14 @@ pub fn asset_schema() -> String {
         "node": node(),
         "parameter": any_of(parameters.map(|keys| requiring(&["type"], keys))),
         "function": function,
+        "extern": requiring(&["type", "fallback"], ExternKeys::schema()),
         "input": requiring(&["type"], InputKeys::schema()),
-        "outputs": record(outputs),
+        "outputs": record(outputs.chain(ports)),
     });
     format!("{schema:#}\n")
 }
 
-/// An expression, or a call of a function, or of an op with exactly that op's inputs.
+/// An expression, a loop, or a call of a function, or of an op with exactly that op's inputs.
 fn node() -> Schema {
     let fixed = Op::FIXED.iter().map(|&op| {
         let inputs: Vec<_> = input_names(op).collect();
@@ -73,13 +75,17 @@ fn node() -> Schema {
     let mut call = map_of(defined("argument"));
     call["properties"]["call"] = text();
     let expr = record([("expr", "Infix text, such as `a * sin(time())`.", text())]);
-    let heads = [("expr", expr), ("call", call)];
+    let mut repeat = requiring(&["count"], map_of(defined("argument")));
+    repeat["properties"]["repeat"] = text();
+    repeat["properties"]["until"] = text();
+    repeat["properties"]["count"] = json!({ "type": "integer", "minimum": 0, "maximum": crate::limits::LOOP_ROUNDS });
+    let heads = [("expr", expr), ("repeat", repeat), ("call", call)];
     // The first head that a node has counts, as in the reader: the others may name its inputs.
     let other = heads.into_iter().fold(
         json!(false),
         |other, (head, node)| json!({ "if": { "required": [head] }, "then": node, "else": other }),
     );
-    let is_other = ["call", "expr"].map(|head| json!({ "required": [head] }));
+    let is_other = ["call", "repeat", "expr"].map(|head| json!({ "required": [head] }));
     json!({ "type": "object", "if": any_of(is_other), "then": other, "else": op })
 }
 

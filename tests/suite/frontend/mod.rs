@@ -3,6 +3,8 @@
 mod asset;
 mod asset_errors;
 mod asset_expr;
+mod asset_loops;
+mod asset_stages;
 mod asset_standard;
 mod asset_types;
 mod gltf;
