@@ -9,7 +9,7 @@ use crate::dag::Builder;
 use crate::diagnostic::Code;
 use crate::frontend::json::Json;
 use crate::material::{
-    AddressMode, Filter, Parameter, ParameterKind, Sampler, Texture, TextureEncoding,
+    AddressMode, Filter, Parameter, ParameterKind, Sampler, Scope, Texture, TextureEncoding,
     TextureSemantic, TextureShape,
 };
 use crate::value::{Type, Value};
@@ -138,11 +138,18 @@ fn described(json: Json<'_>, kind: ParameterKind, problems: &mut Problems) -> Pa
             .optional(json.get(key), Json::string)
             .map(str::to_owned)
     };
-    Parameter {
+    let mut parameter = Parameter {
         label: text("label"),
         group: text("group"),
         ..Parameter::new(json.key(), kind)
-    }
+    };
+    // The other kinds have no such key.
+    let is_value = matches!(parameter.kind, ParameterKind::Value(_) | ParameterKind::Enum { .. });
+    problems.optional(json.get("scope").filter(|_| is_value), |scope| {
+        parameter.scope = scope.one_of(Scope::ALL, Scope::name)?;
+        (parameter.check_scope()).map_err(|error| error.at(scope.location()))
+    });
+    parameter
 }
 
 fn matrix(json: Json<'_>, count: u8, ty: Type, problems: &mut Problems) -> Vec<Parameter> {

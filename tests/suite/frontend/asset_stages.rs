@@ -106,7 +106,7 @@ fn faulty_declarations_are_shown_at_their_place() {
             "1:39 invalid-value",
             "2:33 invalid-value -> global",
             "3:28 unknown-key",
-            "4:32 invalid-value",
+            "4:32 type-mismatch",
             "6:1 invalid-value",
             "7:9 missing-key",
             "8:39 type-mismatch wide.fallback",

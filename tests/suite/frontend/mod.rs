@@ -7,6 +7,8 @@ mod asset_loops;
 mod asset_stages;
 mod asset_standard;
 mod asset_types;
+#[cfg(feature = "images")]
+mod gallery;
 mod gltf;
 #[cfg(feature = "images")]
 mod images;
