@@ -30,6 +30,8 @@ struct Reflection<'a> {
     depth_bias: i32,
     depth_slope_bias: f32,
     sort_order: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_position_offset: Option<f32>,
     #[serde(flatten)]
     default_variant: Interface<'a>,
     output_hashes: BTreeMap<&'static str, ShaderHash>,
@@ -247,6 +249,7 @@ impl CompiledMaterial {
             depth_bias: properties.render_state.depth_bias,
             depth_slope_bias: properties.render_state.depth_slope_bias,
             sort_order: properties.render_state.sort_order,
+            max_position_offset: properties.render_state.max_position_offset,
             default_variant: Interface::new(&self.variants[0]),
             output_hashes: self
                 .output_hashes()

@@ -33,22 +33,6 @@ impl<'b> Expr<'b> {
         }
     }
 
-    /// A node under this one that keeps it out of the vertex stage, for a front end to name.
-    #[allow(dead_code, reason = "the front ends are about to use it")]
-    pub(crate) fn pixel_only(self) -> Option<Expr<'b>> {
-        let calls = self
-            .builder()
-            .calls_under(&[self], Depends::BEYOND_VERTICES);
-        calls.into_iter().find(|call| {
-            let own = call.op().filter(|op| !op.is_sample());
-            own.is_some_and(|op| {
-                op.declaration()
-                    .depends
-                    .intersects(Depends::BEYOND_VERTICES)
-            })
-        })
-    }
-
     /// The argument whose derivatives the call takes from neighbouring pixels.
     pub(crate) fn differentiated(self) -> Option<Expr<'b>> {
         match self.op()? {

@@ -79,15 +79,16 @@ impl Interface {
         let externs = self.externs.iter().map(|own| &own.name).collect();
         check_names("extern", externs)?;
         check_names("custom output", self.custom_outputs.iter().collect())?;
-        let is_taken =
-            |name: &&String| Output::from_name(name).is_some() || Port::from_name(name).is_some();
-        match self.custom_outputs.iter().find(is_taken) {
-            Some(name) => {
-                let message = format!("`{name}` is built in, and cannot name a custom output");
-                Err(Diagnostic::error(Code::Duplicate, message))
-            }
-            None => Ok(()),
+        let mut names = self.custom_outputs.iter();
+        names.try_for_each(|name| Interface::check_custom_output(name))
+    }
+
+    pub fn check_custom_output(name: &str) -> Result<(), Diagnostic> {
+        if Output::from_name(name).is_none() && Port::from_name(name).is_none() {
+            return Ok(());
         }
+        let message = format!("`{name}` is built in, and cannot name a custom output");
+        Err(Diagnostic::error(Code::Duplicate, message))
     }
 }
 

@@ -148,6 +148,10 @@ impl Properties {
         let numbers = [
             ("alpha_cutoff", self.alpha_cutoff),
             ("depth_slope_bias", self.render_state.depth_slope_bias),
+            (
+                "max_position_offset",
+                self.render_state.max_position_offset.unwrap_or(0.0),
+            ),
         ];
         let Some((key, number)) = numbers.into_iter().find(|(_, x)| !x.is_finite()) else {
             return Ok(());

@@ -94,6 +94,9 @@ pub struct RenderState {
     pub depth_slope_bias: f32,
     /// Among the materials that blend, and among those that do not, the lower is drawn first.
     pub sort_order: i32,
+    /// The greatest length of the position offset, as its author states it. A host grows an
+    /// object's bounds by this before it culls.
+    pub max_position_offset: Option<f32>,
 }
 
 impl RenderState {
@@ -101,14 +104,18 @@ impl RenderState {
     pub(crate) fn settings(&self) -> impl Iterator<Item = (&'static str, serde_json::Value)> {
         let spell = |state: &RenderState| {
             // By way of text, since 0.1 as an `f64` would be written with 17 digits.
-            let slope = state.depth_slope_bias.to_string().parse::<f64>().ok();
+            let short = |number: f32| number.to_string().parse::<f64>().ok();
             [
                 ("cull", state.cull.name().into()),
                 ("depth_write", state.depth_write.into()),
                 ("depth_test", state.depth_test.name().into()),
                 ("depth_bias", state.depth_bias.into()),
-                ("depth_slope_bias", slope.into()),
+                ("depth_slope_bias", short(state.depth_slope_bias).into()),
                 ("sort_order", state.sort_order.into()),
+                (
+                    "max_position_offset",
+                    state.max_position_offset.and_then(short).into(),
+                ),
             ]
         };
         let pairs = spell(self).into_iter().zip(spell(&RenderState::default()));

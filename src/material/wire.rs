@@ -384,6 +384,8 @@ struct WireRenderState {
     depth_bias: i32,
     depth_slope_bias: WireFloat,
     sort_order: i32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    max_position_offset: Option<WireFloat>,
 }
 
 impl From<RenderState> for WireRenderState {
@@ -395,6 +397,7 @@ impl From<RenderState> for WireRenderState {
             depth_bias: state.depth_bias,
             depth_slope_bias: WireFloat(state.depth_slope_bias),
             sort_order: state.sort_order,
+            max_position_offset: state.max_position_offset.map(WireFloat),
         }
     }
 }
@@ -408,6 +411,7 @@ impl From<WireRenderState> for RenderState {
             depth_bias: stored.depth_bias,
             depth_slope_bias: stored.depth_slope_bias.0,
             sort_order: stored.sort_order,
+            max_position_offset: stored.max_position_offset.map(|x| x.0),
         }
     }
 }

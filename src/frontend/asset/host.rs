@@ -68,7 +68,10 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         host: &Extern,
         frame: &Frame<'_, 'b, 'd>,
     ) -> Option<Item<'b, 'd>> {
-        let (name, result) = (function.json.key(), function.body.as_ref()?.results.first()?);
+        let (name, result) = (
+            function.json.key(),
+            function.body.as_ref()?.results.first()?,
+        );
         let fallback = self.argument(result, name, frame)?;
         let fallback = self.fit(fallback, Shape::Value(host.ty), result, name)?;
         let Some(caller) = self.inliner.open().last().map(|caller| caller.node) else {

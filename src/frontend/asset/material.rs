@@ -20,7 +20,9 @@ pub(super) fn properties(name: &str, keys: &AssetKeys<'_>, problems: &mut Proble
     let blend_mode = problems.optional(keys.blend_mode, |json| {
         json.one_of(BlendMode::ALL, BlendMode::name)
     });
-    let alpha_cutoff = keys.alpha_cutoff.filter(|&json| !outputs::is_computed(json));
+    let alpha_cutoff = keys
+        .alpha_cutoff
+        .filter(|&json| !outputs::is_computed(json));
     let alpha_cutoff = problems.optional(alpha_cutoff, Json::float);
     let permutation_budget =
         problems.optional(keys.permutation_budget, |json| match json.whole()? {

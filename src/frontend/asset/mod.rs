@@ -76,7 +76,8 @@ fn read(
         asset.shading_model,
         asset.custom_outputs,
     ];
-    let is_library = asset.functions.or(asset.externs).is_some() && material_keys.iter().all(Option::is_none);
+    let is_library =
+        asset.functions.or(asset.externs).is_some() && material_keys.iter().all(Option::is_none);
     import.is_library = is_library;
     if !is_library {
         import.choose([name].into_iter())?;

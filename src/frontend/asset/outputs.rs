@@ -122,6 +122,14 @@ impl<'b, 'd> Build<'_, 'b, 'd> {
             }
         };
         let value = self.problems.check(value)?;
+        let is_shared = value.depends().without(Depends::MATERIAL) == Depends::NOTHING;
+        if target == Target::Port(Port::AlphaCutoff) && !is_shared {
+            let message = "`alpha_cutoff` can depend only on parameters of the scope `material`";
+            let error = argument.place.error(Code::Stage, message);
+            let error = error.with_help("subtract what varies from the alpha");
+            self.problems.add(error.on_node(target.name()));
+            return None;
+        }
         let user = format_args!("`{}`", target.name());
         Some((target, self.within_stage(value, lacks, user)?))
     }

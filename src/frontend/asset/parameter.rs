@@ -144,7 +144,10 @@ fn described(json: Json<'_>, kind: ParameterKind, problems: &mut Problems) -> Pa
         ..Parameter::new(json.key(), kind)
     };
     // The other kinds have no such key.
-    let is_value = matches!(parameter.kind, ParameterKind::Value(_) | ParameterKind::Enum { .. });
+    let is_value = matches!(
+        parameter.kind,
+        ParameterKind::Value(_) | ParameterKind::Enum { .. }
+    );
     problems.optional(json.get("scope").filter(|_| is_value), |scope| {
         parameter.scope = scope.one_of(Scope::ALL, Scope::name)?;
         (parameter.check_scope()).map_err(|error| error.at(scope.location()))

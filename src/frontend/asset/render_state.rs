@@ -32,6 +32,10 @@ pub(super) fn read(keys: &AssetKeys<'_>, problems: &mut Problems) -> (RenderStat
         depth_bias: depth_bias.unwrap_or(0),
         depth_slope_bias: depth_slope_bias.unwrap_or(0.0),
         sort_order: sort_order.unwrap_or(0),
+        max_position_offset: problems.optional(keys.max_position_offset, |json| {
+            let length = Some(json.float()?).filter(|&length| length >= 0.0);
+            length.ok_or_else(|| json.mismatch("at least 0"))
+        }),
     };
     (state, double_sided.unwrap_or(cull == Some(Cull::None)))
 }

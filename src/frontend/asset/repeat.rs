@@ -97,7 +97,11 @@ impl<'d> Scope<'_, 'd> {
         let count = self.check(node, count);
         let function = &self.library.functions[step? as usize];
         let is_lacking = |&name: &&str| name == INDEX || function.position(name).is_none();
-        if let Some(name) = function.state().take(limits::CARRIED_VALUES + 1).find(is_lacking) {
+        if let Some(name) = function
+            .state()
+            .take(limits::CARRIED_VALUES + 1)
+            .find(is_lacking)
+        {
             let (own, step) = (node.name, function.json.key());
             let message = match name {
                 INDEX => format!("`{own}` repeats `{step}`, whose `{INDEX}` cannot be a result"),
@@ -153,7 +157,14 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         let step = &self.library.functions[repeat.step as usize];
         let index = Argument::new(Place::Value(node.json.get("repeat")?), INDEX, None);
         let index = (index, Some(Item::Value(self.builder.constant(0))));
-        let mut passed = Passed(arguments.iter().copied().zip(items).chain([index]).collect());
+        let mut passed = Passed(
+            arguments
+                .iter()
+                .copied()
+                .zip(items)
+                .chain([index])
+                .collect(),
+        );
         // Fitting the inputs gives the state its types.
         let (arguments, mut items) = passed.to(step);
         self.fit_inputs(node, repeat.step as usize, &arguments, &mut items);
@@ -163,7 +174,9 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
                 passed.set(name, item);
             }
         }
-        let start = step.state().map(|name| Some((name, passed.get(name)?.clone())));
+        let start = step
+            .state()
+            .map(|name| Some((name, passed.get(name)?.clone())));
         let start = Item::Record(start.collect::<Option<_>>()?);
         let values = Vec::from_iter(start.values());
 
@@ -210,7 +223,8 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
             };
             let fitted = new.fitted(old.shape()?).ok_or_else(|| {
                 let (own, step) = (node.name, step.json.key());
-                let message = format!("in `{own}`, `{name}` starts as {old}, but `{step}` gives {new}");
+                let message =
+                    format!("in `{own}`, `{name}` starts as {old}, but `{step}` gives {new}");
                 let error = node.place().error(Code::TypeMismatch, message);
                 error.on_node(own).on_input(*name)
             });

@@ -171,7 +171,10 @@ impl<'a, 'd> Scope<'a, 'd> {
                 return (!arguments.is_empty()).then_some(Callee::Same);
             }
             (_, None) => (None, &[]),
-            ("repeat", _) => (self.repeat(node, head).map(Callee::Repeat), repeat::SETTINGS),
+            ("repeat", _) => (
+                self.repeat(node, head).map(Callee::Repeat),
+                repeat::SETTINGS,
+            ),
             ("call", Some(name)) => {
                 let function = self
                     .library
@@ -315,7 +318,10 @@ pub(super) fn op_named(name: &str) -> Option<Op> {
 }
 
 pub(super) fn op_names<'n>() -> impl Iterator<Item = &'n str> {
-    Op::FIXED.iter().map(|op| op.name()).chain(["construct"])
+    Op::FIXED
+        .iter()
+        .map(|op| op.name())
+        .chain(["construct", "per_vertex"])
 }
 
 fn op(place: Place<'_>, name: &str) -> Result<Op, Diagnostic> {

@@ -6,8 +6,8 @@ use serde_json::{Map, json};
 
 use super::bind::input_names;
 use super::keys::{
-    AssetKeys, EnumKeys, ExternKeys, FunctionKeys, InputKeys, MatrixKeys, SamplerKeys, SwitchKeys, TextureKeys,
-    ValueKeys,
+    AssetKeys, EnumKeys, ExternKeys, FunctionKeys, InputKeys, MatrixKeys, SamplerKeys, SwitchKeys,
+    TextureKeys, ValueKeys,
 };
 use crate::material::Output;
 use crate::op::Op;
@@ -33,7 +33,8 @@ pub fn asset_schema() -> String {
         let description = format!("{}; by default {}.", output.ty(), output.default_value());
         (output.name(), description, defined("argument"))
     });
-    let ports = super::outputs::PORTS.map(|port| (port.name(), port.ty().to_string(), defined("argument")));
+    let ports =
+        super::outputs::PORTS.map(|port| (port.name(), port.ty().to_string(), defined("argument")));
     let numbers = json!({ "type": "array", "items": number(), "minItems": 1, "maxItems": 4 });
     let mut function = FunctionKeys::schema();
     function["oneOf"] = json!([{ "required": ["result"] }, { "required": ["results"] }]);
@@ -61,6 +62,7 @@ fn node() -> Schema {
     });
     let structural = [
         ("construct", 2, input_names(Op::Construct).collect()),
+        ("per_vertex", 1, vec!["x"]),
         ("swizzle", 2, vec!["x", "lanes"]),
     ];
     let ops: Vec<_> = fixed.chain(structural).collect();
@@ -78,7 +80,8 @@ fn node() -> Schema {
     let mut repeat = requiring(&["count"], map_of(defined("argument")));
     repeat["properties"]["repeat"] = text();
     repeat["properties"]["until"] = text();
-    repeat["properties"]["count"] = json!({ "type": "integer", "minimum": 0, "maximum": crate::limits::LOOP_ROUNDS });
+    repeat["properties"]["count"] =
+        json!({ "type": "integer", "minimum": 0, "maximum": crate::limits::LOOP_ROUNDS });
     let heads = [("expr", expr), ("repeat", repeat), ("call", call)];
     // The first head that a node has counts, as in the reader: the others may name its inputs.
     let other = heads.into_iter().fold(

@@ -29,7 +29,9 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
 
     /// `node` or, inside the standard library, the node that called it.
     pub fn authored(&self, node: &'a Node<'d>) -> &'a Node<'d> {
-        let Library { files, functions, .. } = self.library;
+        let Library {
+            files, functions, ..
+        } = self.library;
         let mut open = self.inliner.open().iter();
         let entry = open.find(|caller| files[functions[caller.function].file].is_built_in);
         entry.map_or(node, |caller| caller.node)
@@ -56,7 +58,9 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         let (name, op) = (node.name, call.op()?);
         let message = match own_needs(call).intersects(Depends::LIGHT) {
             true => format!("`{name}` uses `{op}`, but {user} knows no light"),
-            false => format!("`{name}` uses `{op}`, which needs a pixel, but {user} is computed for each vertex"),
+            false => format!(
+                "`{name}` uses `{op}`, which needs a pixel, but {user} is computed for each vertex"
+            ),
         };
         let error = node.place().error(Code::Stage, message).on_node(name);
         self.problems.add(error);

@@ -19,7 +19,7 @@ pub fn import_fixture(name: &str) -> Dag {
 }
 
 /// Each output's name and lanes at `point`. Images are read from `folder` in `fixtures/`.
-pub fn surface_in(folder: &str, dag: &Dag, point: Point) -> Vec<(&'static str, Vec<f32>)> {
+pub fn surface_in(folder: &str, dag: &Dag, point: Point) -> Vec<(String, Vec<f32>)> {
     let program = ir::linearize(dag);
     #[cfg_attr(not(feature = "images"), expect(unused_mut))]
     let mut evaluator = Evaluator::new(&program);
@@ -31,7 +31,7 @@ pub fn surface_in(folder: &str, dag: &Dag, point: Point) -> Vec<(&'static str, V
             .is_empty()
     );
     let values = evaluator.evaluate(&[point]);
-    let names = program.outputs().map(|(output, _)| output.name());
+    let names = program.result_names().map(str::to_owned);
     names
         .zip(values.at(0).map(|value| value.components().collect()))
         .collect()

@@ -38,19 +38,40 @@ fn asset(it: Value) -> Value {
 #[test]
 fn a_loop_gives_its_last_state() {
     let cases: [(_, &[f32]); _] = [
-        (json!({ "repeat": "halve", "count": 3, "state": [8, 4] }), &[1.0, 0.5]),
-        (json!({ "repeat": "halve", "count": 0, "state": "ten" }), &[10.0]),
-        (json!({ "repeat": "halve", "count": 32, "until": "small", "state": "ten" }), &[2.5]),
+        (
+            json!({ "repeat": "halve", "count": 3, "state": [8, 4] }),
+            &[1.0, 0.5],
+        ),
+        (
+            json!({ "repeat": "halve", "count": 0, "state": "ten" }),
+            &[10.0],
+        ),
+        (
+            json!({ "repeat": "halve", "count": 32, "until": "small", "state": "ten" }),
+            &[2.5],
+        ),
         // `until` is asked before the first round too.
-        (json!({ "repeat": "halve", "count": 32, "until": "small", "state": 8, "limit": "ten" }), &[8.0]),
-        (json!({ "repeat": "halve", "count": 32, "until": "late", "state": 8, "end": 2 }), &[2.0]),
+        (
+            json!({ "repeat": "halve", "count": 32, "until": "small", "state": 8, "limit": "ten" }),
+            &[8.0],
+        ),
+        (
+            json!({ "repeat": "halve", "count": 32, "until": "late", "state": 8, "end": 2 }),
+            &[2.0],
+        ),
         // 1 + 2 * (0 + 1 + 2 + 3)
         (json!({ "repeat": "sum", "count": 4, "state": 1 }), &[13.0]),
         // 1 1, 1 2, 2 3, 3 5, 5 8, 8 13, 13 21
-        (json!({ "repeat": "fibonacci", "count": 99, "until": "large", "a": 1, "b": 1 }), &[13.0, 21.0]),
+        (
+            json!({ "repeat": "fibonacci", "count": 99, "until": "large", "a": 1, "b": 1 }),
+            &[13.0, 21.0],
+        ),
         // (0 + 1 + 2) * (0 + 1 + 2 + 3)
         (json!({ "repeat": "sums", "count": 4, "state": 0 }), &[18.0]),
-        (json!({ "repeat": "turn", "count": 3, "state": { "expr": "float2x2([1, 0], [0, 2])" } }), &[0.0, -1.0, 2.0, 0.0]),
+        (
+            json!({ "repeat": "turn", "count": 3, "state": { "expr": "float2x2([1, 0], [0, 2])" } }),
+            &[0.0, -1.0, 2.0, 0.0],
+        ),
     ];
     let mut point = Point::default();
     point.time = 2.0;

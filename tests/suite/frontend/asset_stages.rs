@@ -9,8 +9,9 @@ use crate::common::surfaces::{assert_outputs, import};
 #[test]
 fn every_part_of_a_material_is_evaluated() {
     let text = r#"{
-      "version": 1, "blend_mode": "masked", "alpha_cutoff": "fade", "max_position_offset": 0.2,
+      "version": 1, "blend_mode": "masked", "alpha_cutoff": "cut", "max_position_offset": 0.2,
       "parameters": {
+        "cut": { "type": "float", "default": 0.375 },
         "wind": { "type": "float3", "scope": "global", "default": [0.2, 0, 0] },
         "fade": { "type": "float", "scope": "object", "default": 0.5 },
         "wet": { "type": "float", "scope": "vertex", "default": 0.25 },
@@ -46,16 +47,24 @@ fn every_part_of_a_material_is_evaluated() {
         ("roughness", &[0.75]),
         ("position_offset", &[0.1, 0.0, 0.0]),
         ("depth_offset", &[0.25]),
-        ("alpha_cutoff", &[0.5]),
+        ("alpha_cutoff", &[0.375]),
         ("outline", &[10.5 - 10.5 / 4.0]),
         ("is_wet", &[1.0]),
     ];
     assert_outputs(&dag, point, &expected);
     let scopes = dag.parameters().iter().map(|parameter| parameter.scope);
     use Scope::{Global, Material, Object, Vertex};
-    assert_eq!(Vec::from_iter(scopes), [Object, Material, Material, Vertex, Global]);
+    assert_eq!(
+        Vec::from_iter(scopes),
+        [Material, Object, Material, Material, Vertex, Global]
+    );
     assert_eq!(dag.externs()[0].inputs, [("at".to_owned(), Type::Float2)]);
-    assert_eq!(dag.properties().max_position_offset, Some(0.2));
+    let cooked = matdag::compile(&dag, &Default::default())
+        .unwrap()
+        .to_cooked();
+    let material = matdag::CompiledMaterial::from_cooked(&cooked).unwrap();
+    let reflection = serde_json::to_string(&material.reflection()).unwrap();
+    assert!(reflection.contains(r#""max_position_offset":0.2"#));
 }
 
 #[test]
@@ -64,7 +73,11 @@ fn an_extern_takes_defaults_and_has_nodes() {
       "externs": {"host": {"type": "float3", "nodes": {"sum": {"expr": "at.x + at.y + level"}}, "fallback": {"expr": "sum * gain"},
         "inputs": {"level": {"type": "int", "default": 2}, "at": {"type": "float2", "default": {"op": "texcoord0"}}, "gain": {"type": "float"}}}}}"#;
     let dag = import("a.json", text).dag;
-    assert_outputs(&dag, Point::at_uv([0.25, 0.75]), &[("emissive", &[29.0; 3])]);
+    assert_outputs(
+        &dag,
+        Point::at_uv([0.25, 0.75]),
+        &[("emissive", &[29.0; 3])],
+    );
 }
 
 #[test]
@@ -91,7 +104,7 @@ fn what_only_a_pixel_has_is_refused_at_its_node() {
 #[test]
 fn faulty_declarations_are_shown_at_their_place() {
     check(
-        r#"{"version": 1, "max_position_offset": -1, "parameters": {
+        r#"{"version": 1, "max_position_offset": -1, "alpha_cutoff": {"op": "time"}, "parameters": {
 "a": {"type": "float", "scope": "globl"},
 "b": {"type": "texture2d", "scope": "object"},
 "c": {"type": "bool", "scope": "vertex"}},
@@ -104,6 +117,7 @@ fn faulty_declarations_are_shown_at_their_place() {
 "custom_outputs": {"normal": 1, "map": "b", "map": 1}}"#,
         &[
             "1:39 invalid-value",
+            "1:59 stage alpha_cutoff",
             "2:33 invalid-value -> global",
             "3:28 unknown-key",
             "4:32 type-mismatch",

@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 
 use matdag::backend::cpu::{Evaluator, Point};
-use matdag::{FileSystem, Image, Instance, Resolver, Texels, Value};
+use matdag::{FileSystem, Image, Imported, Instance, Resolver, Source, Texels, Value};
 
 use crate::common::{assert_near, files_under, fixture};
 
@@ -16,7 +16,9 @@ struct PlainImages;
 impl Resolver for PlainImages {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let texel = match path.file_stem().unwrap().to_str().unwrap() {
-            "blades" | "stones" | "flames" | "arrow" => return FileSystem.read(&fixture("quad.png")),
+            "blades" | "stones" | "flames" | "arrow" => {
+                return FileSystem.read(&fixture("quad.png"));
+            }
             "sand" => [255, 255, 0, 102],
             "grass" => [0, 255, 0, 102],
             "rock" => [0, 0, 255, 102],
@@ -43,35 +45,51 @@ const CASES: &[Case] = &[
         material: "wind_foliage",
         settings: &[],
         place: |at| (at.uv, at.time) = ([0.25, 0.25], PI / 12.0),
-        expected: &[("position_offset", &[0.084375, 0.0, 0.0421875]), ("base_color", &[1.0, 0.0, 0.0, 1.0]), ("alpha_cutoff", &[0.4])],
+        expected: &[
+            ("position_offset", &[0.084375, 0.0, 0.0421875]),
+            ("base_color", &[1.0, 0.0, 0.0, 1.0]),
+            ("alpha_cutoff", &[0.4]),
+        ],
     },
     // The ground is a quarter of the clarity down, and sin 3.5 is -0.35078.
     Case {
         material: "water",
         settings: &[],
         place: |at| (at.position, at.time) = ([0.5, 0.0, 0.0], 1.0),
-        expected: &[("base_color", &[0.075, 0.4325, 0.425, 0.4625]), ("position_offset", &[0.0, -0.0070157, 0.0])],
+        expected: &[
+            ("base_color", &[0.075, 0.4325, 0.425, 0.4625]),
+            ("position_offset", &[0.0, -0.0070157, 0.0]),
+        ],
     },
     // Halfway through both blends, of layers that are equally high.
     Case {
         material: "terrain",
         settings: &[],
         place: |at| (at.position, at.normal) = ([0.0, 0.25, 0.0], [0.0, 0.7, 0.714143]),
-        expected: &[("base_color", &[0.25, 0.5, 0.5, 1.0]), ("roughness", &[0.825])],
+        expected: &[
+            ("base_color", &[0.25, 0.5, 0.5, 1.0]),
+            ("roughness", &[0.825]),
+        ],
     },
     // The ray sinks 0.6 of 0.06 and goes 0.75 times as far across, to between red and green.
     Case {
         material: "parallax_occlusion",
         settings: &[],
         place: |at| (at.uv, at.view) = ([0.473, 0.25], [-3.0, 0.0, 4.0]),
-        expected: &[("base_color", &[0.5, 0.5, 0.0, 1.0]), ("ambient_occlusion", &[0.4])],
+        expected: &[
+            ("base_color", &[0.5, 0.5, 0.0, 1.0]),
+            ("ambient_occlusion", &[0.4]),
+        ],
     },
     // The noise of 0.5 is 0.0495 above the threshold, so the edge is 0.505.
     Case {
         material: "dissolve",
         settings: &[("dissolved", "0.5")],
         place: |_| {},
-        expected: &[("base_color", &[0.0495, 0.099, 0.2475, 1.0]), ("emissive", &[0.260151, 0.05203, 0.006504])],
+        expected: &[
+            ("base_color", &[0.0495, 0.099, 0.2475, 1.0]),
+            ("emissive", &[0.260151, 0.05203, 0.006504]),
+        ],
     },
     // A quarter of the way from frame 1 to frame 2.
     Case {
@@ -92,14 +110,20 @@ const CASES: &[Case] = &[
         material: "toon",
         settings: &[],
         place: |_| {},
-        expected: &[("surface_color", &[0.75, 0.313333, 0.1, 1.0]), ("outline", &[0.0])],
+        expected: &[
+            ("surface_color", &[0.75, 0.313333, 0.1, 1.0]),
+            ("outline", &[0.0]),
+        ],
     },
     // The view's cosine of 0.28 is within the line's 0.3.
     Case {
         material: "toon",
         settings: &[],
         place: |at| at.view = [24.0, 0.0, 7.0],
-        expected: &[("surface_color", &[0.0, 0.0, 0.0, 1.0]), ("outline", &[1.0])],
+        expected: &[
+            ("surface_color", &[0.0, 0.0, 0.0, 1.0]),
+            ("outline", &[1.0]),
+        ],
     },
     // The ray goes on by a half, to (0.5, 0.5, -0.5): the green texel.
     Case {
@@ -120,7 +144,10 @@ const CASES: &[Case] = &[
         material: "hologram",
         settings: &[],
         place: |at| (at.position, at.view, at.time) = ([0.0, 2.0, 0.0], [0.0, 2.0, 1.0], 0.25),
-        expected: &[("surface_color", &[0.039836, 0.278852, 0.39836, 1.0]), ("position_offset", &[0.029836, 0.0, 0.0])],
+        expected: &[
+            ("surface_color", &[0.039836, 0.278852, 0.39836, 1.0]),
+            ("position_offset", &[0.029836, 0.0, 0.0]),
+        ],
     },
     // Both maps tilt towards (1, 1, 1). Twice that angle has the cosine -1/3.
     Case {
@@ -129,11 +156,11 @@ const CASES: &[Case] = &[
         place: |_| {},
         expected: &[("normal", &[2.0 / 3.0, 2.0 / 3.0, -1.0 / 3.0])],
     },
-    // Through the middle of a dim room's window, onto its right wall.
+    // Through the middle of a dim room's window, onto the middle of its right wall.
     Case {
         material: "interior",
         settings: &[],
-        place: |at| (at.uv, at.view) = ([0.25, 0.25], [-4.0, 0.0, 3.0]),
+        place: |at| (at.uv, at.view) = ([0.25, 0.25], [-1.0, 0.0, 1.0]),
         expected: &[("emissive", &[0.5, 0.0, 0.5]), ("roughness", &[0.05])],
     },
     // 0.48 of the snow lies here, and 0.1 - 0.04 * 1.1 is 0.78 of the way from -0.1 to 0.1.
@@ -141,19 +168,26 @@ const CASES: &[Case] = &[
         material: "snow_cover",
         settings: &[],
         place: |at| at.normal = [0.0, 0.28, 0.96],
-        expected: &[("base_color", &[0.702, 0.7254, 1.0, 1.0]), ("position_offset", &[0.0, 0.0192, 0.0])],
+        expected: &[
+            ("base_color", &[0.702, 0.7254, 1.0, 1.0]),
+            ("position_offset", &[0.0, 0.0192, 0.0]),
+        ],
     },
 ];
 
 impl Case {
     fn instance(&self) -> Instance {
         let path = fixture(&format!("gallery/{}.json", self.material));
-        let (mut instance, warnings) = Instance::open(path).unwrap();
+        let imported = matdag::import(&Source::open(path).unwrap(), &Default::default());
+        let Imported {
+            mut dag, warnings, ..
+        } = imported.unwrap();
         assert!(warnings.is_empty(), "{warnings:?}");
         for (name, value) in self.settings {
-            instance.set_from_text(*name, value).unwrap();
+            dag.set_default_from_text(name, value).unwrap();
         }
-        instance
+        let material = matdag::compile(&dag, &Default::default()).unwrap();
+        Instance::new(material).with_image_folder(fixture("gallery"))
     }
 
     fn point(&self) -> Point {
@@ -165,7 +199,11 @@ impl Case {
     fn check(&self, instance: &Instance, values: &[Value], tolerance: f32) {
         println!("{}", self.material);
         for (name, expected) in self.expected {
-            let at = instance.variant().ir().result_names().position(|own| own == *name);
+            let at = instance
+                .variant()
+                .ir()
+                .result_names()
+                .position(|own| own == *name);
             let found = Vec::from_iter(values[at.unwrap()].components());
             assert_near(&found, expected, tolerance);
         }
@@ -175,9 +213,15 @@ impl Case {
 fn on_the_cpu(instance: &Instance, images: &dyn Resolver, points: &[Point]) -> Vec<Vec<Value>> {
     let material = instance.to_material();
     let mut evaluator = Evaluator::new(material.ir());
-    assert!(evaluator.load_images(&fixture("gallery"), images).is_empty());
+    assert!(
+        evaluator
+            .load_images(&fixture("gallery"), images)
+            .is_empty()
+    );
     let values = evaluator.evaluate(points);
-    (0..points.len()).map(|at| values.at(at).collect()).collect()
+    (0..points.len())
+        .map(|at| values.at(at).collect())
+        .collect()
 }
 
 #[test]
@@ -235,7 +279,10 @@ fn the_gpu_gives_those_values_and_agrees_on_the_real_images() {
 
         let on_the_gpu = real.evaluate(&instance, &points).unwrap();
         let lanes = |all: &[Value]| Vec::from_iter(all.iter().flat_map(Value::components));
-        for (gpu, cpu) in on_the_gpu.iter().zip(on_the_cpu(&instance, &FileSystem, &points)) {
+        for (gpu, cpu) in on_the_gpu
+            .iter()
+            .zip(on_the_cpu(&instance, &FileSystem, &points))
+        {
             // Blending by height multiplies a texel's error by five, twice.
             assert_near(&lanes(gpu), &lanes(&cpu), 5.0 * TEXEL);
         }
