@@ -20,6 +20,9 @@ pub(super) fn rule<'p>(target: &Path, prerequisites: impl Iterator<Item = &'p Pa
             names.insert(spelled(&watched(folder_of(&path))));
         }
         names.insert(name);
+        // A link can come to lead to an older file, which only its own folder shows.
+        let links = path.ancestors().filter(|part| part.is_symlink());
+        names.extend(links.map(|link| spelled(&watched(folder_of(link)))));
     }
     let needs = String::from_iter(names.iter().map(|name| format!(" \\\n  {name}")));
     let empty_rules = String::from_iter(names.iter().map(|name| format!("{name}:\n")));

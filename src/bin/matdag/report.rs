@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use codespan_reporting::diagnostic as span;
 use codespan_reporting::files::SimpleFile;
@@ -37,16 +38,22 @@ impl<E: Into<Error>> From<E> for Failure {
 
 pub struct Reporter {
     format: MessageFormat,
+    /// The bytes of source that drawing has passed over.
+    scanned: AtomicUsize,
 }
 
 /// Drawing a source line costs a pass over the file, and a minified one fills the screen.
 const SNIPPETS: usize = 100;
 const LONGEST_FILE: usize = 4 << 20;
+const MOST_SCANNED: usize = 64 << 20;
 const LONGEST_LINE: usize = 400;
 
 impl Reporter {
     pub fn new(format: MessageFormat) -> Reporter {
-        Reporter { format }
+        Reporter {
+            format,
+            scanned: AtomicUsize::new(0),
+        }
     }
 
     pub fn show(&self, diagnostics: &[Diagnostic]) {
@@ -54,13 +61,22 @@ impl Reporter {
             let text = match self.format {
                 MessageFormat::Json => format!("{}\n", to_json(diagnostic)).into_bytes(),
                 MessageFormat::Human => {
-                    let drawn = (at < SNIPPETS).then(|| draw(diagnostic)).flatten();
+                    let is_drawn = at < SNIPPETS && self.may_scan(diagnostic);
+                    let drawn = is_drawn.then(|| draw(diagnostic)).flatten();
                     drawn.unwrap_or_else(|| format!("{diagnostic}\n").into_bytes())
                 }
             };
             // With stderr closed there is nowhere left to complain.
             let _ = io::stderr().write_all(&text);
         }
+    }
+
+    /// Bounds the drawing of a whole run, since each of a file's thousands of materials may warn.
+    fn may_scan(&self, diagnostic: &Diagnostic) -> bool {
+        let length = diagnostic
+            .location()
+            .map_or(0, |at| at.source().text().len());
+        length <= LONGEST_FILE && self.scanned.fetch_add(length, Ordering::Relaxed) < MOST_SCANNED
     }
 
     /// Shows diagnostics of a step that did not know its file.
@@ -109,7 +125,7 @@ fn to_json(diagnostic: &Diagnostic) -> serde_json::Value {
 fn draw(diagnostic: &Diagnostic) -> Option<Vec<u8>> {
     let location = diagnostic
         .location()
-        .filter(|x| (1..=LONGEST_FILE).contains(&x.source().text().len()))?;
+        .filter(|x| !x.source().text().is_empty())?;
     let (text, span) = (location.source().text(), location.span());
     let line_end = span.start
         + text[span.start..]

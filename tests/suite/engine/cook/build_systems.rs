@@ -120,6 +120,26 @@ fn an_include_or_a_search_folder_that_appears_is_noticed() {
 
 #[test]
 #[ignore = "needs make and ninja"]
+fn a_link_that_comes_to_lead_to_an_older_file_is_noticed() {
+    for build in Build::each("src/current/m.json") {
+        let link = build.project.path("src/current");
+        let versions = ["one", "two"];
+        (versions.iter()).for_each(|name| {
+            build
+                .project
+                .write(&format!("../{name}/m.json"), flat(name))
+        });
+        for name in versions {
+            _ = fs::remove_file(&link);
+            std::os::unix::fs::symlink(build.project.path(name), &link).unwrap();
+            build.cooks_once();
+            assert!(build.project.path(&format!("out/m-{name}.mdag")).exists());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs make and ninja"]
 fn a_folder_that_holds_the_outputs_too_comes_to_rest() {
     let [make, _] = Build::each(".");
     make.cooks_once();
