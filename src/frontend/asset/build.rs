@@ -10,7 +10,7 @@ use super::graph::{Argument, Callee, Graph, Node, Operand};
 use super::item::{Item, Shape};
 use super::matrix;
 use super::problems::Problems;
-use super::stage::Sources;
+use super::stage::Source;
 use crate::dag::provenance::Origin;
 use crate::dag::{Builder, Expr};
 use crate::depends::Depends;
@@ -30,7 +30,7 @@ pub(super) struct Build<'a, 'b, 'd> {
     /// Whether a call gives the function's body. If not, it gives a stand-in of its type.
     pub inlines: bool,
     pub inliner: Inliner<Caller<'a, 'b, 'd>>,
-    pub sources: Sources<'a, 'b, 'd>,
+    pub sources: Vec<Source<'b, 'd>>,
     is_full: bool,
 }
 
@@ -71,7 +71,7 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
             signatures: Signatures::default(),
             inlines: false,
             inliner: Inliner::new(usize::MAX),
-            sources: Sources::new(),
+            sources: Vec::new(),
             is_full: false,
         }
     }
@@ -88,16 +88,22 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
             floats,
             nodes: vec![None; graph.nodes.len()],
         };
+        // What the standard library makes belongs to the node that called it.
+        let is_traced = self.builder.options().provenance && self.standard_call().is_none();
         for &at in &graph.order {
             let node = &graph.nodes[at];
             if !self.has_room_for(node) || node.part.is_some() && self.problems.is_full() {
                 break;
             }
-            self.builder.enter(|| self.origin(node));
+            if is_traced {
+                self.builder.enter(|| self.origin(node));
+            }
             let item = self.node(node, graph.arguments_of(node), &frame);
-            // A step of a node is no result of it.
-            let results = item.iter().filter(|_| node.part.is_none());
-            self.builder.leave(results.flat_map(Item::values));
+            if is_traced {
+                // A step of a node is no result of it.
+                let results = item.iter().filter(|_| node.part.is_none());
+                self.builder.leave(results.flat_map(Item::values));
+            }
             frame.nodes[at] = item;
         }
         frame
@@ -199,7 +205,7 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
             .on_node(node.name)
         });
         let value = self.problems.check(called)?;
-        self.note_source(value, node);
+        self.note_source(op, value, node);
         Some(Item::Value(value))
     }
 
@@ -208,10 +214,10 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         let Some(mistake) = self.builder.take_mistake() else {
             return Some(());
         };
-        let node = self.authored(node);
-        let message = format!("in `{}`, {}", node.name, mistake.message());
-        let error = node.place().error(mistake.code(), message);
-        self.problems.add(error.on_node(node.name));
+        let (name, place) = self.blamed(node);
+        let message = format!("in `{name}`, {}", mistake.message());
+        self.problems
+            .add(place.error(mistake.code(), message).on_node(name));
         None
     }
 

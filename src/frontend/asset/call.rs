@@ -170,7 +170,8 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
             Entry::Entered => {
                 let result = self.result_of(&self.library.functions[function], items, floats);
                 self.inliner.leave(&result);
-                result
+                // An extern may have refused its arguments.
+                self.take_mistake(node).and(result)
             }
             Entry::Recursive | Entry::TooDeep => unreachable!("a sound library has neither"),
         }

@@ -74,9 +74,9 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         );
         let fallback = self.argument(result, name, frame)?;
         let fallback = self.fit(fallback, Shape::Value(host.ty), result, name)?;
-        let Some(caller) = self.inliner.open().last().map(|caller| caller.node) else {
+        if !self.inlines {
             return Some(Shape::Value(host.ty).stand_in(self.builder));
-        };
+        }
         // The inputs whose default is a node are the first nodes of the body.
         let mut defaulted = frame.nodes.iter();
         let inputs = function.inputs.iter().zip(frame.inputs);
@@ -87,8 +87,6 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         let arguments: Vec<_> = arguments.collect::<Option<_>>()?;
         let callee = self.builder.declare_extern(host.clone());
         let call = (self.builder).call_extern(callee, &arguments, fallback.value()?);
-        self.take_mistake(caller)?;
-        self.note_source(call, caller);
         Some(Item::Value(call))
     }
 }

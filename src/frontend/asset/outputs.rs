@@ -145,5 +145,8 @@ pub(super) fn root<'b>(builder: &'b Builder, written: &[(Target<'_>, Expr<'b>)])
         }
         None
     }));
-    builder.material(surface, ports, custom)
+    match ports.is_empty() && custom.is_empty() {
+        true => surface,
+        false => builder.material(surface, ports, custom),
+    }
 }

@@ -5,36 +5,59 @@ use hashbrown::HashSet;
 use super::build::Build;
 use super::function::Library;
 use super::graph::Node;
+use super::place::Place;
 use crate::dag::Expr;
 use crate::depends::Depends;
 use crate::diagnostic::Code;
+use crate::op::Op;
 
-/// A call that brings in what only a pixel or a light has, with the author's node that made it.
-pub(super) type Sources<'a, 'b, 'd> = Vec<(Expr<'b>, &'a Node<'d>)>;
-
-/// What the op of `call` itself depends on. A sample can do without derivatives.
-fn own_needs(call: Expr<'_>) -> Depends {
-    let op = call.op().filter(|op| !op.is_sample());
-    op.map_or(Depends::NOTHING, |op| op.declaration().depends)
+/// A call that brings in what only a pixel or a light has.
+pub(super) struct Source<'b, 'd> {
+    op: Op,
+    value: Expr<'b>,
+    name: String,
+    place: Place<'d>,
 }
 
-impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
-    /// Remembers that `node` made `value`, if that could be out of place somewhere.
+impl<'b, 'd> Build<'_, 'b, 'd> {
+    /// Remembers that `node` made `value` with `op`, if that could be out of place somewhere.
     #[inline]
-    pub fn note_source(&mut self, value: Expr<'b>, node: &'a Node<'d>) {
-        if own_needs(value).intersects(Depends::BEYOND_VERTICES) {
-            self.sources.push((value, self.authored(node)));
+    pub fn note_source(&mut self, op: Op, value: Expr<'b>, node: &Node<'d>) {
+        // A sample can do without derivatives.
+        if op
+            .declaration()
+            .depends
+            .intersects(Depends::BEYOND_VERTICES)
+            && !op.is_sample()
+        {
+            let (name, place) = self.blamed(node);
+            self.sources.push(Source {
+                op,
+                value,
+                name,
+                place,
+            });
         }
     }
 
-    /// `node` or, inside the standard library, the node that called it.
-    pub fn authored(&self, node: &'a Node<'d>) -> &'a Node<'d> {
+    /// The depth of the open call that entered the standard library.
+    pub fn standard_call(&self) -> Option<usize> {
         let Library {
             files, functions, ..
         } = self.library;
         let mut open = self.inliner.open().iter();
-        let entry = open.find(|caller| files[functions[caller.function].file].is_built_in);
-        entry.map_or(node, |caller| caller.node)
+        open.position(|caller| files[functions[caller.function].file].is_built_in)
+    }
+
+    /// The name of `node` after those of its callers, and its place. Inside the standard library,
+    /// they are those of the author's call.
+    pub fn blamed(&self, node: &Node<'d>) -> (String, Place<'d>) {
+        let Some(depth) = self.standard_call() else {
+            return (self.inliner.path(node.name), node.place());
+        };
+        let callers = &self.inliner.open()[..=depth];
+        let names = Vec::from_iter(callers.iter().map(|caller| caller.node.name));
+        (names.join("/"), callers[depth].node.place())
     }
 
     /// `value`, unless it needs any of what `user` `lacks`.
@@ -44,26 +67,29 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         lacks: Depends,
         user: impl std::fmt::Display,
     ) -> Option<Expr<'b>> {
-        if !value.depends().intersects(lacks) {
+        if self.sources.is_empty() || !value.depends().intersects(lacks) {
             return Some(value);
         }
         let under = self.builder.calls_under(&[value], lacks).into_iter();
-        let misplaced = under.filter(|&call| own_needs(call).intersects(lacks));
-        let misplaced: HashSet<_> = misplaced.map(Expr::id).collect();
-        let mut sources = self.sources.iter();
-        // What a rule has remade has no source, and is left to the builder's own check.
-        let Some(&(call, node)) = sources.find(|(call, _)| misplaced.contains(&call.id())) else {
+        let under: HashSet<_> = under.map(Expr::id).collect();
+        let is_misplaced = |source: &&Source<'b, 'd>| {
+            let needs = source.op.declaration().depends;
+            needs.intersects(lacks) && under.contains(&source.value.id())
+        };
+        // What a rule has remade since has no source, and is left to the builder's own check.
+        let Some(Source {
+            op, name, place, ..
+        }) = self.sources.iter().find(is_misplaced)
+        else {
             return Some(value);
         };
-        let (name, op) = (node.name, call.op()?);
-        let message = match own_needs(call).intersects(Depends::LIGHT) {
+        let message = match op.declaration().depends.intersects(Depends::LIGHT) {
             true => format!("`{name}` uses `{op}`, but {user} knows no light"),
             false => format!(
                 "`{name}` uses `{op}`, which needs a pixel, but {user} is computed for each vertex"
             ),
         };
-        let error = node.place().error(Code::Stage, message).on_node(name);
-        self.problems.add(error);
+        (self.problems).add(place.error(Code::Stage, message).on_node(name));
         None
     }
 }

@@ -233,8 +233,9 @@ fn any_text_parses_or_is_refused_at_a_place_in_it() {
 }
 
 #[test]
-fn the_steps_of_an_expr_belong_to_its_node() {
-    let text = r#"{"version": 1, "nodes": {"wave": {"expr": "sin(time() * 3)"}}, "outputs": {"ior": "wave"}}"#;
+fn the_steps_of_an_expr_and_of_the_standard_library_belong_to_its_node() {
+    let text = r#"{"version": 1, "imports": {"std": "matdag:std"},
+        "nodes": {"wave": {"expr": "sin(std.pan([3, 1]).x)"}}, "outputs": {"ior": "wave"}}"#;
     let dag = traced(&Source::from_text("a.json", text), BuildOptions::default());
     let multiply = dag.nodes().find(|x| x.op() == Some(matdag::Op::Multiply));
     let origins = dag.origins(multiply.unwrap().id());

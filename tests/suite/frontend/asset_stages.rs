@@ -87,6 +87,10 @@ fn what_only_a_pixel_has_is_refused_at_its_node() {
         (r#""ior": {"expr": "per_vertex(far)"}"#, "2:19 stage slope"),
         (r#""position_offset": "edge""#, "4:18 stage edge"),
         (r#""position_offset": "side""#, "5:19 stage side"),
+        (
+            r#""position_offset": {"call": "inner"}"#,
+            "7:35 stage position_offset/result",
+        ),
         (r#""emissive": "lamp""#, "6:9 stage lamp"),
     ];
     for (output, expected) in cases {
@@ -96,6 +100,7 @@ fn what_only_a_pixel_has_is_refused_at_its_node() {
 "edge":{"expr": "std.fwidth(position())"},
 "side": {"expr": "front_facing() ? 1 : 0"},
 "lamp": {"op": "light_direction"}},
+"functions": {"inner": {"result": {"op": "ddy", "x": {"expr": "normal()"}}}},
 "outputs": {OUTPUT}}"#;
         check(&text.replace("OUTPUT", output), &[expected]);
     }
