@@ -45,7 +45,7 @@ impl<'d> Scope<'_, 'd> {
             return repeat.default_of(self.library, name);
         }
         let Callee::Function(function) = callee else {
-            return None;
+            return matches!(callee, Callee::Op(Op::Closure(_))).then_some(Operand::Omitted);
         };
         match self.library.functions[function].inputs[index].default? {
             Fallback::Literal(value) => Some(Operand::Literal(value)),

@@ -172,8 +172,26 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         node: &'a Node<'d>,
         op: Op,
         arguments: &[Argument<'d>],
-        items: Items<'b, 'd>,
+        mut items: Items<'b, 'd>,
     ) -> Option<Item<'b, 'd>> {
+        if let Op::Closure(closure) = op {
+            let given = Vec::from_iter(items.iter().map(|item| item.as_ref()?.value()));
+            if let Some(at) = closure.misplaced_light(&given) {
+                let Argument { place, input, .. } = arguments[at];
+                let message = format!(
+                    "`{input}` of `{}` depends on the light, which only `response` of `custom_bsdf` may",
+                    node.name
+                );
+                let error = place.error(Code::TypeMismatch, message);
+                return self.problems.check(Err(error.on_node(node.name).on_input(input)));
+            }
+            let filled = self.builder.with_defaults(closure, &given);
+            for (item, default) in items.iter_mut().zip(filled) {
+                if matches!(item, Some(Item::Omitted)) {
+                    *item = Some(Item::Value(default));
+                }
+            }
+        }
         let values = items.iter().map(|item| item.as_ref()?.value());
         let Some(mut values) = values.collect::<Option<SmallVec<[Expr<'b>; 5]>>>() else {
             return self.composite(node, op.name(), items, |items| matrix::apply(op, items));

@@ -318,10 +318,9 @@ pub(super) fn op_named(name: &str) -> Option<Op> {
 }
 
 pub(super) fn op_names<'n>() -> impl Iterator<Item = &'n str> {
-    Op::FIXED
-        .iter()
-        .map(|op| op.name())
-        .chain(["construct", "per_vertex"])
+    let closures = crate::Closure::ALL.iter().map(|closure| closure.name());
+    let fixed = Op::FIXED.iter().map(|op| op.name());
+    fixed.chain(closures).chain(["construct", "per_vertex"])
 }
 
 fn op(place: Place<'_>, name: &str) -> Result<Op, Diagnostic> {

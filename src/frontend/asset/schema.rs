@@ -65,7 +65,10 @@ fn node() -> Schema {
         ("per_vertex", 1, vec!["x"]),
         ("swizzle", 2, vec!["x", "lanes"]),
     ];
-    let ops: Vec<_> = fixed.chain(structural).collect();
+    let closures = crate::Closure::ALL.iter().map(|&closure| {
+        (closure.name(), 0, input_names(Op::Closure(closure)).collect())
+    });
+    let ops: Vec<_> = fixed.chain(closures).chain(structural).collect();
     let names: Vec<_> = ops.iter().map(|&(name, ..)| name).collect();
     let rules = ops.iter().map(|(name, required, inputs)| {
         let shape = |key| if key == "lanes" { text() } else { defined("argument") };

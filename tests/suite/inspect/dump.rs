@@ -187,7 +187,6 @@ fn every_example_is_laid_out_and_survives_the_round_trip() {
             graphviz(&dump(&imported.dag, Stage::Ir, DumpFormat::Dot));
         }
     }
-    refused.retain(|file| !file.to_string_lossy().contains("hair"));
     assert!(refused.is_empty(), "{refused:?}");
 }
 

@@ -405,12 +405,7 @@ fn every_example_cooks_loads_and_previews() {
     )
     .unwrap();
     let failed: Vec<_> = report.files.iter().filter(|file| file.failed()).collect();
-    assert!(
-        failed
-            .iter()
-            .all(|file| file.source.to_string_lossy().contains("hair")),
-        "{failed:?}"
-    );
+    assert!(failed.is_empty(), "{failed:?}");
     assert!(
         report
             .files

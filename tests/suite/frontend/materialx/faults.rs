@@ -55,12 +55,8 @@ fn types_that_cannot_fit_are_errors() {
 fn what_cannot_be_represented_is_named() {
     let cases = [
         (
-            r#"<surface name="n" type="surfaceshader"/>"#,
-            "`n` is a `surface` node, and BSDF closure graphs are not supported",
-        ),
-        (
             r#"<volumematerial name="n" type="material"/>"#,
-            "volumes are not supported",
+            "volumes without a surface are not supported",
         ),
         (
             r#"<acme_glass name="n" type="surfaceshader"/>"#,

@@ -156,10 +156,9 @@ fn refused(folder: &str) -> (usize, Vec<(String, Error)>) {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn every_official_example_but_hair_is_imported() {
+fn every_official_example_is_imported() {
     let (imported, refused) = refused("corpus/materialx-examples");
-    assert_eq!(imported, 49, "{refused:?}");
-    assert!(refused[0].1.to_string().contains("hair is not supported"));
+    assert_eq!(imported, 50, "{refused:?}");
 }
 
 #[test]
