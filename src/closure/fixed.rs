@@ -22,10 +22,15 @@ pub(crate) struct Fixed<'a, 'b> {
     pub rotation: Expr<'b>,
 }
 
+/// The argument of a call of a surface, if it has that output.
+pub(super) fn output_of(surface: Expr<'_>, output: Output) -> Option<Expr<'_>> {
+    surface.argument(surface.op()?.outputs().position(|own| own == output)?)
+}
+
 /// The closures of a call of [`Op::Surface`] or [`Op::UnlitSurface`].
 pub(crate) fn of_surface(surface: Expr<'_>) -> Closures<'_> {
     let builder = surface.builder();
-    let output = |output| surface.argument(surface.op()?.outputs().position(|own| own == output)?);
+    let output = |output| output_of(surface, output);
     if let Some(color) = output(Output::SurfaceColor) {
         return Closures {
             bsdf: builder.empty(Type::Bsdf),

@@ -155,7 +155,9 @@ impl<'b> Lowering<'b> {
             if closure.ty() == Type::Bsdf {
                 this.may_be_negative |=
                     matches!(call, Call::Schlick(lobe) if !lobe.color82.is_all(1.0));
-                let answer = this.answer(call, request);
+                let answer = root
+                    .builder()
+                    .attributed_to(closure, || this.answer(call, request));
                 this.answers
                     .insert(closure.id(), (answer, request.scale.is_some()));
             } else {

@@ -14,6 +14,7 @@ mod fresnel;
 mod hair;
 mod lower;
 mod microfacet;
+mod root;
 mod sheen;
 mod subsurface;
 
@@ -21,6 +22,7 @@ pub(crate) use algebra::when;
 pub(crate) use distil::distil;
 pub(crate) use fixed::{Fixed, of_surface};
 pub(crate) use fresnel::{artistic_ior, reflectance};
+pub(crate) use lower::radiance;
 
 use crate::dag::Expr;
 use crate::op::closure::{Dielectric, Facets};
@@ -31,16 +33,6 @@ pub(crate) struct Closures<'b> {
     pub bsdf: Expr<'b>,
     pub edf: Expr<'b>,
     pub opacity: Expr<'b>,
-}
-
-impl<'b> Closures<'b> {
-    /// The answers to one light and to the environment, what is seen through the surface, and the emission.
-    #[expect(dead_code, reason = "the root has no ports for them yet")]
-    pub fn terms(self) -> [Expr<'b>; 4] {
-        let [direct, ambient, transmitted] = lower::response(self.bsdf);
-        [direct, ambient, transmitted, lower::radiance(self.edf)]
-            .map(|term| term.widen(crate::Type::Float3))
-    }
 }
 
 /// A dielectric that only transmits.

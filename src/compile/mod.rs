@@ -161,6 +161,16 @@ impl CompiledMaterial {
 }
 
 impl CompileOptions {
+    /// The graph that a shader is made of. A lambda has no lighting.
+    pub(crate) fn lowered<'d>(&self, dag: &'d Dag) -> Result<Cow<'d, Dag>, Error> {
+        let is_unlowered =
+            dag.domain() == Domain::Surface && dag.port(crate::Port::Direct).is_none();
+        Ok(match self.lighting && is_unlowered {
+            true => Cow::Owned(dag.lower()?),
+            false => Cow::Borrowed(dag),
+        })
+    }
+
     /// Hoisting is folding that waits for the parameters, so it is off where folding is. A dump
     /// records that, and so keeps its hash.
     pub(crate) fn for_dag(&self, dag: &Dag) -> Cow<'_, CompileOptions> {
@@ -189,7 +199,7 @@ impl CompileOptions {
 /// # Ok::<(), matdag::Error>(())
 /// ```
 pub fn compile(dag: &Dag, options: &CompileOptions) -> Result<CompiledMaterial, Error> {
-    let options = &*options.for_dag(dag);
+    let (dag, options) = (&*options.lowered(dag)?, &*options.for_dag(dag));
     if dag.domain() == Domain::Surface && dag.parameters().iter().any(Parameter::is_static_switch) {
         let (variants, warnings) = permute::variants(dag, options)?;
         return Ok(CompiledMaterial::new(variants, options, warnings));

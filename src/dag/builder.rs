@@ -272,7 +272,7 @@ impl Builder {
     pub fn finish(self, root: NodeId, properties: Properties) -> Result<Dag, Error> {
         let order = self.reached_by(root);
         let order = order.and_then(|order| self.check_structure(&order).map(|()| order));
-        let order = order.map(|order| self.improve(order, properties.blend_mode));
+        let order = order.map(|order| self.improve_beside_closures(order, properties.blend_mode));
         let order = self.mistake.into_inner().map_or(order, Err)?;
         let mut arena = self.arena.into_inner();
         arena.seal();

@@ -1,7 +1,8 @@
 //! Making and reading calls of closures.
 
-use super::{Builder, Expr};
+use super::{Builder, Expr, NodeId, Parts};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::material::{BlendMode, Port, Ports};
 use crate::op::Op;
 use crate::op::closure::{Call, Closure, Omitted};
 use crate::op::signature::Slot;
@@ -67,6 +68,41 @@ impl Builder {
     /// The closure of type `ty` that does nothing.
     pub(crate) fn empty(&self, ty: Type) -> Expr<'_> {
         self.input(Op::Closure(Closure::empty(ty)))
+    }
+
+    /// Finishes a graph as if it had no closures, so that they make no difference to a shader
+    /// without lighting. They wait for [`Builder::improved`].
+    pub(super) fn improve_beside_closures(
+        &self,
+        order: Vec<NodeId>,
+        blend_mode: BlendMode,
+    ) -> Vec<NodeId> {
+        const AUTHORED: [Port; 3] = [Port::Bsdf, Port::Edf, Port::Opacity];
+        let root = self.expr(order[order.len() - 1]);
+        let has_closures = |ports: Ports| ports.contains(Port::Bsdf) || ports.contains(Port::Edf);
+        if !matches!(root.op(), Some(Op::Material(ports)) if has_closures(ports)) {
+            return self.improve(order, blend_mode);
+        }
+        let mut parts = Parts::of(root);
+        let closures = AUTHORED.map(|port| (port, parts[port].take()));
+        let plain = parts.join();
+        let improved = self.improved(plain, blend_mode);
+        if improved == plain {
+            return order;
+        }
+        let mut parts = Parts::of(improved);
+        closures
+            .into_iter()
+            .for_each(|(port, value)| parts[port] = value);
+        let root = parts.join().id();
+        self.arena.borrow().post_order(root)
+    }
+
+    /// The root of the graph after the finishing passes.
+    pub(crate) fn improved<'b>(&'b self, root: Expr<'b>, blend_mode: BlendMode) -> Expr<'b> {
+        let order = self.arena.borrow().post_order(root.id());
+        let order = self.improve(order, blend_mode);
+        self.expr(order[order.len() - 1])
     }
 
     /// The closure and its arguments that a call stands for, if it does arithmetic on closures or

@@ -22,7 +22,7 @@ pub(super) struct Analysis {
 impl Analysis {
     /// Compiles the variant that the defaults of `dag` pick.
     pub fn new(dag: &Dag, options: &CompileOptions) -> Result<Analysis, Error> {
-        let dag = dag.default_variant()?;
+        let dag = options.lowered(dag)?.default_variant()?;
         let (program, values) = linearize_mapped(&dag);
         let mut options = options.for_dag(&dag).into_owned();
         options.line_map = true;

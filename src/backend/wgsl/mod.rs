@@ -62,6 +62,9 @@ pub struct CompileOptions {
     pub prefix: String,
     /// Whether [`Shader::line_of`] and [`Shader::slot_of`] have answers.
     pub line_map: bool,
+    /// Whether a material's own answer to light is added: [`compile`](crate::compile)
+    /// [lowers](crate::Dag::lower) it first. An instruction list is compiled as it stands.
+    pub lighting: bool,
 }
 
 impl Default for CompileOptions {
@@ -72,6 +75,7 @@ impl Default for CompileOptions {
             material_group: 1,
             prefix: String::new(),
             line_map: false,
+            lighting: false,
         }
     }
 }

@@ -53,6 +53,9 @@ enum Entry {
 #[derive(Clone, clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Writing a shader")]
 pub struct CompileArgs {
+    /// Adds the material's own answer to light
+    #[arg(long)]
+    pub lighting: bool,
     /// Makes constant outputs uniforms too, so that more materials share a shader
     #[arg(long)]
     share: bool,
@@ -78,6 +81,7 @@ impl CompileArgs {
         } else if self.no_hoist {
             options.hoisting = Hoisting::Off;
         }
+        options.lighting = self.lighting;
         options.prefix = self.prefix.clone().unwrap_or_default();
         options.view_group = self.view_group;
         options.material_group = self.material_group;

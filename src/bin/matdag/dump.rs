@@ -99,6 +99,9 @@ fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
     let (mut dag, warnings) = load(args, &source, &options)?;
     reporter.show(&warnings);
     GUARD.protect_images(dag.parameters(), folder_of(&args.file));
+    if args.compile.lighting && args.format != Form::Html {
+        dag = dag.lower()?;
+    }
     let Some(format) = format else {
         return inspector(args, &source, options, &dag, reporter);
     };

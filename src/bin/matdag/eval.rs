@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use matdag::backend::cpu::Evaluator;
 use matdag::ir::{self, Program};
 use matdag::runtime::{Gpu, Runtime};
-use matdag::{Dag, FileSystem, Instance, Value};
+use matdag::{Dag, FileSystem, Instance, Port, Value};
 
 use crate::compile::CompileArgs;
 use crate::input::{InputArgs, already_cooked, folder_of, open};
@@ -24,6 +24,9 @@ pub struct Args {
     /// A node of a graph asset; in MaterialX `output`, `nodegraph/output` or `shadernode/input`
     #[arg(long, value_name = "PATH")]
     output: Option<String>,
+    /// Prints how the material answers each point's `light` and a white sky, in place of its outputs
+    #[arg(long, conflicts_with = "output")]
+    shade: bool,
     /// What evaluates
     #[arg(long, value_enum, default_value_t)]
     device: Device,
@@ -60,6 +63,13 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         Some(_) if args.output.is_some() => {
             return Err(already_cooked(&args.file, "cut with `--output`").into());
         }
+        Some(cooked) if args.shade && !is_lit(cooked.to_material().ir()) => {
+            return Err(already_cooked(
+                &args.file,
+                "shaded unless it was cooked with `--lighting`",
+            )
+            .into());
+        }
         Some(cooked) => (
             cooked.to_material().ir().clone(),
             cooked.image_folder().to_owned(),
@@ -69,7 +79,10 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
             let mut options = args.input.import_options();
             options.output = args.output.clone();
             let dag = args.input.load_source(&source, &options, reporter)?;
-            let dag = dag.default_variant()?;
+            let mut dag = dag.default_variant()?;
+            if args.shade || args.shader.lighting {
+                dag = dag.lower().map_err(|error| error.in_file(&args.file))?;
+            }
             (
                 ir::linearize(&dag),
                 folder_of(&args.file).to_owned(),
@@ -100,7 +113,13 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
             results.map_err(|error| error.in_file(&args.file))?
         }
     };
-    args.out.write(to_json(&program, &results))
+    args.out.write(to_json(&program, &results, args.shade))
+}
+
+fn is_lit(program: &Program) -> bool {
+    program
+        .result_names()
+        .any(|name| name == Port::Direct.name())
 }
 
 /// An evaluator with the images of `file`, which are relative to `folder`.
@@ -111,17 +130,21 @@ pub fn evaluator(program: &Program, folder: &Path, file: &Path, reporter: &Repor
 }
 
 /// One line for each point. The results of a lambda are joined into one `value`.
-fn to_json(program: &Program, points: &[Vec<Value>]) -> String {
+fn to_json(program: &Program, points: &[Vec<Value>], only_terms: bool) -> String {
     let quoted = |name| serde_json::Value::from(name).to_string();
-    let mut names: Vec<_> = program.result_names().map(quoted).collect();
+    let is_shown = |name: &&str| !only_terms || Port::TERMS.iter().any(|term| term.name() == *name);
+    let shown = |name| Some(name).filter(is_shown).map(quoted);
+    let mut names: Vec<_> = program.result_names().map(shown).collect();
     if names.is_empty() {
-        names.push(quoted("value"));
+        names.push(Some(quoted("value")));
     }
     let mut json = String::from("[");
     for (at, results) in points.iter().enumerate() {
         json += if at == 0 { "\n  {" } else { ",\n  {" };
         let members = results.chunks((results.len() / names.len()).max(1));
-        for (at, (name, values)) in names.iter().zip(members).enumerate() {
+        let members = names.iter().zip(members);
+        let members = members.filter_map(|(name, values)| Some((name.as_ref()?, values)));
+        for (at, (name, values)) in members.enumerate() {
             json.extend([if at == 0 { "" } else { ", " }, name, ": ["]);
             push_numbers(&mut json, values);
             json.push(']');

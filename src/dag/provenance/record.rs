@@ -175,18 +175,24 @@ impl Builder {
         self.with_provenance(|provenance| provenance.scopes = vec![provenance.owners(id).into()]);
     }
 
+    /// Attributes the calls of `make` to the owners of `old`.
+    pub(crate) fn attributed_to<T>(&self, old: Expr<'_>, make: impl FnOnce() -> T) -> T {
+        self.with_provenance(|provenance| {
+            let owners = provenance.owners(old.id()).into();
+            provenance.scopes.push(owners);
+        });
+        let made = make();
+        self.with_provenance(|provenance| drop(provenance.scopes.pop()));
+        made
+    }
+
     /// Attributes the calls of `make` to the owners of `old`, whose place its result takes.
     pub(in crate::dag) fn on_behalf_of<'b>(
         &self,
         old: Expr<'b>,
         make: impl FnOnce() -> Expr<'b>,
     ) -> Expr<'b> {
-        self.with_provenance(|provenance| {
-            let owners = provenance.owners(old.id()).into();
-            provenance.scopes.push(owners);
-        });
-        let new = make();
-        self.with_provenance(|provenance| drop(provenance.scopes.pop()));
+        let new = self.attributed_to(old, make);
         if new != old {
             self.superseded(old.id(), new.id(), None);
         }

@@ -183,7 +183,9 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
                     node.name
                 );
                 let error = place.error(Code::TypeMismatch, message);
-                return self.problems.check(Err(error.on_node(node.name).on_input(input)));
+                return self
+                    .problems
+                    .check(Err(error.on_node(node.name).on_input(input)));
             }
             let filled = self.builder.with_defaults(closure, &given);
             for (item, default) in items.iter_mut().zip(filled) {

@@ -7,6 +7,7 @@ use super::graph::Argument;
 use super::item::{Item, Shape};
 use super::keys::{AssetKeys, members, repeated};
 use super::problems::Problems;
+use crate::closure::{self, Closures};
 use crate::dag::{Builder, Expr};
 use crate::depends::Depends;
 use crate::diagnostic::Code;
@@ -14,7 +15,13 @@ use crate::frontend::json::Json;
 use crate::material::{Interface, Output, Port, ShadingModel};
 
 /// The ports that are members of `outputs`.
-pub(super) const PORTS: [Port; 2] = [Port::PositionOffset, Port::DepthOffset];
+pub(super) const PORTS: [Port; 5] = [
+    Port::PositionOffset,
+    Port::DepthOffset,
+    Port::Bsdf,
+    Port::Edf,
+    Port::Opacity,
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Target<'d> {
@@ -41,7 +48,10 @@ pub(super) fn read<'d>(
     let model = shading_model(keys, problems);
     let is_unlit = model == ShadingModel::Unlit;
     let own = (Output::ALL.iter()).filter(|&&output| (output == Output::SurfaceColor) == is_unlit);
-    let known = (own.map(|&output| Target::Output(output))).chain(PORTS.map(Target::Port));
+    let ports = PORTS
+        .into_iter()
+        .filter(|port| !(is_unlit && port.is_lighting()));
+    let known = (own.map(|&output| Target::Output(output))).chain(ports.map(Target::Port));
     let mut written: Vec<(_, Option<Target<'d>>)> = Vec::new();
     for json in members(keys.outputs, problems) {
         let name = json.key();
@@ -57,6 +67,11 @@ pub(super) fn read<'d>(
             }
         };
         written.push((json, problems.check(target)));
+    }
+    let find = |port| written.iter().find(|own| own.1 == Some(Target::Port(port)));
+    if let (Some((json, _)), None) = (find(Port::Opacity), find(Port::Bsdf)) {
+        let error = json.key_error(Code::UnknownOutput, "the output `opacity` goes with `bsdf`");
+        problems.add(error.with_help("without closures, write the alpha of `base_color`"));
     }
     let cutoff = keys.alpha_cutoff.filter(|&json| is_computed(json));
     written.extend(cutoff.map(|json| (json, Some(Target::Port(Port::AlphaCutoff)))));
@@ -136,17 +151,38 @@ impl<'b, 'd> Build<'_, 'b, 'd> {
 }
 
 pub(super) fn root<'b>(builder: &'b Builder, written: &[(Target<'_>, Expr<'b>)]) -> Expr<'b> {
-    let (mut ports, mut custom) = (Vec::new(), Vec::new());
-    let surface = builder.surface(written.iter().filter_map(|&(target, value)| {
+    let (mut outputs, mut ports, mut custom) = (Vec::new(), Vec::new(), Vec::new());
+    for &(target, value) in written {
         match target {
-            Target::Output(output) => return Some((output, value)),
+            Target::Output(output) => outputs.push((output, value)),
             Target::Port(port) => ports.push((port, value)),
             Target::Custom(name) => custom.push((name, value)),
         }
-        None
-    }));
+    }
+    let mut implied = implied_outputs(builder, &ports);
+    implied.retain(|&(output, _)| outputs.iter().all(|&(own, _)| own != output));
+    let surface = builder.surface(outputs.into_iter().chain(implied));
     match ports.is_empty() && custom.is_empty() {
         true => surface,
         false => builder.material(surface, ports, custom),
     }
+}
+
+/// The outputs of the fixed surface that stand for the closures among `ports`.
+fn implied_outputs<'b>(
+    builder: &'b Builder,
+    ports: &[(Port, Expr<'b>)],
+) -> Vec<(Output, Expr<'b>)> {
+    let find = |port| ports.iter().find(|own| own.0 == port).map(|own| own.1);
+    let edf = find(Port::Edf);
+    let Some(bsdf) = find(Port::Bsdf) else {
+        return Vec::from_iter(edf.map(|edf| (Output::Emissive, closure::radiance(edf))));
+    };
+    let surface = closure::distil(Closures {
+        bsdf,
+        edf: edf.unwrap_or_else(|| builder.empty(Port::Edf.ty())),
+        opacity: find(Port::Opacity).unwrap_or_else(|| builder.constant(1.0)),
+    });
+    let outputs = surface.op().into_iter().flat_map(|op| op.outputs());
+    outputs.zip(surface.arguments()).collect()
 }

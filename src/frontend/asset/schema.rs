@@ -66,7 +66,11 @@ fn node() -> Schema {
         ("swizzle", 2, vec!["x", "lanes"]),
     ];
     let closures = crate::Closure::ALL.iter().map(|&closure| {
-        (closure.name(), 0, input_names(Op::Closure(closure)).collect())
+        (
+            closure.name(),
+            0,
+            input_names(Op::Closure(closure)).collect(),
+        )
     });
     let ops: Vec<_> = fixed.chain(closures).chain(structural).collect();
     let names: Vec<_> = ops.iter().map(|&(name, ..)| name).collect();

@@ -125,7 +125,7 @@ fn build_root<'b>(
             properties.blend_mode = surface.blend_mode;
             properties.alpha_cutoff = surface.alpha_cutoff;
             properties.double_sided = surface.double_sided;
-            surface.root
+            (surface.closures).map_or(surface.root, |closures| closures.beside(surface.root))
         }
         Data::Absent => context.empty_root(element)?,
         _ if matches!(root, Root::Material(..)) => {

@@ -224,8 +224,10 @@ impl Closure {
     /// The position of an argument that depends on the light, and must not.
     pub(crate) fn misplaced_light(self, arguments: &[Option<Expr<'_>>]) -> Option<usize> {
         let inputs = self.declaration().arguments.iter().zip(arguments);
-        let is_lit = |x: Expr<'_>| !x.ty().is_closure() && x.depends().intersects(crate::Depends::LIGHT);
-        let mut misplaced = inputs.map(|(&(name, _), x)| name != "response" && x.is_some_and(is_lit));
+        let is_lit =
+            |x: Expr<'_>| !x.ty().is_closure() && x.depends().intersects(crate::Depends::LIGHT);
+        let mut misplaced =
+            inputs.map(|(&(name, _), x)| name != "response" && x.is_some_and(is_lit));
         misplaced.position(|is_misplaced| is_misplaced)
     }
 

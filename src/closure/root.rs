@@ -1,0 +1,101 @@
+//! Lowering a whole material.
+
+use super::{Closures, lower, of_surface};
+use crate::dag::{Builder, Dag, Expr, Parts};
+use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::material::{BlendMode, Domain, Output, Port, Properties};
+use crate::value::Type;
+
+impl Port {
+    /// The ports that [`Dag::lower`] gives a material.
+    pub const TERMS: [Port; 5] = [
+        Port::Direct,
+        Port::Ambient,
+        Port::Transmitted,
+        Port::Emitted,
+        Port::Opacity,
+    ];
+}
+
+impl<'b> Closures<'b> {
+    /// The answers to one light and to the environment, what is seen through the surface, and the emission.
+    pub fn terms(self) -> [Expr<'b>; 4] {
+        let [direct, ambient, transmitted] = lower::response(self.bsdf);
+        [direct, ambient, transmitted, lower::radiance(self.edf)]
+            .map(|term| term.widen(Type::Float3))
+    }
+
+    /// The root of a material that has these closures beside its fixed surface.
+    pub fn beside(self, surface: Expr<'b>) -> Expr<'b> {
+        let ports = [
+            (Port::Bsdf, self.bsdf),
+            (Port::Edf, self.edf),
+            (Port::Opacity, self.opacity),
+        ];
+        surface.builder().material(surface, ports, [])
+    }
+}
+
+impl Dag {
+    /// The material with its own lighting: [`Port::TERMS`] take the place of its closures. For
+    /// what it has no closure, its fixed surface is lit.
+    ///
+    /// ```
+    /// use matdag::{Closure, Dag, Port, Properties};
+    ///
+    /// let dag = Dag::build(Properties::new("chalk"), |b| {
+    ///     b.material(b.surface([]), [(Port::Bsdf, b.closure(Closure::OrenNayar, &[]))], [])
+    /// })?;
+    /// let lit = dag.lower()?;
+    /// assert!(lit.port(Port::Direct).is_some() && lit.port(Port::Bsdf).is_none());
+    /// # Ok::<(), matdag::Error>(())
+    /// ```
+    pub fn lower(&self) -> Result<Dag, Error> {
+        if self.domain() != Domain::Surface {
+            let message = "only a material answers light, and this is a value";
+            return Err(Diagnostic::error(Code::TypeMismatch, message).into());
+        }
+        if self.port(Port::Direct).is_some() {
+            return Ok(self.clone());
+        }
+        let builder = Builder::new(self.options());
+        let root = builder.copy(self, self.root().id(), |_, _| None);
+        // Below a lobe's arithmetic the optimiser dares much less than below the lobe.
+        let root = builder.improved(root, self.properties().blend_mode);
+        let root = with_terms(root, self.properties()).id();
+        builder.finish(root, self.properties().clone())
+    }
+}
+
+fn with_terms<'b>(root: Expr<'b>, properties: &Properties) -> Expr<'b> {
+    let (builder, mut parts) = (root.builder(), Parts::of(root));
+    let fixed = std::cell::LazyCell::new({
+        let surface = parts.surface;
+        move || of_surface(surface)
+    });
+    let (bsdf, edf) = (parts[Port::Bsdf].take(), parts[Port::Edf].take());
+    let opacity = parts[Port::Opacity].unwrap_or_else(|| match properties.blend_mode {
+        BlendMode::Opaque => builder.constant(1.0),
+        BlendMode::Masked => {
+            let cutoff = parts[Port::AlphaCutoff];
+            (fixed.opacity)
+                .step(cutoff.unwrap_or_else(|| builder.constant(properties.alpha_cutoff)))
+        }
+        _ => fixed.opacity,
+    });
+    let closures = Closures {
+        bsdf: bsdf.unwrap_or_else(|| fixed.bsdf),
+        edf: edf.unwrap_or_else(|| fixed.edf),
+        opacity,
+    };
+    let [direct, mut ambient, transmitted, emitted] = closures.terms();
+    // No closure stands for occlusion, so it belongs to the fixed surface's lighting alone.
+    if let (None, Some(open)) = (
+        bsdf,
+        super::fixed::output_of(parts.surface, Output::AmbientOcclusion),
+    ) {
+        ambient = ambient * open;
+    }
+    let terms = [direct, ambient, transmitted, emitted, opacity];
+    builder.material(parts.join(), Port::TERMS.into_iter().zip(terms), [])
+}
