@@ -1,7 +1,5 @@
 //! Typechecking a call against its op's signature.
 
-use std::fmt;
-
 use smallvec::SmallVec;
 
 use super::{Op, PACKED};
@@ -59,6 +57,7 @@ impl Slot {
 
 /// A call whose arguments do not fit its op.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.fault.describe(self.op))]
 pub struct TypeError {
     op: Op,
     fault: Fault,
@@ -90,19 +89,18 @@ impl TypeError {
     }
 }
 
-impl fmt::Display for TypeError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let op = self.op;
-        match self.fault {
-            Fault::Count(count) => write!(f, "`{op}` cannot take {count} arguments"),
-            Fault::Width(width) => write!(f, "`{op}` makes a vector of 2 to 4 lanes, not {width}"),
+impl Fault {
+    fn describe(&self, op: Op) -> String {
+        match *self {
+            Fault::Count(count) => format!("`{op}` cannot take {count} arguments"),
+            Fault::Width(width) => format!("`{op}` makes a vector of 2 to 4 lanes, not {width}"),
             Fault::Argument {
                 index,
                 wanted,
                 found,
             } => {
                 let name = op.argument_name(index).unwrap_or_default();
-                write!(f, "`{name}` of `{op}` must be {wanted}, not {found}")
+                format!("`{name}` of `{op}` must be {wanted}, not {found}")
             }
         }
     }
