@@ -134,7 +134,7 @@ pub use frontend::{
 };
 pub use guard::FileGuard;
 pub use images::{Image, Texels};
-pub use instance::{Instance, ParameterHandle, ParameterKey};
+pub use instance::{Instance, ParameterHandle, ParameterKey, ScopedValues};
 pub use material::{
     AddressMode, BlendMode, Cull, DepthTest, Domain, Extern, ExternIndex, Filter, Layer, Layers,
     Output, Parameter, ParameterIndex, ParameterKind, Port, Ports, Properties, RenderState,

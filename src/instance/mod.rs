@@ -1,6 +1,7 @@
 //! Instances: parameter values over a compiled material, changed without compiling anything.
 
 mod asset;
+mod scoped;
 mod setting;
 mod uniforms;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use scoped::ScopedValues;
 use setting::{Entry, Setting};
 pub use setting::{ParameterHandle, ParameterKey};
 use uniforms::Uniforms;
@@ -17,7 +19,7 @@ use crate::backend::wgsl::Shader;
 use crate::compile::{CompiledMaterial, Variant};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::files::relative_to;
-use crate::material::{Parameter, ParameterIndex, ParameterKind};
+use crate::material::{Parameter, ParameterIndex, ParameterKind, Scope};
 use crate::value::Value;
 
 /// The values that a material is drawn with, and the bytes of its uniform buffer.
@@ -49,7 +51,7 @@ pub struct Instance {
     entries: Vec<Entry>,
     variant: usize,
     uniforms: Uniforms,
-    /// Instances with one revision have the same variant and the same images.
+    /// Instances with one revision have the same variant, images, and defaults of globals and attributes.
     revision: Revision,
 }
 
@@ -340,11 +342,16 @@ impl Instance {
         let entry = &mut self.entries[index.index()];
         let before = entry.current().clone();
         change(entry);
-        match self.material.parameters()[index.index()].kind {
-            ParameterKind::Texture(_) if before != *entry.current() => {
-                self.revision = Revision::next()
+        match &self.material.parameters()[index.index()] {
+            Parameter {
+                kind: ParameterKind::Texture(_),
+                ..
             }
-            ParameterKind::StaticSwitch { .. } => self.choose_variant(),
+            | Parameter {
+                scope: Scope::Global | Scope::Vertex,
+                ..
+            } if before != *entry.current() => self.revision = Revision::next(),
+            parameter if parameter.is_static_switch() => self.choose_variant(),
             _ => {}
         }
         self.uniforms.touch(index);

@@ -85,15 +85,17 @@ pub(super) enum Setting {
 
 impl Setting {
     pub fn value(parameter: &Parameter, value: Value) -> Result<Setting, Diagnostic> {
-        // The optimiser has assumed that parameters are finite.
-        if !value.is_finite() {
-            let message = format!(
-                "`{}` must be finite, and cannot be `{value}`",
-                parameter.name
-            );
-            return Err(Diagnostic::error(Code::InvalidValue, message));
-        }
+        Setting::check_finite(&parameter.name, value)?;
         parameter.accepts(value).map(|()| Setting::Value(value))
+    }
+
+    /// The optimiser has assumed that parameters are finite.
+    pub fn check_finite(name: &str, value: Value) -> Result<(), Diagnostic> {
+        if value.is_finite() {
+            return Ok(());
+        }
+        let message = format!("`{name}` must be finite, and cannot be `{value}`");
+        Err(Diagnostic::error(Code::InvalidValue, message))
     }
 
     pub fn choice(parameter: &Parameter, name: &str) -> Result<Setting, Diagnostic> {

@@ -109,7 +109,7 @@ impl Uniforms {
 }
 
 /// Writes `value` at the start of `bytes`, and tells whether that changed them.
-fn store(value: Value, bytes: &mut [u8]) -> bool {
+pub(super) fn store(value: Value, bytes: &mut [u8]) -> bool {
     let words = match value {
         Value::Bool(on) => [u32::from(on), 0, 0, 0],
         _ => value.bits(),

@@ -47,7 +47,7 @@ impl Runtime {
         let layout = device::checked(&self.device, || {
             device::group_layout(&self.device, &[storage(0, true), storage(1, false)])
         })?;
-        let inputs = Inputs::new(instance.variant(), attributes);
+        let inputs = Inputs::new(instance, attributes);
         let host = inputs.host(free_group);
         let pass = self.add_pass(
             Pass::new(&[TARGET])
@@ -56,10 +56,8 @@ impl Runtime {
         );
         let pipeline = self.pipeline(instance.variant(), pass)?;
 
-        let material = bindings::create(self, instance, Levels::First)?;
-        let mut flushed = instance.clone();
-        flushed.flush();
-        self.write(&material.buffer, flushed.uniforms())?;
+        let mut material = bindings::Group::new(self, instance, Levels::First)?;
+        let offset = material.synchronize(self, &mut instance.clone(), None)?;
 
         let mut rows = Vec::with_capacity(points.len());
         for (batch, points) in points.chunks(BATCH).enumerate() {
@@ -70,8 +68,11 @@ impl Runtime {
             let bytes =
                 self.run_batch(points, &corners, types.len(), &layout, |pass, points| {
                     pass.set_pipeline(&pipeline);
-                    pass.set_bind_group(material_group, &material.bind_group, &[]);
+                    pass.set_bind_group(material_group, &material.bind_group, offset.as_slice());
                     pass.set_bind_group(free_group, points, &[]);
+                    if let Some(defaults) = &material.attribute_defaults {
+                        pass.set_vertex_buffer(0, defaults.slice(..));
+                    }
                 })?;
             let results = bytes.as_chunks::<RESULT_BYTES>().0.chunks(types.len());
             rows.extend(results.map(|row| types.iter().zip(row).map(decode).collect()));

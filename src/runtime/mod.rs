@@ -28,12 +28,15 @@
 //! # Ok::<(), matdag::Error>(())
 //! ```
 
+mod attributes;
 mod bindings;
 mod canvas;
 mod device;
 mod driver_cache;
 mod evaluate;
+mod globals;
 mod mesh;
+mod objects;
 mod pipelines;
 mod point_host;
 mod preview;
@@ -49,6 +52,7 @@ pub use bindings::{GpuInstance, bind_group_layout};
 pub use canvas::Canvas;
 pub use device::Gpu;
 pub use mesh::Mesh;
+pub use objects::GpuObject;
 pub use pipelines::{Pass, PassId};
 pub use preview::{PreviewOptions, Previewer, Shape};
 pub use scene::{Camera, Object, Scene};
@@ -61,6 +65,7 @@ use crate::images::{Decoder, Image, Loaded, Stack};
 use crate::material::{TextureEncoding, TextureShape};
 use crate::source::Resolver;
 use driver_cache::DriverCache;
+use globals::Globals;
 use pipelines::Pipelines;
 use textures::Textures;
 
@@ -71,6 +76,7 @@ pub struct Runtime {
     queue: wgpu::Queue,
     pipelines: Pipelines,
     textures: Textures,
+    globals: Globals,
     /// The stages that see every binding of a material, besides those that its shader needs.
     stages: wgpu::ShaderStages,
 }
@@ -85,13 +91,20 @@ pub struct Draw {
     pub group: u32,
     /// That bind group.
     pub bind_group: wgpu::BindGroup,
+    /// Its dynamic offset, if the material has parameters of object scope.
+    pub offset: Option<u32>,
+    /// If the material has named attributes, the slot and the vertex buffer of their defaults.
+    pub attribute_defaults: Option<(u32, wgpu::Buffer)>,
 }
 
 impl Draw {
-    /// Sets the pipeline and the material's bind group.
+    /// Sets the pipeline, the material's bind group and the defaults of its attributes.
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(self.group, &self.bind_group, &[]);
+        pass.set_bind_group(self.group, &self.bind_group, self.offset.as_slice());
+        if let Some((slot, buffer)) = &self.attribute_defaults {
+            pass.set_vertex_buffer(*slot, buffer.slice(..));
+        }
     }
 }
 
@@ -105,6 +118,7 @@ impl Runtime {
             queue: queue.clone(),
             pipelines: Pipelines::new(),
             textures: Textures::new(device, queue),
+            globals: Globals::default(),
             stages: wgpu::ShaderStages::NONE,
         }
     }
@@ -159,9 +173,10 @@ impl Runtime {
         bindings::layout_for(&self.device, layout, self.stages)
     }
 
-    /// Uploads what has changed in `instance`, and gives the bind group of that layout.
+    /// Uploads what has changed in `instance`, and gives the bind group of that layout. If it has
+    /// a dynamic offset, 0 gives the instance's own values.
     pub fn bind_group(&mut self, instance: &mut GpuInstance) -> Result<wgpu::BindGroup, Error> {
-        Ok(instance.synchronize(self)?)
+        Ok(instance.synchronize(self, None)?.0.bind_group.clone())
     }
 
     /// Registers a pass. Equal passes get one id, and share their pipelines.
@@ -174,10 +189,40 @@ impl Runtime {
     ///
     /// An instance has one buffer, so all its draws in one submission show its last values.
     pub fn prepare(&mut self, instance: &mut GpuInstance, pass: PassId) -> Result<Draw, Error> {
+        self.draw(instance, None, pass)
+    }
+
+    /// The same for one of the objects that wear `instance`, with its values for the parameters
+    /// of object scope. All of them share the instance's bind group, and only a changed row of
+    /// its buffer is uploaded.
+    pub fn prepare_object(
+        &mut self,
+        instance: &mut GpuInstance,
+        object: &GpuObject,
+        pass: PassId,
+    ) -> Result<Draw, Error> {
+        self.draw(instance, Some(object), pass)
+    }
+
+    fn draw(
+        &mut self,
+        instance: &mut GpuInstance,
+        object: Option<&GpuObject>,
+        pass: PassId,
+    ) -> Result<Draw, Error> {
+        let pipeline = self.pipeline(instance.variant(), pass)?;
+        let group = instance.shader().layout().material_group;
+        let (bound, offset) = instance.synchronize(self, object)?;
+        let slot = self.pipelines.pass(pass).vertex_buffers.len() as u32;
         Ok(Draw {
-            pipeline: self.pipeline(instance.variant(), pass)?,
-            group: instance.shader().layout().material_group,
-            bind_group: instance.synchronize(self)?,
+            pipeline,
+            group,
+            bind_group: bound.bind_group.clone(),
+            offset,
+            attribute_defaults: bound
+                .attribute_defaults
+                .clone()
+                .map(|buffer| (slot, buffer)),
         })
     }
 
@@ -240,7 +285,18 @@ impl Runtime {
 
     /// On a lost device a buffer is made without complaint, and the first write to it fails.
     fn write(&self, buffer: &wgpu::Buffer, bytes: &[u8]) -> Result<(), Diagnostic> {
-        device::checked(&self.device, || self.queue.write_buffer(buffer, 0, bytes))
+        self.write_at(buffer, 0, bytes)
+    }
+
+    fn write_at(
+        &self,
+        buffer: &wgpu::Buffer,
+        offset: usize,
+        bytes: &[u8],
+    ) -> Result<(), Diagnostic> {
+        device::checked(&self.device, || {
+            self.queue.write_buffer(buffer, offset as u64, bytes)
+        })
     }
 }
 

@@ -4,13 +4,26 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
+use super::attributes::{self, Joined};
 use super::state::State;
 use super::{DriverCache, bindings, device};
 use crate::backend::wgsl::{Shader, ShaderHash, coverage};
 use crate::compile::Variant;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::instance::Revision;
-use crate::material::BlendMode;
+use crate::material::{BlendMode, Port};
+
+/// The functions that a library has only if its material needs them. With these in their place,
+/// one host serves all materials.
+const STAND_INS: [(&str, &str); 2] = [
+    ("evaluate_opacity", "(in: $MaterialInput) -> f32 { return 1.0; }"),
+    (
+        "material_varyings_at_frame",
+        "(vertex: $MaterialVertex, view: $MaterialView, object: $MaterialObject, frames_ago: u32) -> $MaterialVaryings {
+            return $material_varyings(vertex, view, object);
+        }",
+    ),
+];
 
 /// All of a pipeline that does not come from the material: the host's code, bindings, vertices
 /// and targets.
@@ -24,6 +37,9 @@ pub struct Pass {
     pub groups: Vec<Option<wgpu::BindGroupLayout>>,
     /// The vertex buffers. An attribute's location is its semantic's.
     pub vertex_buffers: Vec<wgpu::VertexBufferLayout<'static>>,
+    /// The names of further attributes, each with its location in those buffers. The runtime moves
+    /// them to where each material wants them.
+    pub attributes: Vec<(String, u32)>,
     /// The formats of the colour targets. The material's blend mode applies to the first.
     pub colors: Vec<wgpu::TextureFormat>,
     /// The depth and stencil state. A material can change the test, stop the writing and add a bias.
@@ -42,6 +58,7 @@ impl Pass {
             host: None,
             groups: Vec::new(),
             vertex_buffers: Vec::new(),
+            attributes: Vec::new(),
             colors: colors.to_vec(),
             depth: None,
             multisample: Default::default(),
@@ -66,24 +83,31 @@ impl Pass {
         self
     }
 
+    /// Adds to [`Pass::attributes`].
+    pub fn with_attribute(mut self, name: impl Into<String>, location: u32) -> Pass {
+        self.attributes.push((name.into(), location));
+        self
+    }
+
     fn module<'s>(&self, shader: &'s Shader) -> Cow<'s, str> {
         let Some(host) = &self.host else {
             return shader.wgsl().into();
-        };
-        // So that one depth pass serves all materials, also those that need no opacity function.
-        let prefix = shader.prefix();
-        let opacity = match shader.opacity() {
-            None => format!(
-                "fn {prefix}evaluate_opacity(in: {prefix}MaterialInput) -> f32 {{ return 1.0; }}"
-            ),
-            Some(_) => String::new(),
         };
         let code = host.lines().filter_map(|line| line.split("//").next());
         let words = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
         let library =
             shader.library_with(|own| words.array_windows().any(|pair| pair == &["fn", &own.name]));
-        [library.as_str(), &opacity, host].join("\n").into()
+        let prefix = shader.prefix();
+        let lacks = |(name, _): &&(&str, &str)| {
+            words.contains(&&*format!("{prefix}{name}"))
+                && !library.contains(&format!("\nfn {prefix}{name}("))
+        };
+        let stand_ins = STAND_INS.iter().filter(lacks);
+        let stand_ins: String = stand_ins
+            .map(|(name, rest)| format!("fn ${name}{rest}\n").replace('$', prefix))
+            .collect();
+        [library.as_str(), &stand_ins, host].join("\n").into()
     }
 }
 
@@ -98,6 +122,7 @@ pub struct PassId {
 struct Key {
     pass: PassId,
     shader: ShaderHash,
+    attribute_names: u128,
     state: State,
 }
 
@@ -136,6 +161,11 @@ impl Pipelines {
         }
     }
 
+    /// The id must be one of this runtime's.
+    pub fn pass(&self, id: PassId) -> &Pass {
+        &self.passes[id.index]
+    }
+
     pub fn len(&self) -> usize {
         self.made.values().flatten().count()
     }
@@ -171,6 +201,7 @@ impl Pipelines {
         let key = Key {
             pass,
             shader: shader.hash(),
+            attribute_names: attributes::hash_of_names(variant),
             state: State::new(properties),
         };
         if pass.runtime != self.runtime {
@@ -180,7 +211,16 @@ impl Pipelines {
             ));
         }
         let cache = self.driver_cache.as_ref().map(|driver| &driver.cache);
-        let create = || create(device, &self.passes[pass.index], shader, key, stages, cache);
+        let create = || {
+            create(
+                device,
+                &self.passes[pass.index],
+                variant,
+                key,
+                stages,
+                cache,
+            )
+        };
         self.made.entry(key).or_insert_with(create).clone()
     }
 }
@@ -188,11 +228,12 @@ impl Pipelines {
 fn create(
     device: &wgpu::Device,
     pass: &Pass,
-    shader: &Shader,
+    variant: &Variant,
     key: Key,
     stages: wgpu::ShaderStages,
     cache: Option<&wgpu::PipelineCache>,
 ) -> Result<wgpu::RenderPipeline, Diagnostic> {
+    let shader = variant.shader();
     let group = shader.layout().material_group;
     if group >= device.limits().max_bind_groups
         || pass.groups.get(group as usize).is_some_and(Option::is_some)
@@ -211,15 +252,18 @@ fn create(
     })?;
 
     let targets = key.state.targets(pass);
-    let buffers: Vec<_> = pass.vertex_buffers.iter().cloned().map(Some).collect();
+    let attributes = Joined::new(pass, variant);
+    let buffers = attributes.layouts(pass);
     let multisample = key.state.multisample(pass);
     let multisampled = [shader.prefix(), coverage::MULTISAMPLED].concat();
     let is_masked_instead = key.state.blend_mode == BlendMode::AlphaToCoverage
         && shader.opacity().is_some()
         && !multisample.alpha_to_coverage_enabled;
     let constants = is_masked_instead.then_some((&*multisampled, 0.0));
-    // Depth alone needs a fragment stage only to cut holes.
-    let has_fragment = !targets.is_empty() || shader.opacity().is_some();
+    // Depth alone needs a fragment stage only to cut holes, or to be moved.
+    let has_fragment = !targets.is_empty()
+        || shader.opacity().is_some()
+        || variant.ir().port(Port::DepthOffset).is_some();
 
     device::checked(device, || {
         let groups = pass

@@ -4,6 +4,7 @@ use super::evaluate::QUADS_PER_ROW;
 use crate::backend::cpu::{Attributes, Evaluator, Point};
 use crate::backend::wgsl::custom_field;
 use crate::compile::Variant;
+use crate::instance::Instance;
 use crate::ir::{Instruction, InstructionKind};
 use crate::material::{Output, Port};
 use crate::op::Op;
@@ -22,7 +23,8 @@ pub(super) struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(variant: &'a Variant, attributes: &'a Attributes) -> Inputs<'a> {
+    pub fn new(instance: &'a Instance, attributes: &'a Attributes) -> Inputs<'a> {
+        let variant = instance.variant();
         let program = variant.ir();
         let calls = program
             .instructions()
@@ -41,7 +43,7 @@ impl<'a> Inputs<'a> {
             .iter()
             .filter_map(|own| {
                 let parameter = &program.parameters()[own.parameter.index()];
-                Some((parameter.name.as_str(), parameter.default_value()?))
+                Some((parameter.name.as_str(), instance.value(&parameter.name)?))
             });
         Inputs {
             variant,

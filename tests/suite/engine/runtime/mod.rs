@@ -4,6 +4,7 @@ mod drawing;
 mod evaluation;
 mod render_state;
 mod resources;
+mod scopes;
 mod stages;
 
 use matdag::runtime::{Gpu, Runtime};
