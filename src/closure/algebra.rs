@@ -1,6 +1,6 @@
 //! Arithmetic that builds no more than it must, and lets the shader skip what a uniform switches off.
 
-use crate::dag::{Expr, IntoExpr};
+use crate::dag::{Expr, IntoExpr, is_unit};
 use crate::op::Op;
 use crate::value::{Rate, Value};
 
@@ -14,6 +14,9 @@ pub(crate) trait Algebra<'b>: Sized {
     fn literal(self, value: impl Into<Value>) -> Expr<'b>;
 
     fn square(self) -> Expr<'b>;
+
+    /// The vector at length 1. The rule that would spare this does not dare to below a lobe.
+    fn unit(self) -> Expr<'b>;
 
     /// A sum that leaves out a constant 0 under any options.
     fn plus(self, term: Expr<'b>) -> Expr<'b>;
@@ -41,6 +44,14 @@ impl<'b> Algebra<'b> for Expr<'b> {
 
     fn square(self) -> Expr<'b> {
         self * self
+    }
+
+    fn unit(self) -> Expr<'b> {
+        if is_unit(self) {
+            self
+        } else {
+            self.normalize()
+        }
     }
 
     fn plus(self, term: Expr<'b>) -> Expr<'b> {

@@ -103,7 +103,7 @@ pub(super) fn burley<'b>(lobe: Burley<Expr<'b>>, scale: Expr<'b>) -> Answer<'b> 
 
 /// Lit from behind the authored normal, on whichever side the viewer is.
 pub(super) fn translucent<'b>(lobe: Translucent<Expr<'b>>, scale: Expr<'b>) -> Answer<'b> {
-    let behind = -lobe.normal.normalize();
+    let behind = -lobe.normal.unit();
     let color = lobe.color.narrowed().times(scale);
     Answer::opaque(
         color * FRAC_1_PI * behind.dot(Frame::new(lobe.normal).light).saturate(),

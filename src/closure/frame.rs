@@ -13,7 +13,7 @@ pub(super) struct Frame<'b> {
     outward: Expr<'b>,
     pub view: Expr<'b>,
     pub light: Expr<'b>,
-    /// Cosines to the normal; both are above 0.
+    /// Cosines to the normal; that of the view is above 0.
     pub cos_view: Expr<'b>,
     pub cos_light: Expr<'b>,
     /// Negative for a light behind the surface.
@@ -27,7 +27,7 @@ impl<'b> Frame<'b> {
             -builder.input(Op::ViewDirection),
             builder.input(Op::LightDirection),
         );
-        let outward = normal.normalize();
+        let outward = normal.unit();
         let facing = outward.dot(view);
         let normal = outward * facing.if_less(0.0, -1.0, 1.0);
         let signed_cos_light = normal.dot(light);
@@ -37,7 +37,7 @@ impl<'b> Frame<'b> {
             view,
             light,
             cos_view: facing.abs().clamp(EPSILON, 1.0),
-            cos_light: signed_cos_light.clamp(EPSILON, 1.0),
+            cos_light: signed_cos_light.saturate(),
             signed_cos_light,
         }
     }

@@ -22,6 +22,23 @@ pub(super) enum Fresnel<'b> {
     },
 }
 
+/// The cosine of an angle of incidence, from 0 to 1, and its square. Most models need only that,
+/// which spares a light a square root.
+#[derive(Clone, Copy)]
+pub(super) struct Incidence<'b> {
+    pub cos: Expr<'b>,
+    pub cos2: Expr<'b>,
+}
+
+impl<'b> From<Expr<'b>> for Incidence<'b> {
+    fn from(cos: Expr<'b>) -> Incidence<'b> {
+        Incidence {
+            cos,
+            cos2: cos.square(),
+        }
+    }
+}
+
 /// The share of light that a dielectric reflects at normal incidence.
 pub(crate) fn reflectance(ior: Expr<'_>) -> Expr<'_> {
     ((ior - 1.0) / (ior + 1.0)).square()
@@ -65,24 +82,32 @@ impl<'b> Fresnel<'b> {
         }
     }
 
-    /// The reflectance of unpolarised light, for a cosine between 0 and 1. Each takes one division.
-    pub fn at(self, cos: Expr<'b>) -> Expr<'b> {
+    /// The reflectance of unpolarised light. Each model takes one division at most.
+    pub fn at(self, incidence: impl Into<Incidence<'b>>) -> Expr<'b> {
+        let Incidence { cos, cos2 } = incidence.into();
         match self {
+            Fresnel::Conductor { ior, extinction } if extinction.is_all(0.0) => {
+                Fresnel::Dielectric { ior }.at(Incidence { cos, cos2 })
+            }
             Fresnel::Dielectric { ior } => {
-                // Past the critical angle this is 0, which makes the result 1.
-                let inner = (cos.square() + (ior.square() - 1.0)).max(0.0).sqrt();
-                let (sum, difference) = (inner + cos, inner - cos);
-                let (above, below) = (
-                    (sum * cos - 1.0).square(),
-                    (difference * cos + 1.0).square(),
-                );
-                difference.square() * (above + below) / (sum.square() * below * 2.0 + TINY)
+                let excess = ior.square() - 1.0;
+                // At the critical angle the result has reached 1.
+                let cos2 = if excess.range().low >= 0.0 {
+                    cos2
+                } else {
+                    cos2.max(-excess)
+                };
+                let (sin2, product2) = (1.0 - cos2, (cos2 + excess) * cos2);
+                // Of the two cosines, the inner one times the index.
+                let product = product2.sqrt();
+                let divisor = ((cos2 + product) * 2.0 + excess) * (product + sin2);
+                (product2 + sin2.square()) * excess.square() / (divisor.square() + TINY)
             }
             Fresnel::Conductor { ior, extinction } => {
-                let (cos2, sin2) = (cos.square(), 1.0 - cos.square());
+                let sin2 = 1.0 - cos2;
                 let real = (ior.square() - extinction.square()) - sin2;
                 let modulus = (real.square() + (ior * extinction * 2.0).square()).sqrt();
-                let cross = (modulus + real).max(0.0).sqrt() * (cos * std::f32::consts::SQRT_2);
+                let cross = ((modulus + real).max(0.0) * (cos2 * 2.0)).sqrt();
                 let (across, along) = (modulus + cos2, modulus * cos2 + sin2.square());
                 ((across - cross) * along / ((across + cross) * (cross * sin2 + along) + TINY))
                     .saturate()

@@ -7,7 +7,7 @@ use super::algebra::{Algebra, EPSILON, blend, when};
 use super::environment;
 use super::film::Film;
 use super::frame::Frame;
-use super::fresnel::{Fresnel, artistic_ior};
+use super::fresnel::{Fresnel, Incidence, artistic_ior};
 use super::lower::Answer;
 use crate::dag::Expr;
 use crate::op::closure::{Conductor, Dielectric, Facets, Metal, Schlick};
@@ -235,15 +235,19 @@ impl<'b> Boundary<'b> {
     /// The response to the light, and the compensation that is part of it.
     fn direct(&self, color: Expr<'b>) -> [Expr<'b>; 2] {
         let frame = self.frame.retroreflective(self.facets.retroreflective);
-        let cos = (frame.half_length_squared().sqrt() * 0.5).saturate();
+        let cos2 = (frame.half_length_squared() * 0.25).saturate();
+        let incidence = Incidence {
+            cos: cos2.sqrt(),
+            cos2,
+        };
         let compensated = |reflectance: Expr<'b>| {
             let factor = self.albedo.compensation(reflectance);
             [reflectance * factor, factor]
         };
         let [reflectance, compensation] = blend(
             self.film_share,
-            || compensated(self.fresnel.at(cos)),
-            || compensated(self.film.at(cos)),
+            || compensated(self.fresnel.at(incidence)),
+            || compensated(self.film.at(incidence.cos)),
         );
         let widths = self.widths.max(NARROWEST);
         let alpha2 = match widths.ty().width() {

@@ -32,7 +32,8 @@ impl<'b> Closures<'b> {
             (Port::Edf, self.edf),
             (Port::Opacity, self.opacity),
         ];
-        surface.builder().material(surface, ports, [])
+        let builder = surface.builder();
+        builder.attributed_to(surface, || builder.material(surface, ports, []))
     }
 }
 

@@ -52,6 +52,7 @@ pub use loops::OpenLoop;
 pub use node::{Argument, Node, NodeKind};
 pub use options::{BuildOptions, Math};
 pub(crate) use root::Parts;
+pub(crate) use rules::is_unit;
 pub use rules::{Assume, Rule, RuleSet};
 pub use temporaries::View;
 pub use visit::Edge;

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+mod closure;
 mod common;
 mod cpu;
 mod dag;

@@ -60,7 +60,8 @@ fn is_frame(normal: Expr<'_>, tangent: Expr<'_>) -> bool {
     )
 }
 
-fn is_unit(x: Expr<'_>) -> bool {
+/// Whether a vector plainly has length 1.
+pub(crate) fn is_unit(x: Expr<'_>) -> bool {
     let is_unit_itself = |x: Expr<'_>| match x.op() {
         Some(
             Op::Normalize | Op::NormalDecode | Op::Normal | Op::ObjectNormal | Op::ViewDirection,

@@ -23,6 +23,7 @@ mod set;
 pub(super) use affine::Affine;
 pub(super) use change::Change;
 pub(super) use dispatch::rewrite;
+pub(crate) use geometry::is_unit;
 pub(super) use lanes::pick;
 pub(super) use reassociation::{finite, product};
 pub use set::RuleSet;

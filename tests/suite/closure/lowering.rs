@@ -64,18 +64,21 @@ fn a_material_without_closures_is_lit_by_its_fixed_surface() {
 fn work_for_a_light(dag: &Dag) -> usize {
     let lit = dag.lower().unwrap();
     lit.nodes()
-        .filter(|node| node.depends().intersects(Depends::LIGHT) && node.ty().width() > 0)
+        .filter(|node| {
+            node.depends().intersects(Depends::LIGHT)
+                && node.op().is_some_and(|op| op.cost(node.ty()) > 0)
+        })
         .count()
 }
 
 #[test]
 fn a_light_pays_for_no_weight_and_for_a_shared_highlight_once() {
     let work = |bsdf| work_for_a_light(&of_formula(bsdf));
-    // The direction, its cosine, the clamp and the product.
-    assert_eq!(work("oren_nayar_diffuse_bsdf()"), 4);
+    // The cosine, the clamp and the product.
+    assert_eq!(work("oren_nayar_diffuse_bsdf()"), 3);
     assert_eq!(
         work("oren_nayar_diffuse_bsdf(time(), position()) * fract(time())"),
-        4
+        3
     );
     let one = work("generalized_schlick_bsdf(1, 0.5)");
     let two =
