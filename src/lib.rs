@@ -109,6 +109,7 @@ mod instance;
 pub mod ir;
 pub mod limits;
 mod material;
+mod mesh;
 mod named_enum;
 mod op;
 mod parallel;
@@ -130,7 +131,8 @@ pub use formula::{Formula, FormulaError, Step};
 #[cfg(feature = "schema")]
 pub use frontend::asset_schema;
 pub use frontend::{
-    ImportOptions, Imported, Material, Materials, import, material_names, with_materials,
+    ImportOptions, Imported, Material, Materials, import, import_scene, material_names,
+    with_materials,
 };
 pub use guard::FileGuard;
 pub use images::{Image, Texels};
@@ -141,6 +143,7 @@ pub use material::{
     Sampler, Scope, ShadingModel, Texture, TextureEncoding, TextureSemantic, TextureShape,
     VertexSemantic,
 };
+pub use mesh::{Mesh, Scene};
 pub use op::{Closure, Loop, LoopDepth, Op, StateValue, Swizzle, TypeError};
 pub use petgraph;
 pub use points::{read_attributes, read_points};

@@ -53,3 +53,7 @@ pub const VALIDATED_BYTES: usize = 2 << 20;
 pub const STATIC_SWITCHES: usize = 64;
 /// The most combinations of static switches that are tried, whatever the permutation budget.
 pub const VARIANTS: usize = 1024;
+/// The most prims of a USD stage, those of instances included.
+pub const USD_PRIMS: usize = 1_000_000;
+/// The most items in a compressed array of USD, and the most corners in a stage's meshes.
+pub const USD_ARRAY: usize = 1 << 26;

@@ -89,9 +89,9 @@ pub(crate) fn check_length(path: &Path, length: u64) -> io::Result<()> {
 
 /// A graph takes several times its length in memory. These formats take about their own.
 fn length_limit(path: &Path) -> u64 {
-    const BINARY: [&str; 15] = [
+    const BINARY: [&str; 18] = [
         "png", "jpg", "jpeg", "exr", "hdr", "tga", "bmp", "tif", "tiff", "webp", "ktx2", "dds",
-        "image", "mdag", "cached",
+        "image", "mdag", "cached", "usd", "usdc", "usdz",
     ];
     match BINARY.iter().any(|own| has_extension(path, own)) {
         true => limits::BINARY_FILE_BYTES,

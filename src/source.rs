@@ -67,10 +67,13 @@ impl Source {
         Source::new(path.into(), text, None, false)
     }
 
-    /// A file in memory. All but `.glb` and `.mdag` are text: UTF-8, or UTF-16 with a BOM.
+    /// A file in memory. All but `.glb`, `.mdag` and binary USD are text: UTF-8, or UTF-16 with a BOM.
     pub fn from_bytes(path: impl Into<PathBuf>, bytes: Vec<u8>) -> Source {
         let path = path.into();
-        if has_extension(&path, "glb") || has_extension(&path, "mdag") {
+        let is_binary = ["glb", "mdag", "usdz"]
+            .iter()
+            .any(|own| has_extension(&path, own));
+        if is_binary || bytes.starts_with(b"PXR-USDC") {
             return Source::new(path, String::new(), Some(bytes), false);
         }
         Source::decode(path, &bytes)

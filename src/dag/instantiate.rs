@@ -45,6 +45,15 @@ impl Dag {
         }
     }
 
+    #[cfg(feature = "usd")]
+    pub(crate) fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
+        let parameters = Arc::make_mut(&mut self.parameters).iter_mut();
+        parameters.filter_map(|parameter| match &mut parameter.kind {
+            ParameterKind::Texture(texture) => Some(texture),
+            _ => None,
+        })
+    }
+
     fn parameter_mut(&mut self, name: &str) -> Result<&mut Parameter, Diagnostic> {
         let index = Parameter::require(&self.parameters, name)?;
         Ok(&mut Arc::make_mut(&mut self.parameters)[index.index()])

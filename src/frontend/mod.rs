@@ -9,6 +9,8 @@ pub(crate) mod instance;
 mod json;
 mod materials;
 mod materialx;
+#[cfg(feature = "usd")]
+mod usd;
 
 #[cfg(feature = "schema")]
 pub use asset::schema::asset_schema;
@@ -23,10 +25,16 @@ use std::sync::Arc;
 use crate::dag::{BuildOptions, Builder, Dag, NodeId};
 use crate::diagnostic::{Code, Diagnostic, Error, Severity};
 use crate::material::Properties;
+use crate::mesh::Scene;
 use crate::source::{FileSystem, Resolver, Source};
 
 /// The extensions of the files that [`import`] reads.
-pub(crate) const EXTENSIONS: [&str; 4] = ["json", "mtlx", "gltf", "glb"];
+pub(crate) const EXTENSIONS: &[&str] = match cfg!(feature = "usd") {
+    true => &["json", "mtlx", "gltf", "glb", "usd", "usda", "usdc", "usdz"],
+    false => &["json", "mtlx", "gltf", "glb"],
+};
+
+const USD_EXTENSIONS: [&str; 4] = ["usd", "usda", "usdc", "usdz"];
 
 /// Settings of [`import`].
 #[derive(Clone)]
@@ -34,7 +42,7 @@ pub(crate) const EXTENSIONS: [&str; 4] = ["json", "mtlx", "gltf", "glb"];
 pub struct ImportOptions {
     /// How the DAG is built.
     pub build: BuildOptions,
-    /// The material to take; the first if `None`.
+    /// The material to take; the first if `None`. Of a USD prim's path, an end that is unique will do.
     pub material: Option<String>,
     /// Takes one value as a lambda in place of a material: a node's name in a graph asset; in
     /// MaterialX `output`, `nodegraph/output` or `shadernode/input`.
@@ -44,6 +52,9 @@ pub struct ImportOptions {
     /// Whether MaterialX's sRGB images use an sRGB texture format. That is cheaper than
     /// converting in the shader, but decodes before filtering, unlike the reference.
     pub srgb_textures: bool,
+    /// The variants of a USD stage to select: `set=variant` on every prim that has it, or
+    /// `/prim{set=variant}`.
+    pub variants: Vec<String>,
     /// Supplies included and imported files.
     pub resolver: Arc<dyn Resolver>,
 }
@@ -56,6 +67,7 @@ impl Default for ImportOptions {
             output: None,
             search_paths: Vec::new(),
             srgb_textures: false,
+            variants: Vec::new(),
             resolver: Arc::new(FileSystem),
         }
     }
@@ -69,6 +81,7 @@ impl fmt::Debug for ImportOptions {
             .field("output", &self.output)
             .field("search_paths", &self.search_paths)
             .field("srgb_textures", &self.srgb_textures)
+            .field("variants", &self.variants)
             .finish_non_exhaustive()
     }
 }
@@ -85,7 +98,7 @@ pub struct Imported {
     pub dependencies: Vec<PathBuf>,
 }
 
-/// Reads a graph asset, MaterialX, glTF or a JSON dump, as the source's extension says.
+/// Reads a graph asset, MaterialX, glTF, USD or a JSON dump, as the source's extension says.
 pub fn import(source: &Source, options: &ImportOptions) -> Result<Imported, Error> {
     let mut import = Import::new(source, options, Goal::Dag);
     let dag = import.run();
@@ -101,6 +114,32 @@ pub fn material_names(source: &Source, options: &ImportOptions) -> Result<Vec<St
         Goal::Names(Some(names)) => Ok(names),
         _ => Err(Error::new(import.diagnostics).in_file(source.path())),
     }
+}
+
+/// Reads the meshes of a USD stage. Importing a material decodes none of them.
+pub fn import_scene(source: &Source, options: &ImportOptions) -> Result<Scene, Error> {
+    let mut import = Import::new(source, options, Goal::Dag);
+    let scene = if is_usd(source) {
+        #[cfg(feature = "usd")]
+        {
+            usd::scene(&mut import)
+        }
+        #[cfg(not(feature = "usd"))]
+        import.without_usd()
+    } else {
+        let message = "meshes are read only from USD";
+        import.report(Diagnostic::error(Code::UnknownFormat, message));
+        None
+    };
+    let warnings = import.diagnostics;
+    match scene {
+        Some(scene) => Ok(Scene { warnings, ..scene }),
+        None => Err(Error::new(warnings).in_file(source.path())),
+    }
+}
+
+fn is_usd(source: &Source) -> bool {
+    USD_EXTENSIONS.iter().any(|own| source.has_extension(own))
 }
 
 fn has_error(diagnostics: &[Diagnostic]) -> bool {
@@ -163,6 +202,11 @@ impl<'a> Import<'a> {
             materialx::import(self)
         } else if source.has_extension("gltf") || source.has_extension("glb") {
             gltf::import(self)
+        } else if is_usd(source) {
+            #[cfg(feature = "usd")]
+            return usd::import(self);
+            #[cfg(not(feature = "usd"))]
+            self.without_usd()
         } else if source.has_extension("mdag") {
             let error = Diagnostic::error(
                 Code::UnknownFormat,
@@ -182,6 +226,28 @@ impl<'a> Import<'a> {
         } else {
             asset::import(self)
         }
+    }
+
+    #[cfg(not(feature = "usd"))]
+    fn without_usd<T>(&mut self) -> Option<T> {
+        let message = "this build of matdag lacks the feature `usd`";
+        self.report(Diagnostic::error(Code::UnknownFormat, message));
+        None
+    }
+
+    /// Lets another front end build this import's material, from `source`.
+    #[cfg(feature = "usd")]
+    fn within(
+        &mut self,
+        source: &Source,
+        options: &ImportOptions,
+        build: impl FnOnce(&mut Import<'_>) -> Option<Dag>,
+    ) -> Option<Dag> {
+        let mut inner = Import::new(source, options, Goal::OneOfAll);
+        inner.diagnostics.clear();
+        let dag = build(&mut inner);
+        self.diagnostics.append(&mut inner.diagnostics);
+        dag
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -270,7 +336,21 @@ impl<'a> Import<'a> {
             return Some(0);
         };
         let position = names.clone().position(|name| name == wanted);
+        let ends_so = |&(_, name): &(usize, &str)| {
+            let start = name.strip_suffix(wanted.as_str());
+            start.is_some_and(|start| start.starts_with('/') && start.ends_with('/'))
+        };
         if position.is_none() {
+            match Vec::from_iter(names.clone().enumerate().filter(ends_so).take(2))[..] {
+                [(position, _)] => return Some(position),
+                [(_, one), (_, other)] => {
+                    let message = format!("`{wanted}` may be `{one}` or `{other}`");
+                    let error = Diagnostic::error(Code::Ambiguous, message);
+                    self.report(error.with_help("give more of its path"));
+                    return None;
+                }
+                _ => {}
+            }
             let error = Diagnostic::error(
                 Code::UnknownName,
                 format!("there is no material `{wanted}`"),

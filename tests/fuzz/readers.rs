@@ -63,6 +63,23 @@ fn import(extension: &str, bytes: &[u8]) {
     }
 }
 
+fn usd(bytes: &[u8]) {
+    let extension = if bytes.starts_with(b"PK") {
+        "usdz"
+    } else {
+        "usd"
+    };
+    import(extension, bytes);
+    let mut options = ImportOptions::default();
+    options.resolver = Arc::new(OnlyFixtures);
+    if let Ok(scene) = matdag::import_scene(&source(extension, bytes), &options) {
+        for mesh in scene.meshes {
+            let mut corners = mesh.triangles.iter().flatten();
+            assert!(corners.all(|&x| (x as usize) < mesh.normals.len()));
+        }
+    }
+}
+
 fn exercise_dag(dag: &Dag) {
     let json = ir::linearize(dag).to_json();
     let loaded = ir::Program::from_json(&Source::from_text("ir.json", &json)).unwrap();
@@ -132,6 +149,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match READER.as_str() {
     "materialx" => import("mtlx", bytes),
     "gltf" if bytes.starts_with(b"glTF") => import("glb", bytes),
     "gltf" => import("gltf", bytes),
+    "usd" => usd(bytes),
     "instance" => instance(bytes),
     "cooked" => cooked(bytes),
     "container" => drop(matdag::Image::decode("", bytes)),

@@ -13,7 +13,7 @@ use crate::{eval, output};
     after_help = "Example:\n  matdag bake fixtures/procedural.json -o baked --size 256 --format png16"
 )]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF, a JSON dump or an instance asset
+    /// A graph asset, MaterialX, glTF, USD, a JSON dump or an instance asset
     file: PathBuf,
     /// The folder to write into
     #[arg(short, long, value_name = "DIR")]

@@ -12,7 +12,7 @@ use crate::report::{Failure, Reporter};
     after_help = "Example:\n  matdag check fixtures/painted_metal.json fixtures/materialx/stained_wood.mtlx"
 )]
 pub struct Args {
-    /// Graph assets, MaterialX, glTF, JSON dumps or instance assets
+    /// Graph assets, MaterialX, glTF, USD, JSON dumps or instance assets
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]

@@ -14,7 +14,7 @@ use crate::report::{Failure, Reporter};
     matdag compile fixtures/painted_metal.json --set worn=true --target spirv -o worn.spv"
 )]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
+    /// A graph asset, MaterialX, glTF, USD, a JSON dump, an instance asset or a cooked file
     file: PathBuf,
     #[command(flatten)]
     out: OutputArgs,

@@ -13,7 +13,7 @@ use crate::report::{Failure, Reporter};
     after_help = "Example:\n  matdag diff fixtures/painted_metal.json fixtures/textured.json"
 )]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF, a JSON dump or an instance asset
+    /// A graph asset, MaterialX, glTF, USD, a JSON dump or an instance asset
     a: PathBuf,
     /// The file to compare it with
     b: PathBuf,

@@ -34,7 +34,7 @@ enum Form {
     matdag dump fixtures/inspect/tiles.json --format html -o tiles.html"
 )]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
+    /// A graph asset, MaterialX, glTF, USD, a JSON dump, an instance asset or a cooked file
     file: PathBuf,
     /// What to show
     #[arg(long, default_value = "dag", value_parser = named(Stage::ALL, Stage::name))]

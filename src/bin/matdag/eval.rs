@@ -16,7 +16,7 @@ use crate::report::{Failure, Reporter};
     after_help = "Example:\n  matdag eval fixtures/painted_metal.json --points fixtures/conformance/points.json --output paint"
 )]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
+    /// A graph asset, MaterialX, glTF, USD, a JSON dump, an instance asset or a cooked file
     file: PathBuf,
     /// A JSON array of objects with keys such as uv, position, normal, view, time or object_to_world
     #[arg(long, value_name = "POINTS.json")]

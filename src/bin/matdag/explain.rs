@@ -14,7 +14,7 @@ use crate::report::{Failure, Reporter};
     matdag explain fixtures/inspect/tiles.json grout"
 )]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF, a JSON dump or an instance asset
+    /// A graph asset, MaterialX, glTF, USD, a JSON dump or an instance asset
     file: PathBuf,
     /// The name or path of a node or parameter; without one, the costliest nodes and the cost of each output
     node: Option<String>,

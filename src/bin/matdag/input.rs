@@ -45,6 +45,9 @@ pub struct InputArgs {
     /// A folder with MaterialX includes and vendor definitions; adds to MATERIALX_SEARCH_PATH
     #[arg(long, value_name = "DIR")]
     pub search_path: Vec<PathBuf>,
+    /// Selects a USD variant wherever it is offered; `/prim{SET=NAME}` selects it on one prim
+    #[arg(long, value_name = "SET=NAME")]
+    pub variant: Vec<String>,
     /// Decodes MaterialX's sRGB images by texture format, not in the shader
     #[arg(long)]
     pub srgb_textures: bool,
@@ -92,6 +95,7 @@ impl InputArgs {
             .for_each(|name| options.build.enable(name).expect(checked));
         options.resolver = GUARD.clone();
         options.material = self.material.clone();
+        options.variants = self.variant.clone();
         options.srgb_textures = self.srgb_textures;
         options.search_paths = self.search_path.clone();
         if let Some(paths) = std::env::var_os("MATERIALX_SEARCH_PATH") {
@@ -151,6 +155,7 @@ impl InputArgs {
         let rebuilds = self.mode == Mode::Instance
             || self.no_optimize
             || self.math != Math::default()
+            || !self.variant.is_empty()
             || self.srgb_textures;
         if rebuilds || !self.disable.is_empty() || !self.enable.is_empty() {
             return Err(already_cooked(source.path(), "built in another way"));

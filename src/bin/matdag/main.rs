@@ -25,7 +25,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use report::{Failure, MessageFormat, Reporter};
 
-/// Compiles material graphs (graph assets, MaterialX, glTF) to shaders.
+/// Compiles material graphs (graph assets, MaterialX, glTF, USD) to shaders.
 #[derive(Parser)]
 #[command(
     name = "matdag",

@@ -9,7 +9,7 @@ use crate::report::{Failure, Reporter};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  matdag reflect fixtures/painted_metal.json")]
 pub struct Args {
-    /// A graph asset, MaterialX, glTF, a JSON dump, an instance asset or a cooked file
+    /// A graph asset, MaterialX, glTF, USD, a JSON dump, an instance asset or a cooked file
     file: PathBuf,
     #[command(flatten)]
     out: OutputArgs,

@@ -97,8 +97,10 @@ impl<'b> Context<'b> {
 
     #[inline]
     pub fn warn_of_namesake(&self, taken: Element<'b>) {
-        if let Some(hidden) = self.names.hidden_by(taken) {
-            let (name, place) = (taken.name(), taken.locate(None));
+        if let Some(hidden) = self.names.hidden_by(taken)
+            && let Some(place) = taken.locate(None)
+        {
+            let name = taken.name();
             let message = format!("`{name}` is defined twice; the one at {place} is taken");
             self.report(hidden, Diagnostic::warning(Code::Duplicate, message));
         }

@@ -135,6 +135,8 @@ pub(super) struct Part {
     pub version: Version,
     /// Whether it was found on the search path, so that only its definitions count.
     pub is_library: bool,
+    /// For a network from USD, the path of its material. `source` does not spell its elements.
+    pub prim: Option<String>,
 }
 
 #[derive(Clone, Default)]
@@ -312,7 +314,7 @@ impl<'d> Element<'d> {
     }
 
     /// The place of an attribute's value; failing that, of the name or the tag.
-    pub fn locate(self, key: Option<Key>) -> Location {
+    pub fn locate(self, key: Option<Key>) -> Option<Location> {
         let name = Some(self.record.name).filter(|name| name.start < name.end);
         let span = key
             .and_then(|key| self.span(key))
@@ -320,19 +322,29 @@ impl<'d> Element<'d> {
             .unwrap_or(self.record.tag)
             .range();
         let part = self.part();
-        part.source
-            .locate(span.start - part.offset..span.end - part.offset)
+        let place = || {
+            part.source
+                .locate(span.start - part.offset..span.end - part.offset)
+        };
+        part.prim.is_none().then(place)
     }
 
     /// Gives a diagnostic this element's place, node and input.
     pub fn blame(self, key: Option<Key>, diagnostic: Diagnostic) -> Diagnostic {
-        let diagnostic = diagnostic.at(self.locate(key));
+        let diagnostic = match self.locate(key) {
+            Some(place) => diagnostic.at(place),
+            None => diagnostic.in_file(self.part().source.path()),
+        };
+        let path = |element: Element<'_>| match (&element.part().prim, element.path()) {
+            (Some(prim), path) if !path.starts_with('/') => format!("{prim}/{path}"),
+            (_, path) => path,
+        };
         match (self.class(), self.parent()) {
             (Class::Root | Class::Include, _) => diagnostic,
             (Class::Input, Some(owner)) if owner.class() != Class::Root => {
-                diagnostic.on_node(owner.path()).on_input(self.name())
+                diagnostic.on_node(path(owner)).on_input(self.name())
             }
-            _ => diagnostic.on_node(self.path()),
+            _ => diagnostic.on_node(path(self)),
         }
     }
 }

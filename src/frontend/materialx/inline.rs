@@ -285,7 +285,7 @@ impl<'b> Walk<'b> {
         };
         Origin {
             name,
-            location: Some(node.locate(None)),
+            location: node.locate(None),
         }
     }
 }

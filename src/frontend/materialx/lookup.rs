@@ -34,6 +34,15 @@ fn built_in(category: &str, kind: Kind) -> Option<&'static Definition> {
     }
 }
 
+/// The categories of all built-in nodes.
+pub(super) fn categories<'a>() -> impl Iterator<Item = &'a str> {
+    let all = nodes::categories()
+        .chain(shading::categories())
+        .chain(closures::categories());
+    all.chain(material::CATEGORIES.iter().copied())
+        .map(|name| name as &str)
+}
+
 /// The pattern nodes that take any type.
 fn handed_on(category: &str) -> Option<&'static Definition> {
     nodes::find(category).filter(|_| matches!(category, "dot" | "constant"))
@@ -233,12 +242,7 @@ impl<'b> Context<'b> {
         };
         let search =
             "if another file defines it, include that or add its folder to the search path";
-        let mut known: Vec<&str> = nodes::categories()
-            .chain(shading::categories())
-            .chain(closures::categories())
-            .collect();
-
-        known.extend(material::CATEGORIES.iter().copied());
+        let mut known: Vec<&str> = categories().collect();
         known.extend(self.names.categories());
         if let Some(what) = beyond_reach(node) {
             unsupported(&format!("and {what} not supported"))

@@ -21,6 +21,8 @@ mod load;
 mod lookup;
 mod material;
 mod names;
+#[cfg(feature = "usd")]
+pub(super) mod network;
 mod node;
 mod nodes;
 mod parameters;

@@ -136,7 +136,9 @@ fn name_of(literal: Element<'_>, exposure: Exposure) -> String {
     match literal.parent() {
         _ if exposure == Exposure::ShaderParameter => literal.name().to_owned(),
         // The slash keeps a document's input apart from the shader's input of that name.
-        Some(owner) if owner.class() == Class::Root => format!("/{}", literal.path()),
+        Some(owner) if owner.class() == Class::Root && owner.part().prim.is_none() => {
+            format!("/{}", literal.path())
+        }
         _ => literal.path(),
     }
 }

@@ -78,6 +78,7 @@ impl<'s> Document<'s> {
             root,
             version,
             is_library,
+            prim: None,
         });
         Ok(())
     }

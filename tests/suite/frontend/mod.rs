@@ -1,4 +1,4 @@
-//! Reading graph assets, MaterialX and glTF.
+//! Reading graph assets, MaterialX, glTF and USD.
 
 mod asset;
 mod asset_errors;
@@ -17,3 +17,5 @@ mod materialx;
 mod same_material;
 mod saved_files;
 mod shading;
+#[cfg(feature = "usd")]
+mod usd;

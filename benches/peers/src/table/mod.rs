@@ -7,6 +7,7 @@ mod evaluating;
 mod generated;
 mod pipelines;
 mod shading;
+mod usd;
 
 use std::path::Path;
 
@@ -28,6 +29,7 @@ type Part = fn(&Path) -> Result<Vec<Row>>;
 const PARTS: &[(&str, Part)] = &[
     ("compile", compiling::against_shadewire),
     ("shadergen", compiling::against_shadergen),
+    ("usd", usd::rows),
     ("build", building::against_fidget),
     ("scale", building::scaling),
     ("cook", cooking::rows),

@@ -187,9 +187,7 @@ fn from_mesh<'b>(node: &Node<'b>, attribute: Expr<'b>) -> Expr<'b> {
 fn attribute<'b>(node: &Node<'b>, name: &str) -> Option<Expr<'b>> {
     let color = || node.builder().input(Op::VertexColor);
     let geometry = match name.to_ascii_lowercase().as_str() {
-        "st" | "st0" | "st_0" | "uv" | "uv0" | "uv_0" | "uvmap" | "map1" | "texcoord"
-        | "texcoord0" | "texcoord_0" => Geometry::Uv0,
-        "st1" | "st_1" | "uv1" | "uv_1" | "map2" | "texcoord1" | "texcoord_1" => Geometry::Uv1,
+        _ if let Some(set) = uv_set(name) => [Geometry::Uv0, Geometry::Uv1][set],
         "p" | "position" | "points" => Geometry::ObjectPosition,
         "n" | "normal" | "normals" => Geometry::ObjectNormal,
         "tangent" | "tangents" => Geometry::ObjectTangent,
@@ -200,4 +198,14 @@ fn attribute<'b>(node: &Node<'b>, name: &str) -> Option<Expr<'b>> {
         _ => Geometry::from_name(name)?,
     };
     Some(node.expr(geometry))
+}
+
+/// The UV set that goes by `name`.
+pub(in crate::frontend) fn uv_set(name: &str) -> Option<usize> {
+    match name.to_ascii_lowercase().as_str() {
+        "st" | "st0" | "st_0" | "uv" | "uv0" | "uv_0" | "uvmap" | "map1" | "texcoord"
+        | "texcoord0" | "texcoord_0" => Some(0),
+        "st1" | "st_1" | "uv1" | "uv_1" | "map2" | "texcoord1" | "texcoord_1" => Some(1),
+        _ => None,
+    }
 }

@@ -30,6 +30,8 @@ mod usd;
 pub(super) use adjustment::LUMA;
 pub(super) use color_space::ColorSpace;
 pub(super) use compose::Compose;
+#[cfg(feature = "usd")]
+pub(in crate::frontend) use geometry::uv_set;
 pub(super) use pbr::{alpha, open_pbr_widths, stretch};
 pub(super) use unit::unit_scale;
 

@@ -1,0 +1,92 @@
+//! A layer's text before it is parsed: bounded in depth, and without geometry that nobody needs.
+
+use super::Result;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
+use crate::source::Source;
+
+/// A list of numbers that is longer than this, in bytes, holds geometry.
+const SHORT_LIST: usize = 256;
+
+/// The text to parse. Its lines keep their numbers.
+pub(super) fn prepared(source: &Source, keeps_geometry: bool) -> Result<String> {
+    let text = source.text();
+    if !text.starts_with("#usda ") {
+        let message = "the file starts with neither `#usda` nor `PXR-USDC`";
+        return Err(Diagnostic::error(Code::UnknownFormat, message).in_file(source.path()));
+    }
+    let too_deep = |at: usize| {
+        let message = format!("brackets nest deeper than the limit of {}", limits::NESTING);
+        Diagnostic::error(Code::Limit, message).at(source.locate(at..at + 1))
+    };
+    let bytes = text.as_bytes();
+    let (mut kept, mut copied) = (String::new(), 0);
+    let (mut at, mut depth) = (0, 0);
+    while let Some(&byte) = bytes.get(at) {
+        let mut next = at + 1;
+        match byte {
+            b'[' if !keeps_geometry && let Some(length) = long_number_list(&bytes[next..]) => {
+                kept.push_str(&text[copied..next]);
+                kept.extend(text[next..next + length].matches('\n'));
+                (copied, next) = (next + length, next + length + 1);
+            }
+            b'(' | b'[' | b'{' if depth == limits::NESTING => return Err(too_deep(at)),
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            b'#' | b'/' | b'<' | b'@' | b'"' | b'\'' => {
+                next = at + quoted_length(&text[at..]);
+                if is_deep_expression(bytes[at + 1..next].trim_ascii()) {
+                    return Err(too_deep(at));
+                }
+            }
+            _ => {}
+        }
+        at = next;
+    }
+    Ok(kept + &text[copied..])
+}
+
+/// Whether a string or asset path is a variable expression, which is parsed by recursion, that may
+/// nest too deeply.
+pub(super) fn is_deep_expression(text: &[u8]) -> bool {
+    let brackets = || text.iter().filter(|x| matches!(x, b'(' | b'[')).count();
+    text.iter().take(3).any(|&x| x == b'`') && brackets() > limits::NESTING
+}
+
+/// The bytes up to the `]` of a long list that has only numbers and tuples of them.
+fn long_number_list(rest: &[u8]) -> Option<usize> {
+    let is_inside = |x: &u8| matches!(x, b'0'..=b'9' | b'('..=b'.' | b' ' | b'e' | b'\t'..=b'\r');
+    let length = rest.iter().position(|x| !is_inside(x))?;
+    (rest[length] == b']' && length > SHORT_LIST).then_some(length)
+}
+
+/// The length of the comment, path or string that `text` starts with.
+fn quoted_length(text: &str) -> usize {
+    const PAIRS: [(&str, &str); 6] = [
+        ("<", ">"),
+        ("\"\"\"", "\"\"\""),
+        ("'''", "'''"),
+        ("@@@", "@@@"),
+        ("@", "@"),
+        ("/*", "*/"),
+    ];
+    let pair = PAIRS.iter().find(|(open, _)| text.starts_with(open));
+    let length = match (pair, text.as_bytes()) {
+        (Some((open, close)), _) => {
+            let inside = text[open.len()..].find(close);
+            inside.map(|inside| open.len() + inside + close.len())
+        }
+        (None, [b'#', ..]) => text.find(['\n', '\r']),
+        (None, [quote @ (b'"' | b'\''), rest @ ..]) => {
+            let mut is_escaped = false;
+            let inside = rest.iter().position(|x| {
+                let ends = x == quote && !is_escaped;
+                is_escaped = *x == b'\\' && !is_escaped;
+                ends
+            });
+            inside.map(|inside| inside + 2)
+        }
+        _ => Some(1),
+    };
+    length.unwrap_or(text.len())
+}

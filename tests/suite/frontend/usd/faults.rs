@@ -1,0 +1,115 @@
+//! Missing, circular, damaged and oversized stages.
+
+use super::*;
+
+#[test]
+fn a_missing_layer_and_a_cycle_are_warnings() {
+    let with = |arcs: &str| {
+        let root = layer(&format!("{arcs}\n{}", textured("a.png")));
+        let files = vec![
+            ("a.usda", root),
+            ("b.usda", layer("(subLayers = [@./a.usda@])")),
+        ];
+        Memory(files).import().unwrap().warnings
+    };
+    let missing = with("def \"X\" (payload = @gone.usdc@) {}");
+    assert_eq!(codes(&missing), [Code::Io]);
+    assert!(missing[0].message().contains("`gone.usdc`"));
+    assert_eq!(codes(&with("(subLayers = [@b.usda@])")), [Code::Cycle]);
+    let circle = with("def \"X\" (references = </Y>) {}\ndef \"Y\" (references = </X>) {}");
+    assert!(codes(&circle).contains(&Code::Cycle));
+}
+
+#[test]
+fn connections_in_a_circle_are_refused() {
+    let input = "float inputs:roughness.connect = </M.inputs:a>";
+    let ports = material(
+        "UsdPreviewSurface",
+        input,
+        "float inputs:a.connect = </M.inputs:a>",
+    );
+    let add = shader(
+        "A",
+        "ND_add_float",
+        "float inputs:in1.connect = </M/A.outputs:out>\nfloat outputs:out",
+    );
+    let nodes = material(
+        "UsdPreviewSurface",
+        "float inputs:roughness.connect = </M/A.outputs:out>",
+        &add,
+    );
+    for (body, node) in [(ports, "/M"), (nodes, "/M/A")] {
+        let error = import(&body).unwrap_err();
+        assert_eq!(codes(error.diagnostics()), [Code::Cycle]);
+        assert_eq!(error.diagnostics()[0].node(), Some(node));
+    }
+}
+
+#[test]
+fn a_fault_in_any_layer_s_text_has_its_place() {
+    let files = vec![
+        ("a.usda", layer("(subLayers = [@b.usda@])")),
+        ("b.usda", layer("def \"X\" {\n  float a = }\n")),
+    ];
+    let message = Memory(files).import().unwrap_err().to_string();
+    assert!(message.starts_with("b.usda:3:"), "{message}");
+}
+
+#[test]
+fn depth_is_bounded() {
+    let nested = "def \"X\" {\n".repeat(100_000);
+    assert_eq!(
+        codes(import(&nested).unwrap_err().diagnostics()),
+        [Code::Limit]
+    );
+    let chain = (0..100).map(|at| {
+        (
+            format!("{at}.usda"),
+            layer(&format!("(subLayers = [@{}.usda@])", at + 1)),
+        )
+    });
+    let (files, mut options) = (Vec::from_iter(chain), ImportOptions::default());
+    let source = Source::from_bytes("0.usda", files[0].1.clone());
+    options.resolver = Arc::new(Memory(files));
+    assert!(
+        matdag::import(&source, &options)
+            .unwrap_err()
+            .to_string()
+            .contains("limit of 64")
+    );
+}
+
+#[test]
+fn a_package_that_claims_too_much_is_refused() {
+    let mut bytes = package(&[("root.usda", &layer(""))]);
+    let directory = bytes.windows(4).position(|x| x == b"PK\x01\x02").unwrap();
+    bytes[directory + 24..][..4].copy_from_slice(&(1u32 << 31).to_le_bytes());
+    let message = Memory(vec![("a.usdz", bytes)])
+        .import()
+        .unwrap_err()
+        .to_string();
+    assert!(message.contains("larger than the limit"), "{message}");
+}
+
+#[test]
+fn a_damaged_crate_file_gives_a_result_or_an_error() {
+    let whole = stage("crate.usdc").bytes().to_vec();
+    let read = |bytes: Vec<u8>| {
+        let source = Source::from_bytes("a.usdc", bytes);
+        let scene = matdag::import_scene(&source, &ImportOptions::default());
+        matdag::import(&source, &ImportOptions::default()).is_ok() && scene.is_ok()
+    };
+    assert!(read(whole.clone()));
+    assert!(
+        (0..whole.len())
+            .step_by(97)
+            .all(|length| !read(whole[..length].to_vec()))
+    );
+    // Counts and offsets take eight bytes, so this makes many of them far too large.
+    let refused = (0..whole.len()).step_by(5).filter(|&at| {
+        let mut bytes = whole.clone();
+        bytes[at] ^= 0x71;
+        !read(bytes)
+    });
+    assert!(refused.count() > 100);
+}

@@ -1,0 +1,84 @@
+//! A stage's geometry.
+
+use super::*;
+
+fn scene(body: &str) -> matdag::Scene {
+    matdag::import_scene(
+        &Source::from_bytes("a.usda", layer(body)),
+        &ImportOptions::default(),
+    )
+    .unwrap()
+}
+
+#[test]
+fn a_mesh_comes_in_a_piece_for_each_material() {
+    for source in ["crate.usda", "crate.usdc"].map(stage) {
+        let scene = matdag::import_scene(&source, &ImportOptions::default()).unwrap();
+        assert_eq!((scene.is_z_up, scene.metres_per_unit), (true, 1.0));
+        let [lid, plate] = &scene.meshes[..] else {
+            panic!("{scene:?}")
+        };
+        assert_eq!(
+            (&*lid.name, lid.material.as_deref()),
+            ("/Crate/Lid", Some("/Crate/Looks/Paint"))
+        );
+        assert_eq!(plate.material.as_deref(), Some("/Crate/Looks/Steel"));
+        assert_eq!(
+            plate.transform[2..],
+            [[0.0, 0.0, 2.0, 0.0], [0.0, 0.0, 2.0, 1.0]]
+        );
+        assert_eq!(plate.triangles, [[0, 1, 2], [0, 2, 3]]);
+        assert_eq!(plate.positions[..2], [[1.0, 0.0, 0.0], [2.0, 0.0, 0.0]]);
+        assert_eq!(
+            plate.uvs,
+            [vec![[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]], vec![]]
+        );
+        assert_eq!(plate.normals, [[0.0, 0.0, 1.0]; 4]);
+        assert_eq!(plate.colors, [[0.0, 0.0, 1.0, 1.0]; 4]);
+    }
+}
+
+#[test]
+fn a_concave_left_handed_face_is_covered_once() {
+    let arrow = scene(
+        "def Mesh \"A\" {\ntoken orientation = \"leftHanded\"\nint[] faceVertexCounts = [4]
+        int[] faceVertexIndices = [0, 1, 2, 3]\npoint3f[] points = [(0, 0, 0), (2, 1, 0), (4, 0, 0), (2, 3, 0)]\n}",
+    );
+    let mesh = &arrow.meshes[0];
+    let area = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|x| mesh.positions[x as usize]);
+        ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) / 2.0
+    };
+    assert_eq!(
+        Vec::from_iter(mesh.triangles.iter().map(area)),
+        [-2.0, -2.0]
+    );
+    assert_eq!(mesh.normals[0], [0.0, 0.0, -1.0]);
+}
+
+#[test]
+fn what_is_hidden_is_passed_over_and_what_is_faulty_is_a_warning() {
+    let scene = scene(
+        "def \"Hidden\" {\ntoken visibility = \"invisible\"\ndef Sphere \"S\" {}\n}\ndef Cube \"C\" {}
+        def Mesh \"M\" {\nint[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\n}",
+    );
+    let blamed = Vec::from_iter(scene.warnings.iter().map(|x| x.node().unwrap()));
+    assert_eq!((scene.meshes.len(), blamed), (0, vec!["/C", "/M"]));
+}
+
+#[test]
+fn a_material_is_read_without_the_geometry() {
+    let points = "(1, 2, 3), ".repeat(100) + "(4, 5, -.-)";
+    let body = format!(
+        "def Mesh \"Faulty\" {{\npoint3f[] points = [{points}]\n}}\n{}",
+        textured("a.png")
+    );
+    assert!(import(&body).is_ok());
+    assert!(
+        matdag::import_scene(
+            &Source::from_bytes("a.usda", layer(&body)),
+            &ImportOptions::default()
+        )
+        .is_err()
+    );
+}
