@@ -55,5 +55,7 @@ pub const STATIC_SWITCHES: usize = 64;
 pub const VARIANTS: usize = 1024;
 /// The most prims of a USD stage, those of instances included.
 pub const USD_PRIMS: usize = 1_000_000;
+/// The most composition arcs that lead to the opinions on one USD prim, directly or not.
+pub const USD_ARCS: usize = 4096;
 /// The most items in a compressed array of USD, and the most corners in a stage's meshes.
 pub const USD_ARRAY: usize = 1 << 26;

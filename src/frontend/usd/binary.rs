@@ -4,6 +4,8 @@
 //! or stack cannot be caught, so here each count must fit the file and each walk must end. No
 //! value is decoded.
 
+use super::arcs;
+use super::layers::Contents;
 use super::text::is_deep_expression;
 use crate::limits;
 
@@ -13,7 +15,7 @@ pub(super) const MAGIC: &[u8] = b"PXR-USDC";
 const EXPANSION: usize = 255;
 
 /// Fails with the reason.
-pub(super) fn check(bytes: &[u8]) -> Result<(), String> {
+pub(super) fn check(bytes: &[u8]) -> Result<Contents, String> {
     let Some(&[major, minor]) = bytes.get(8..10) else {
         return Err("it ends inside its header".into());
     };
@@ -37,13 +39,19 @@ pub(super) fn check(bytes: &[u8]) -> Result<(), String> {
     let read = |name: &str, read: &dyn Fn(Reader<'_>) -> Option<()>| {
         (section(name).and_then(read)).ok_or_else(|| faulty(&format!("section {name}")))
     };
-    let tokens = section("TOKENS").and_then(Reader::token_lengths);
+    let tokens = section("TOKENS").and_then(Reader::tokens);
     let tokens = tokens.ok_or_else(|| faulty("section TOKENS"))?;
+    let tokens = Vec::from_iter(tokens.split(|&x| x == 0));
     read("STRINGS", &|mut x| x.list(4))?;
     read("FIELDS", &|x| x.fields())?;
     read("FIELDSETS", &|x| x.columns(1))?;
     read("PATHS", &|x| x.paths(&tokens))?;
-    read("SPECS", &|x| x.columns(3))
+    read("SPECS", &|x| x.columns(3))?;
+    let has = |word: &str| tokens.contains(&word.as_bytes());
+    Ok(Contents {
+        may_have_many_arcs: arcs::FIELDS.into_iter().any(has),
+        has_variables: has(Contents::VARIABLES),
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -141,14 +149,12 @@ impl<'f> Reader<'f> {
         (0..count).map(section).collect()
     }
 
-    fn token_lengths(mut self) -> Option<Vec<usize>> {
+    /// The tokens, each followed by a zero.
+    fn tokens(mut self) -> Option<Vec<u8>> {
         let (count, length) = (self.rows()?, self.count()?);
         let text = self.unpacked(length)?;
-        let tokens = text.strip_suffix(&[0])?.split(|&x| x == 0).take(count + 1);
-        let lengths = tokens.map(|token| (!is_deep_expression(token)).then_some(token.len()));
-        lengths
-            .collect::<Option<Vec<_>>>()
-            .filter(|all| all.len() == count)
+        let tokens = || text.split(|&x| x == 0);
+        (tokens().count() == count + 1 && !tokens().any(is_deep_expression)).then_some(text)
     }
 
     fn columns(mut self, columns: usize) -> Option<()> {
@@ -157,7 +163,7 @@ impl<'f> Reader<'f> {
     }
 
     /// The paths are a tree, each element with the distance to its sibling.
-    fn paths(mut self, token_lengths: &[usize]) -> Option<()> {
+    fn paths(mut self, names: &[&[u8]]) -> Option<()> {
         let (slots, count) = (self.rows()?, self.rows()?);
         self.packed_integers(count)
             .filter(|_| slots <= 2 * count + 2)?;
@@ -165,7 +171,7 @@ impl<'f> Reader<'f> {
         let (mut pending, mut visits, mut bytes) = (vec![(0, 0)], 0, 0);
         while let Some((at, parent_length)) = pending.pop() {
             let token = *tokens.get::<usize>(at)?;
-            let length = parent_length + token_lengths.get(token.unsigned_abs() as usize)? + 1;
+            let length = parent_length + names.get(token.unsigned_abs() as usize)?.len() + 1;
             (visits, bytes) = (visits + 1, bytes + length as u64);
             if visits > count || bytes > limits::BINARY_FILE_BYTES {
                 return None;

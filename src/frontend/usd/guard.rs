@@ -30,10 +30,18 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
     IS_GUARDED.set(outer);
     outcome.unwrap_or_else(|payload| {
+        if let Some(refusal) = payload.downcast_ref::<Diagnostic>() {
+            return Err(refusal.clone());
+        }
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let cause = text.or(payload.downcast_ref::<&str>().copied());
         Err(damaged(cause.unwrap_or("the cause is unknown")))
     })
+}
+
+/// Leaves `openusd` from inside one of its calls of us, for the nearest [`guarded`].
+pub(super) fn abandon(refusal: Diagnostic) -> ! {
+    panic::resume_unwind(Box::new(refusal))
 }
 
 pub(super) fn damaged(cause: impl Display) -> Diagnostic {

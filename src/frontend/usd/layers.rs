@@ -8,8 +8,11 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use openusd::ar::{self, ResolvedPath};
-use openusd::usda::parser::Parser;
+use openusd::usda::{self, parser::Parser};
+use openusd::usdc::CrateData;
 
+use super::arcs::{self, Graph};
+use super::guard::abandon;
 use super::package::Files;
 use super::{Result, binary, referenced, text};
 use crate::diagnostic::{Code, Diagnostic};
@@ -24,6 +27,20 @@ pub(super) const MARK: char = '\0';
 
 /// The identifier of the layer that selects variants.
 pub(super) const SESSION: &str = "\0session.usda";
+
+/// The resolved path of a layer with nothing in it.
+const EMPTY: &str = "\0empty.usda";
+
+/// What a look at a layer tells without parsing it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Contents {
+    pub may_have_many_arcs: bool,
+    pub has_variables: bool,
+}
+
+impl Contents {
+    pub const VARIABLES: &str = "expressionVariables";
+}
 
 #[derive(Clone)]
 pub(super) struct Layers(Rc<Shared>);
@@ -50,6 +67,14 @@ struct State {
     /// The resolved paths of the layers that are text, in the order that they were read in.
     texts: Vec<String>,
     problems: Vec<Diagnostic>,
+    /// Whether any layer defines variables for expressions.
+    has_variables: bool,
+    /// Whether the next layer that is asked for is the root, for its variables.
+    is_opening: bool,
+    /// Which layers name which, by [`Place::number`].
+    graph: Graph,
+    /// The arcs to other layers that were followed for the present prim, if one is being composed.
+    arcs: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -57,6 +82,8 @@ struct Place {
     path: PathBuf,
     /// The length of the chain of layers that first led here.
     depth: usize,
+    /// The root is 0.
+    number: usize,
 }
 
 fn is_layer(path: &Path) -> bool {
@@ -87,6 +114,39 @@ impl Layers {
     /// The file that an identifier or a resolved path stands for.
     pub fn path(&self, identifier: &str) -> Option<PathBuf> {
         Some(self.0.state.borrow().places.get(identifier)?.path.clone())
+    }
+
+    /// `openusd` parses the root twice, the first time only for its variables.
+    pub fn begin_opening(&self) {
+        let state = &mut *self.0.state.borrow_mut();
+        (state.is_opening, state.arcs) = (true, None);
+        state.contents.insert(EMPTY.into(), b"#usda 1.0\n".into());
+    }
+
+    /// Starts or stops counting the arcs of a prim.
+    pub fn count_arcs(&self, is_counting: bool) {
+        self.0.state.borrow_mut().arcs = is_counting.then_some(0);
+    }
+
+    /// Notes that one layer names another, and gives up if such arcs multiply.
+    fn follow(&self, from: usize, identifier: &str) {
+        let state = &mut *self.0.state.borrow_mut();
+        let Some(to) = state
+            .places
+            .get(identifier)
+            .filter(|x| is_layer(&x.path))
+            .map(|x| x.number)
+        else {
+            return;
+        };
+        let is_new = state.graph.add(from, to);
+        state.arcs = state.arcs.map(|arcs| arcs + usize::from(!is_new));
+        let joins = is_new && !state.graph.targets(to).is_empty();
+        if state.arcs > Some(limits::USD_ARCS)
+            || joins && !state.graph.has_few_ways(0, 16 * limits::IMPORTS)
+        {
+            abandon(arcs::too_many());
+        }
     }
 
     pub fn set_session(&self, text: String) {
@@ -133,9 +193,32 @@ impl Layers {
             identifier = first.or_insert(identifier).clone();
             state.identifiers.insert(path.clone(), identifier.clone());
         }
+        let number = state.places.len();
         let place = state.places.entry(identifier.clone());
-        place.or_insert(Place { path, depth });
+        place.or_insert(Place {
+            path,
+            depth,
+            number,
+        });
         identifier
+    }
+
+    fn resolved(&self, identifier: &str) -> Option<ResolvedPath> {
+        let state = self.0.state.borrow();
+        if let Some(known) = state.resolved.get(identifier) {
+            return known.clone().map(ResolvedPath::new);
+        }
+        let place = state.places.get(identifier)?.clone();
+        // Importing never opens an image.
+        if !is_layer(&place.path) || state.contents.contains_key(identifier) {
+            return Some(ResolvedPath::new(identifier));
+        }
+        drop(state);
+        let loaded = self.load(identifier, place);
+        let state = &mut *self.0.state.borrow_mut();
+        let resolved = loaded.map_err(|problem| state.problems.push(problem)).ok();
+        state.resolved.insert(identifier.into(), resolved.clone());
+        resolved.map(ResolvedPath::new)
     }
 
     /// Reads a layer, and gives its resolved path, whose extension tells its true format.
@@ -164,17 +247,29 @@ impl Layers {
         let path = &place.path;
         let bytes = files.read(path).map_err(|cause| unread(path, cause))?;
         let is_binary = bytes.starts_with(binary::MAGIC);
-        let bytes = if is_binary {
-            binary::check(&bytes).map_err(|cause| {
+        let (bytes, contents) = if is_binary {
+            let contents = binary::check(&bytes).map_err(|cause| {
                 let message = format!("the crate file cannot be read: {cause}");
                 Diagnostic::error(Code::Corrupt, message).in_file(path)
             })?;
-            bytes
+            (bytes, contents)
         } else {
-            self.text(&Source::decode(path.clone(), &bytes))?.into()
+            let (text, contents) = self.text(&Source::decode(path.clone(), &bytes))?;
+            (text.into(), contents)
         };
+        if contents.may_have_many_arcs {
+            // A layer that cannot be parsed is reported when the stage meets it.
+            let checked = match is_binary {
+                true => CrateData::open(Cursor::new(&bytes), true).map(|x| arcs::check(&x)),
+                false => usda::parse(&String::from_utf8_lossy(&bytes)).map(|x| arcs::check(&x)),
+            };
+            checked
+                .unwrap_or(Ok(()))
+                .map_err(|error| error.in_file(path))?;
+        }
         let resolved = format!("{identifier}.{}", if is_binary { "usdc" } else { "usda" });
         let state = &mut *self.0.state.borrow_mut();
+        state.has_variables |= contents.has_variables;
         state.bytes += bytes.len() as u64;
         if state.bytes > limits::BINARY_FILE_BYTES {
             let limit = limits::BINARY_FILE_BYTES >> 20;
@@ -187,9 +282,12 @@ impl Layers {
         Ok(resolved)
     }
 
-    fn text(&self, source: &Source) -> Result<String> {
+    fn text(&self, source: &Source) -> Result<(String, Contents)> {
         if source.has_extension("mtlx") {
-            return referenced::layer(source, &self.0.options);
+            return Ok((
+                referenced::layer(source, &self.0.options)?,
+                Contents::default(),
+            ));
         }
         let problems = &mut self.0.state.borrow_mut().problems;
         problems.extend(source.decoding_warning());
@@ -211,30 +309,27 @@ impl ar::Resolver for Layers {
             state.places.get(anchor.to_str()?).cloned()
         };
         match anchor.and_then(place).filter(|_| !name.contains(':')) {
-            Some(Place { path, depth }) => {
+            Some(Place {
+                path,
+                depth,
+                number,
+            }) => {
                 let path = folder_of(&path).join(name.trim_start_matches("./"));
-                self.identifier(path, depth + 1)
+                let identifier = self.identifier(path, depth + 1);
+                self.follow(number, &identifier);
+                identifier
             }
             None => self.identifier(name.into(), 1),
         }
     }
 
     fn resolve(&self, identifier: &str) -> Option<ResolvedPath> {
-        let state = self.0.state.borrow();
-        if let Some(known) = state.resolved.get(identifier) {
-            return known.clone().map(ResolvedPath::new);
-        }
-        let place = state.places.get(identifier)?.clone();
-        // Importing never opens an image.
-        if !is_layer(&place.path) || state.contents.contains_key(identifier) {
-            return Some(ResolvedPath::new(identifier));
-        }
-        drop(state);
-        let loaded = self.load(identifier, place);
+        let resolved = self.resolved(identifier);
         let state = &mut *self.0.state.borrow_mut();
-        let resolved = loaded.map_err(|problem| state.problems.push(problem)).ok();
-        state.resolved.insert(identifier.into(), resolved.clone());
-        resolved.map(ResolvedPath::new)
+        match std::mem::take(&mut state.is_opening) && !state.has_variables {
+            true => resolved.and(Some(ResolvedPath::new(EMPTY))),
+            false => resolved,
+        }
     }
 
     fn resolve_for_new_asset(&self, _: &str) -> Option<ResolvedPath> {

@@ -25,14 +25,16 @@ pub(super) fn build(
     if let Some(document) = referenced::document(stage, &material)? {
         return referenced::build(import, stage, &material, document);
     }
-    let root = match import.output() {
-        Some(output) => translation.attribute_at(output)?,
-        None => translation.surface(&material)?,
+    let outputs = match import.output() {
+        Some(output) => vec![translation.attribute_at(output)?],
+        None => translation.terminals(&material)?,
     };
-    let root = translation
-        .port(root)?
-        .ok_or_else(|| Diagnostic::error(Code::MissingInput, "the output has no value"))?;
-    let network = translation.finish(import, vec![root])?;
+    let mut roots = Vec::new();
+    for output in outputs {
+        let valueless = || Diagnostic::error(Code::MissingInput, "the output has no value");
+        roots.push(translation.port(output)?.ok_or_else(valueless)?);
+    }
+    let network = translation.finish(import, roots)?;
     let options = referenced::options(import, stage);
     Ok(import.within(import.source, &options, |import| network.build(import)))
 }
@@ -58,8 +60,9 @@ impl<'s> Translation<'s> {
         }
     }
 
-    /// The output for MaterialX; else the universal one; else any whose shader we know.
-    fn surface(&mut self, material: &Prim) -> Result<Attribute> {
+    /// The surface for MaterialX; else the universal one; else any whose shader we know. Then the
+    /// displacement that goes with it, if that is a node of MaterialX.
+    fn terminals(&mut self, material: &Prim) -> Result<Vec<Attribute>> {
         let names = material.property_names().map_err(damaged)?;
         let outputs = names
             .iter()
@@ -78,6 +81,7 @@ impl<'s> Translation<'s> {
                 foreign = foreign.or(Some((shader.prim_path(), id)));
                 continue;
             }
+            let mut terminals = vec![output(name)];
             let context = |name: &str| name.rsplit_once(':').map(|(x, _)| x.to_owned());
             for other in others
                 .iter()
@@ -86,13 +90,18 @@ impl<'s> Translation<'s> {
                 if let Some(Producer::Output(lost)) = self.connections.producer(output(other))?
                     && lost.prim_path() != shader.prim_path()
                 {
+                    let id = shader_id(&material.stage().prim(lost.prim_path()))?;
+                    if other.ends_with("displacement") && id.starts_with("ND_") {
+                        terminals.push(output(other));
+                        continue;
+                    }
                     let message =
                         format!("`outputs:{other}` cannot be represented, and is left out");
                     self.connections
                         .warn(material.path(), Code::Dropped, message);
                 }
             }
-            return Ok(output(name));
+            return Ok(terminals);
         }
         let path = material.path();
         let Some((shader, id)) = foreign else {

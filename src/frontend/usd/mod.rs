@@ -1,9 +1,10 @@
 //! USD stages. The crate `openusd` reads the formats and composes the layers.
 //!
-//! `layers` hands it each file: through `package`, and after `text` or `binary` has seen that it
-//! can do no harm. `stage` finds the materials, and `material` spells each one's `connections` as
+//! `layers` hands it each file: through `package`, and after `text`, `binary` and `arcs` have seen
+//! that it can do no harm. `stage` finds the materials, and `material` spells each one's `connections` as
 //! a MaterialX document, which that front end builds.
 
+mod arcs;
 mod binary;
 mod connections;
 mod guard;

@@ -70,10 +70,12 @@ impl Stage {
             layers.set_session(text);
             builder = builder.session_layer(SESSION);
         }
+        layers.begin_opening();
         let usd = builder.open(root).map_err(damaged)?;
         let mut prims = Vec::new();
         let (mut pending, mut seen) = (vec![(usd.prim(sdf::Path::abs_root()), 0)], 0);
         while let Some((prim, depth)) = pending.pop() {
+            layers.count_arcs(true);
             if depth > 0 {
                 let is_defined = prim.specifier().map_err(damaged)? == Some(sdf::Specifier::Def);
                 if !is_defined || !prim.is_active().map_err(damaged)? {
@@ -90,6 +92,7 @@ impl Stage {
             }
             pending.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
         }
+        layers.count_arcs(false);
         let layers = layers.clone();
         Ok(Stage { usd, layers, prims })
     }

@@ -1,6 +1,7 @@
 //! A layer's text before it is parsed: bounded in depth, and without geometry that nobody needs.
 
 use super::Result;
+use super::layers::Contents;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::source::Source;
@@ -8,8 +9,13 @@ use crate::source::Source;
 /// A list of numbers that is longer than this, in bytes, holds geometry.
 const SHORT_LIST: usize = 256;
 
+const ARC_WORDS: [&str; 4] = ["references", "payload", "inherits", "specializes"];
+
+/// So few arcs inside a layer cannot multiply to many.
+const FEW_ARCS: usize = 8;
+
 /// The text to parse. Its lines keep their numbers.
-pub(super) fn prepared(source: &Source, keeps_geometry: bool) -> Result<String> {
+pub(super) fn prepared(source: &Source, keeps_geometry: bool) -> Result<(String, Contents)> {
     let text = source.text();
     if !text.starts_with("#usda ") {
         let message = "the file starts with neither `#usda` nor `PXR-USDC`";
@@ -20,8 +26,9 @@ pub(super) fn prepared(source: &Source, keeps_geometry: bool) -> Result<String> 
         Diagnostic::error(Code::Limit, message).at(source.locate(at..at + 1))
     };
     let bytes = text.as_bytes();
-    let (mut kept, mut copied) = (String::new(), 0);
-    let (mut at, mut depth) = (0, 0);
+    // The parser takes nothing after the version, and no comment that starts with `//`.
+    let (mut kept, mut copied) = (String::from("#usda 1.0"), quoted_length(text));
+    let (mut at, mut depth, mut arcs) = (copied, 0, 0);
     while let Some(&byte) = bytes.get(at) {
         let mut next = at + 1;
         match byte {
@@ -33,8 +40,18 @@ pub(super) fn prepared(source: &Source, keeps_geometry: bool) -> Result<String> 
             b'(' | b'[' | b'{' if depth == limits::NESTING => return Err(too_deep(at)),
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            b'/' if bytes.get(next) == Some(&b'/') => {
+                kept.push_str(&text[copied..at]);
+                next = text[at..]
+                    .find(['\n', '\r'])
+                    .map_or(text.len(), |end| at + end);
+                copied = next;
+            }
             b'#' | b'/' | b'<' | b'@' | b'"' | b'\'' => {
                 next = at + quoted_length(&text[at..]);
+                // A path with no `:` may be a prim's; one after an `@` lies in another layer.
+                let is_arc = byte == b'<' && bytes[at - 1] != b'@' && !text[at..next].contains(':');
+                arcs += usize::from(is_arc);
                 if is_deep_expression(bytes[at + 1..next].trim_ascii()) {
                     return Err(too_deep(at));
                 }
@@ -43,7 +60,11 @@ pub(super) fn prepared(source: &Source, keeps_geometry: bool) -> Result<String> 
         }
         at = next;
     }
-    Ok(kept + &text[copied..])
+    let contents = Contents {
+        may_have_many_arcs: arcs > FEW_ARCS && ARC_WORDS.iter().any(|word| text.contains(word)),
+        has_variables: text.contains(Contents::VARIABLES),
+    };
+    Ok((kept + &text[copied..], contents))
 }
 
 /// Whether a string or asset path is a variable expression, which is parsed by recursion, that may

@@ -21,7 +21,8 @@ pub(in crate::frontend) struct Network {
     pub shaders: Vec<Shader>,
     /// The inputs that become parameters, by name.
     pub interface: Vec<(String, Literal)>,
-    /// The one value to build; or, over a document, the inputs that replace those of its shader.
+    /// The value to build, or the surface and any displacement; over a document, the inputs that
+    /// replace those of its shader.
     pub roots: Vec<Port>,
 }
 
@@ -69,16 +70,14 @@ impl Network {
         }
     }
 
-    /// Builds the first of the roots.
+    /// Builds the roots.
     pub fn build(mut self, import: &mut Import<'_>) -> Option<Dag> {
         let uv_names = self.follow_usd(import);
         let mut document = Document::default();
         let mut writer = Writer::new(&mut document, &self, import.source, &uv_names);
-        let root = match (import.output(), &self.roots.first()?.feed) {
-            (None, Feed::Output { shader, .. }) => {
-                Root::Material(&self.name, writer.id_of(*shader))
-            }
-            _ => Root::Output(writer.output(&self.roots[0])),
+        let root = match import.output() {
+            None => Root::Material(&self.name, writer.material(&self.roots)),
+            Some(_) => Root::Output(writer.output(self.roots.first()?)),
         };
         writer.finish();
         build(import, document, root)

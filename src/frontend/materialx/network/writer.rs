@@ -15,8 +15,6 @@ pub(super) struct Writer<'w, 's> {
     root: u32,
     /// The names in the document of the interface's inputs.
     interface: Vec<String>,
-    /// The element of each shader.
-    ids: Vec<u32>,
 }
 
 impl<'w, 's> Writer<'w, 's> {
@@ -41,7 +39,6 @@ impl<'w, 's> Writer<'w, 's> {
             network,
             root,
             interface: free_names(network),
-            ids: Vec::new(),
         };
         writer.element(
             0,
@@ -59,8 +56,7 @@ impl<'w, 's> Writer<'w, 's> {
                 (Key::NodeDef, Some(&*shader.id)),
                 (Key::ColorSpace, shader.color_space.as_deref()),
             ];
-            let id = writer.node(category, &shader.name, &attributes, &shader.inputs);
-            writer.ids.push(id);
+            writer.node(category, &shader.name, &attributes, &shader.inputs);
         }
         for (at, (_, literal)) in network.interface.iter().enumerate() {
             let name = writer.interface[at].clone();
@@ -77,8 +73,23 @@ impl<'w, 's> Writer<'w, 's> {
         writer
     }
 
-    pub fn id_of(&self, shader: usize) -> u32 {
-        self.ids[shader]
+    /// Writes the material of a surface and, if one follows, a displacement.
+    pub fn material(&mut self, terminals: &[Port]) -> u32 {
+        let name = &self.network.name;
+        let id = self.element(
+            self.root,
+            "surfacematerial",
+            name,
+            &[(Key::Type, Some("material"))],
+        );
+        for (input, port) in ["surfaceshader", "displacementshader"]
+            .into_iter()
+            .zip(terminals)
+        {
+            self.port(id, "input", input, port);
+        }
+        self.document.records[id as usize].end = self.document.records.len() as u32;
+        id
     }
 
     /// Writes an output of the document, and gives its name.

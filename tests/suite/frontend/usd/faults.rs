@@ -113,3 +113,52 @@ fn a_damaged_crate_file_gives_a_result_or_an_error() {
     });
     assert!(refused.count() > 100);
 }
+
+#[test]
+fn arcs_that_keep_doubling_are_refused() {
+    let levels = |level: &dyn Fn(usize) -> String| layer(&String::from_iter((0..40).map(level)));
+    let doubling = |file: &str| {
+        levels(&|at| {
+            let arcs = format!("references = [{file}</A{0}>, {file}</B{0}>]", at + 1);
+            format!("def \"A{at}\" ({arcs}) {{}}\ndef \"B{at}\" ({arcs}) {{}}\n")
+        })
+    };
+    let children = levels(&|at| {
+        let arc = format!("(references = </A{}>) {{}}", at + 1);
+        format!("def \"A{at}\" {{\ndef \"x\" {arc}\ndef \"y\" {arc}\n}}\n")
+    });
+    let sublayers = (0..80).map(|at| {
+        let next = at / 2 * 2 + 2;
+        let text = format!("(subLayers = [@{next}.usda@, @{}.usda@])", next + 1);
+        (format!("{at}.usda"), layer(&text))
+    });
+    for files in [
+        vec![("a.usda".into(), doubling(""))],
+        vec![("a.usda".into(), children)],
+        vec![
+            ("a.usda".into(), doubling("@b.usda@")),
+            ("b.usda".into(), doubling("@a.usda@")),
+        ],
+        sublayers.collect::<Vec<(String, _)>>(),
+    ] {
+        let source = Source::from_bytes(&files[0].0, files[0].1.clone());
+        let mut options = ImportOptions::default();
+        options.resolver = Arc::new(Memory(files));
+        let message = matdag::import(&source, &options).unwrap_err().to_string();
+        assert!(message.contains("composition multiplies"), "{message}");
+    }
+}
+
+#[test]
+fn a_faulty_sublayer_of_a_reference_is_not_passed_over() {
+    let files = vec![
+        (
+            "a.usda",
+            layer(&(textured("a.png") + "def \"X\" (references = @b.usda@</X>) {}")),
+        ),
+        ("b.usda", layer("(subLayers = [@c.usda@])\ndef \"X\" {}")),
+        ("c.usda", layer("def \"X\" {\n  float a = }\n")),
+    ];
+    let message = Memory(files).import().unwrap_err().to_string();
+    assert!(message.starts_with("c.usda:3:"), "{message}");
+}

@@ -113,3 +113,13 @@ fn a_stage_is_read_once_for_all_its_materials_and_no_image_is() {
     assert_eq!(built.unwrap(), 2);
     assert_eq!(*resolver.0.lock().unwrap(), [Path::new("m.usda")]);
 }
+
+#[test]
+fn the_root_s_variables_and_its_comments_are_understood() {
+    let root = format!(
+        "#usda 1.0 \r\n(expressionVariables = {{\nstring WOOD = \"oak\"\n}}) // a comment (\n{}",
+        textured("`\"${WOOD}.png\"`")
+    );
+    let imported = Memory(vec![("a.usda", root.into())]).import().unwrap();
+    assert_eq!(textures(&imported.dag)[0].file.as_deref(), Some("oak.png"));
+}
