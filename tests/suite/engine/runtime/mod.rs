@@ -2,6 +2,7 @@
 
 mod drawing;
 mod evaluation;
+mod gallery;
 mod render_state;
 mod resources;
 mod scopes;
