@@ -168,6 +168,15 @@ impl Diagnostic {
         self
     }
 
+    /// Says in the message which node is meant, if no place in a file does.
+    #[cfg(feature = "usd")]
+    pub(crate) fn spell_out_node(&mut self) {
+        let is_unsaid = |node: &&str| self.location().is_none() && !self.message().contains(*node);
+        if let Some(node) = self.node().filter(is_unsaid) {
+            self.0.message = format!("{}, in `{node}`", self.message());
+        }
+    }
+
     pub(crate) fn on_input(mut self, input: impl Into<String>) -> Diagnostic {
         self.0.input = Some(input.into());
         self

@@ -45,6 +45,7 @@ pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
             stage.files().embed_images(dag, import);
         }
         stage.files().note_dependencies(import);
+        (import.diagnostics.iter_mut()).for_each(Diagnostic::spell_out_node);
         dag
     })
 }

@@ -186,7 +186,8 @@ impl Network {
                         let message =
                             format!("the primvar `{name}` is taken to be the first UV set");
                         import.report(
-                            Diagnostic::warning(Code::Ambiguous, message).on_node(&shader.name),
+                            Diagnostic::warning(Code::Ambiguous, message)
+                                .on_node(format!("{}/{}", self.name, shader.name)),
                         );
                         uv_names.push(name.to_owned());
                     }

@@ -42,6 +42,7 @@ fn connections_in_a_circle_are_refused() {
         let error = import(&body).unwrap_err();
         assert_eq!(codes(error.diagnostics()), [Code::Cycle]);
         assert_eq!(error.diagnostics()[0].node(), Some(node));
+        assert!(error.to_string().contains(node));
     }
 }
 
