@@ -45,7 +45,11 @@ pub const IMAGE_BYTES: u64 = 512 << 20;
 pub const TEXTURE_LAYERS: usize = 2048;
 /// The most memory that the first level of one texture may take, over all its layers, in bytes.
 pub const TEXTURE_BYTES: u64 = 4 << 30;
-/// The most memory that the evaluated outputs of a bake may take, at four bytes a channel.
+/// The most numbers in the buffers and meshes of a glTF scene. A mesh counts once for each node.
+pub const MESH_NUMBERS: usize = 1 << 28;
+/// The most times that the UVs of a bake's meshes may cover the image.
+pub const UV_LAYERS: u32 = 1024;
+/// The most that the images of a bake may hold before they are compressed. One may hold half of it.
 pub const BAKE_BYTES: u64 = 4 << 30;
 /// The longest WGSL that naga is given, in bytes. Its time grows with the square of the length.
 pub const VALIDATED_BYTES: usize = 2 << 20;

@@ -155,6 +155,19 @@ impl Value {
         self.lanes().into_iter().take(self.ty().width())
     }
 
+    /// Its lanes in the place of `other`'s. A scalar fills them all, and a vector leaves the rest.
+    pub(crate) fn filling(&self, other: Value) -> Lanes {
+        if self.ty().width() == 1 {
+            return self.broadcast();
+        }
+        let mut lanes = other.lanes();
+        lanes
+            .iter_mut()
+            .zip(self.components())
+            .for_each(|(to, x)| *to = x);
+        lanes
+    }
+
     pub(crate) const fn lanes(&self) -> Lanes {
         match *self {
             Value::Bool(x) => [x as u8 as f32, 0.0, 0.0, 0.0],

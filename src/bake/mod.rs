@@ -17,22 +17,29 @@
 //! ```
 
 mod asset;
+mod atlas;
+mod band;
+mod encode;
 mod map;
+mod passes;
 mod write;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
 
-use crate::backend::cpu::{Evaluator, Point, Values};
+use crate::backend::cpu::{Evaluator, Point};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::files::safe_stem;
 use crate::ir::Program;
-use crate::material::Output;
+use crate::material::{Output, Port};
+use crate::mesh::Mesh;
 use crate::named_enum::named_enum;
 use crate::op::Op;
 use crate::value::Rate;
-use crate::{images, limits, parallel};
+use crate::{images, limits};
 use asset::{Asset, Origin};
-use map::Survey;
+use atlas::Atlas;
+use band::Sampler;
+use encode::Layout;
 
 named_enum! {
     /// The kind of image that a bake writes.
@@ -48,6 +55,16 @@ named_enum! {
     }
 }
 
+impl BakeFormat {
+    fn channel_bytes(self) -> u8 {
+        match self {
+            BakeFormat::Png8 => 1,
+            BakeFormat::Png16 => 2,
+            BakeFormat::Exr => 4,
+        }
+    }
+}
+
 /// Settings of [`bake`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -56,6 +73,12 @@ pub struct BakeOptions {
     pub size: u32,
     /// The kind of image.
     pub format: BakeFormat,
+    /// The meshes whose first UV set is baked over, in place of the unit square.
+    pub meshes: Option<Arc<[Mesh]>>,
+    /// A texel is the mean of a grid with this many samples a side, from 1 to 8.
+    pub samples: u32,
+    /// How many texels past the seams of the meshes repeat the nearest value, up to 256.
+    pub padding: u32,
 }
 
 impl Default for BakeOptions {
@@ -63,6 +86,9 @@ impl Default for BakeOptions {
         BakeOptions {
             size: 1024,
             format: BakeFormat::default(),
+            meshes: None,
+            samples: 1,
+            padding: 16,
         }
     }
 }
@@ -91,11 +117,8 @@ impl Baked {
     }
 }
 
-/// Points in a tile, which is the work that a thread takes at a time: some whole rows.
-const TILE: u32 = 4096;
-
-/// Evaluates a material at the centre of each texel of the unit square. An output that is the same
-/// everywhere becomes a value in the asset, and any other an image.
+/// Evaluates a material over the texels of the unit square, or of meshes. An output that is the
+/// same everywhere becomes a value in the asset, and any other an image.
 ///
 /// `progress` is told the steps done and the steps in all, from any thread.
 pub fn bake(
@@ -111,42 +134,26 @@ pub fn bake(
         )
         .into());
     };
-    check_size(program, options)?;
-    let mut evaluator = evaluator.clone();
-    evaluator.set_step(1.0 / size as f32);
-
-    let rows = TILE.div_ceil(size);
-    let tops: Vec<u32> = (0..size).step_by(rows as usize).collect();
-    let outputs: Vec<_> = program
-        .outputs()
-        .map(|(output, _)| output)
-        .enumerate()
-        .collect();
-    // Writing the images takes about as long as evaluating the tiles.
-    let (done, total) = (AtomicUsize::new(0), 2 * tops.len() * outputs.len());
-    let advance = |steps| progress(done.fetch_add(steps, Ordering::Relaxed) + steps, total);
-
-    let tiles: Vec<Values> = parallel::map(&tops, |&top| {
-        let rows = top..size.min(top + rows);
-        let points: Vec<Point> = rows
-            .flat_map(|y| (0..size).map(move |x| texel_centre(x, y, size)))
-            .collect();
-        let values = evaluator.evaluate(&points);
-        advance(outputs.len());
-        values
-    });
-    let surveys = parallel::map(&outputs, |&(result, output)| {
-        let survey = Survey::new(&tiles, result, output);
-        let map = survey
-            .constant()
-            .is_none()
-            .then(|| survey.map(options.format));
-        let image = map
-            .as_ref()
-            .map(|map| map.image(&tiles, result, size)?.encode());
-        advance(tops.len());
-        (survey, map.zip(image))
-    });
+    let outputs = program.outputs().enumerate();
+    let (varying, uniform): (Vec<_>, Vec<_>) =
+        outputs.partition(|&(_, (_, value))| program[value].rate() == Rate::Varying);
+    let outputs = Vec::from_iter(varying.iter().map(|&(_, (output, _))| output));
+    check(&outputs, options)?;
+    let mut sampler = Sampler {
+        evaluator: evaluator.clone(),
+        atlas: (options
+            .meshes
+            .as_deref()
+            .map(|meshes| Atlas::new(meshes, options)))
+        .transpose()?,
+        options,
+        results: varying
+            .iter()
+            .map(|&(result, (output, _))| (result, output.ty().width()))
+            .collect(),
+    };
+    sampler.evaluator.set_step(1.0 / size as f32);
+    let (results, coverage) = passes::run(&sampler, &outputs, &progress)?;
 
     let stem = safe_stem(&program.properties().name);
     let extension = if options.format == BakeFormat::Exr {
@@ -155,16 +162,43 @@ pub fn bake(
         "png"
     };
     let mut asset = Asset::new(program.properties(), shading_model);
-    let (mut files, mut warnings) = (Vec::new(), Vec::from_iter(frozen_inputs(program)));
-    for ((_, output), (survey, image)) in outputs.into_iter().zip(surveys) {
+    let mut warnings = Vec::from_iter(
+        frozen_inputs(program, options)
+            .into_iter()
+            .chain(dropped_ports(program)),
+    );
+    warnings.extend(
+        sampler
+            .atlas
+            .and_then(|atlas| atlas.overlap_warning(coverage)),
+    );
+    let values = evaluator.evaluate(&[Point::default()]);
+    let uniform = uniform
+        .into_iter()
+        .map(|(result, (output, _))| passes::uniform(output, values.get(0, result)));
+    let mut files = Vec::new();
+    for passes::Outcome {
+        output,
+        survey,
+        image,
+    } in uniform.chain(results)
+    {
         warnings.extend(survey.warning());
         if let Some(value) = survey.constant() {
             asset.add_value(output, value);
         } else if let Some((map, bytes)) = image {
             let ending = format!(".{output}.{extension}");
             asset.add_map(&map, &ending);
-            files.push((format!("{stem}{ending}"), bytes?));
+            files.push((format!("{stem}{ending}"), bytes));
         }
+    }
+    if !files.is_empty() && images::check_size(size, size, options.format.channel_bytes()).is_err()
+    {
+        let limit = limits::IMAGE_BYTES >> 20;
+        let message = format!(
+            "matdag itself cannot read these images back: each decodes to more than {limit} MiB"
+        );
+        warnings.push(Diagnostic::warning(Code::Limit, message));
     }
     let text = asset.to_bytes(&stem, &Origin::default());
     files.push((format!("{stem}.baked.json"), text));
@@ -176,40 +210,56 @@ pub fn bake(
     })
 }
 
-/// The square lies in the plane z = 0 with y up, so that v runs against the bitangent.
-fn texel_centre(x: u32, y: u32, size: u32) -> Point {
-    let [u, v] = [x, y].map(|index| (index as f32 + 0.5) / size as f32);
-    Point {
-        position: [u, 1.0 - v, 0.0],
-        view: [u, 1.0 - v, 1.0],
-        ..Point::at_uv([u, v])
+fn check(varying: &[Output], options: &BakeOptions) -> Result<(), Diagnostic> {
+    let bounds = [
+        ("size", options.size, 1, limits::IMAGE_SIDE),
+        ("samples", options.samples, 1, 8),
+        ("padding", options.padding, 0, 256),
+    ];
+    for (name, x, low, high) in bounds {
+        if !(low..=high).contains(&x) {
+            return Err(Diagnostic::error(
+                Code::Limit,
+                format!("the {name} must be from {low} to {high}, not {x}"),
+            ));
+        }
     }
-}
-
-fn check_size(program: &Program, options: &BakeOptions) -> Result<(), Diagnostic> {
-    let channel_bytes = match options.format {
-        BakeFormat::Png8 => 1,
-        BakeFormat::Png16 => 2,
-        BakeFormat::Exr => 4,
-    };
-    images::check_size(options.size, options.size, channel_bytes)?;
-    let varying = program
-        .results()
-        .filter(|&value| program[value].rate() == Rate::Varying);
-    let lanes: usize = varying.map(|value| program[value].ty().width()).sum();
-    if u64::from(options.size).pow(2) * 4 * lanes as u64 <= limits::BAKE_BYTES {
+    let widths = varying.iter().map(|output| output.ty().width());
+    let sizes = widths.map(|width| Layout::new(options, width == 1, width == 4).bytes());
+    let (largest, all) = sizes.fold((0, 0), |(largest, all), bytes| {
+        (bytes.max(largest), all + bytes)
+    });
+    if all <= limits::BAKE_BYTES && largest <= limits::BAKE_BYTES / 2 {
         return Ok(());
     }
-    let limit = limits::BAKE_BYTES >> 20;
+    let (size, limit) = (options.size, limits::BAKE_BYTES >> 20);
     let message = format!(
-        "{lanes} channels of size {} would pass the limit of {limit} MiB",
-        options.size
+        "images of size {size} would pass the limit of {limit} MiB in all, or half of that for one"
     );
-    Err(Diagnostic::error(Code::Limit, message))
+    Err(Diagnostic::error(Code::Limit, message).with_help("take a smaller size, or fewer bits"))
+}
+
+/// A warning that names the ports which the asset lacks.
+fn dropped_ports(program: &Program) -> Option<Diagnostic> {
+    let ports = Port::ALL
+        .iter()
+        .filter(|&&port| !port.is_lighting() && program.port(port).is_some());
+    let names = ports
+        .map(|port| port.name())
+        .chain(program.custom_outputs().iter().map(String::as_str));
+    let names = Vec::from_iter(names.map(|name| format!("`{name}`")));
+    let message = format!("only the surface is baked, and not {}", names.join(", "));
+    (!names.is_empty()).then(|| Diagnostic::warning(Code::Dropped, message))
 }
 
 /// A warning that names the inputs which an image over UV space cannot follow.
-fn frozen_inputs(program: &Program) -> Option<Diagnostic> {
+fn frozen_inputs(program: &Program, options: &BakeOptions) -> Option<Diagnostic> {
+    use Op::{
+        Normal, ObjectNormal, ObjectOrigin, ObjectPosition, ObjectScale, ObjectTangent, Position,
+        Tangent,
+    };
+    use Op::{TexCoord0, TexCoord1, TexCoord2, TexCoord3, VertexColor, VertexColor1};
+    let on_mesh = options.meshes.is_some();
     // A tangent-space normal may pass through the mesh's frame and back, and lose nothing.
     let mut beyond_normals = vec![false; program.instructions().len()];
     for (_, value) in program.outputs().filter(|&(output, _)| !is_normal(output)) {
@@ -221,15 +271,24 @@ fn frozen_inputs(program: &Program) -> Option<Diagnostic> {
             beyond_normals[operand.index()] |= beyond_normals[at];
         }
         match instruction.op().filter(|op| op.is_input()) {
-            None | Some(Op::TexCoord0) => {}
-            Some(Op::Normal | Op::Tangent) if !beyond_normals[at] => {}
+            None | Some(TexCoord0) => {}
+            Some(Normal | Tangent) if on_mesh || !beyond_normals[at] => {}
+            Some(Position | TexCoord1 | TexCoord2 | TexCoord3 | VertexColor | VertexColor1)
+                if on_mesh => {}
+            Some(ObjectPosition | ObjectNormal | ObjectTangent | ObjectOrigin | ObjectScale)
+                if on_mesh => {}
             Some(input) => inputs.push(format!("`{input}`")),
         }
     }
     inputs.sort();
     inputs.dedup();
     let message = format!("an image cannot follow {}", inputs.join(", "));
-    let help = "the bake is of a white unit square in the plane z = 0, seen head-on at time 0";
+    let help = match on_mesh {
+        true => "each point of the mesh is baked as seen head-on, at time 0",
+        false => {
+            "the bake is of a white unit square in the plane z = 0, seen head-on at time 0; `--mesh` bakes on a mesh"
+        }
+    };
     (!inputs.is_empty()).then(|| Diagnostic::warning(Code::Dropped, message).with_help(help))
 }
 

@@ -25,7 +25,7 @@ use std::sync::Arc;
 use crate::dag::{BuildOptions, Builder, Dag, NodeId};
 use crate::diagnostic::{Code, Diagnostic, Error, Severity};
 use crate::material::Properties;
-use crate::mesh::Scene;
+use crate::mesh::{Mesh, Scene};
 use crate::source::{FileSystem, Resolver, Source};
 
 /// The extensions of the files that [`import`] reads.
@@ -116,7 +116,7 @@ pub fn material_names(source: &Source, options: &ImportOptions) -> Result<Vec<St
     }
 }
 
-/// Reads the meshes of a USD stage. Importing a material decodes none of them.
+/// Reads the meshes of a glTF file or a USD stage. Importing a material decodes none of them.
 pub fn import_scene(source: &Source, options: &ImportOptions) -> Result<Scene, Error> {
     let mut import = Import::new(source, options, Goal::Dag);
     let scene = if is_usd(source) {
@@ -126,14 +126,19 @@ pub fn import_scene(source: &Source, options: &ImportOptions) -> Result<Scene, E
         }
         #[cfg(not(feature = "usd"))]
         import.without_usd()
+    } else if source.has_extension("gltf") || source.has_extension("glb") {
+        gltf::scene(&mut import)
     } else {
-        let message = "meshes are read only from USD";
+        let message = "meshes are read only from glTF and USD";
         import.report(Diagnostic::error(Code::UnknownFormat, message));
         None
     };
     let warnings = import.diagnostics;
     match scene {
-        Some(scene) => Ok(Scene { warnings, ..scene }),
+        Some(mut scene) => {
+            scene.meshes.iter_mut().for_each(Mesh::complete);
+            Ok(Scene { warnings, ..scene })
+        }
         None => Err(Error::new(warnings).in_file(source.path())),
     }
 }

@@ -3,6 +3,8 @@
 mod asset;
 mod scoped;
 mod setting;
+#[cfg(feature = "gpu")]
+mod stand_ins;
 mod uniforms;
 
 use std::ops::Range;

@@ -1,9 +1,24 @@
 //! Triangle meshes, as a file places them and binds materials to them.
 
-#[cfg(feature = "usd")]
 pub(crate) mod polygon;
+pub(crate) mod shapes;
+mod tangents;
+mod vertices;
+
+use std::collections::BTreeMap;
+
+#[cfg(feature = "images")]
+pub(crate) use tangents::upright;
 
 use crate::diagnostic::Diagnostic;
+use crate::value::Value;
+
+pub(crate) const IDENTITY: [[f32; 4]; 4] = [
+    [1.0, 0.0, 0.0, 0.0],
+    [0.0, 1.0, 0.0, 0.0],
+    [0.0, 0.0, 1.0, 0.0],
+    [0.0, 0.0, 0.0, 1.0],
+];
 
 /// The visible geometry of a file, as [`import_scene`](crate::import_scene) reads it.
 #[derive(Clone, Debug)]
@@ -23,7 +38,7 @@ pub struct Scene {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {
-    /// In USD, the path of the mesh or of its `GeomSubset`.
+    /// In USD, the path of the mesh or of its `GeomSubset`; in glTF, the name of its node or mesh.
     pub name: String,
     /// Its material, by a name that is valid as [`ImportOptions::material`](crate::ImportOptions).
     pub material: Option<String>,
@@ -37,8 +52,14 @@ pub struct Mesh {
     pub positions: Vec<[f32; 3]>,
     /// Of unit length, in object space. They are computed if the file has none.
     pub normals: Vec<[f32; 3]>,
-    /// The two UV sets, with the origin at the top left.
-    pub uvs: [Vec<[f32; 2]>; 2],
+    /// In object space; `w` is the handedness. They are MikkTSpace's if the file has none.
+    pub tangents: Vec<[f32; 4]>,
+    /// The UV sets, with the origin at the top left.
+    pub uvs: [Vec<[f32; 2]>; 4],
     /// Linear colour and alpha.
     pub colors: Vec<[f32; 4]>,
+    /// The second vertex colour.
+    pub second_colors: Vec<[f32; 4]>,
+    /// Further attributes, by the file's names for them.
+    pub attributes: BTreeMap<String, Vec<Value>>,
 }

@@ -3,6 +3,7 @@
 type Vector = [f32; 3];
 
 /// Cutting ears takes cubic time at worst, so a polygon of more corners is taken to be convex.
+#[cfg(feature = "usd")]
 const MOST_CORNERS: usize = 256;
 
 fn cross(a: Vector, b: Vector) -> Vector {
@@ -37,6 +38,7 @@ pub(crate) fn area(mut corners: impl Iterator<Item = Vector>) -> Vector {
 }
 
 /// Adds the triangles of the polygon whose corners are `outline`.
+#[cfg(feature = "usd")]
 pub(crate) fn triangulate(
     mut outline: Vec<u32>,
     positions: &[Vector],

@@ -8,7 +8,7 @@ use super::{Gpu, Mesh, Pass, Scene, device};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::images::{Image, Texels};
 
-const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
 /// A colour and a depth target that can be read back.
 #[derive(Clone, Debug)]
@@ -79,7 +79,7 @@ impl Canvas {
             |encoder| {
                 record(&mut begin(
                     encoder,
-                    &self.color,
+                    &self.color.create_view(&Default::default()),
                     self.background,
                     Some(&self.depth),
                 ));
@@ -143,14 +143,14 @@ impl Canvas {
 
 pub(super) fn begin<'e>(
     encoder: &'e mut wgpu::CommandEncoder,
-    color: &wgpu::Texture,
+    color: &wgpu::TextureView,
     background: wgpu::Color,
     depth: Option<&wgpu::Texture>,
 ) -> wgpu::RenderPass<'e> {
     let depth = depth.map(|depth| depth.create_view(&Default::default()));
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: &color.create_view(&Default::default()),
+            view: color,
             depth_slice: None,
             resolve_target: None,
             ops: wgpu::Operations {

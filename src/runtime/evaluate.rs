@@ -118,7 +118,12 @@ impl Runtime {
                 TARGET,
                 wgpu::TextureUsages::RENDER_ATTACHMENT,
             );
-            let mut pass = canvas::begin(encoder, &target, wgpu::Color::BLACK, None);
+            let mut pass = canvas::begin(
+                encoder,
+                &target.create_view(&Default::default()),
+                wgpu::Color::BLACK,
+                None,
+            );
             bind(&mut pass, &group);
             pass.set_scissor_rect(0, 0, width, height);
             pass.draw(0..3, 0..1);

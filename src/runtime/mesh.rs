@@ -1,11 +1,10 @@
 //! Meshes with every attribute that a material can ask for.
 
-use std::f32::consts::PI;
-
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use super::bytes_of;
 use crate::backend::cpu::Point;
+use crate::mesh::shapes;
 
 /// Indexed triangles on the device.
 #[derive(Clone, Debug)]
@@ -60,25 +59,12 @@ impl Mesh {
 
     /// The white square from -1 to 1 that faces +z, with UVs from 0 to 1.
     pub fn plane(device: &wgpu::Device) -> Mesh {
-        Mesh::grid(device, [1, 1], |u, v| Point {
-            position: [2.0 * u - 1.0, 1.0 - 2.0 * v, 0.0],
-            ..Point::at_uv([u, v])
-        })
+        Mesh::grid(device, [1, 1], shapes::on_plane)
     }
 
     /// The white sphere of radius 1. u runs once around it, and is 0.5 at +z.
     pub fn sphere(device: &wgpu::Device) -> Mesh {
-        Mesh::grid(device, [64, 32], |u, v| {
-            let (east, front) = ((2.0 * u - 1.0) * PI).sin_cos();
-            let (radius, up) = (v * PI).sin_cos();
-            let normal = [radius * east, up, radius * front];
-            Point {
-                position: normal,
-                normal,
-                tangent: [front, 0.0, -east, 1.0],
-                ..Point::at_uv([u, v])
-            }
-        })
+        Mesh::grid(device, [64, 32], shapes::on_sphere)
     }
 
     /// A sheet of quads. `point` gives the vertex at each u and v, which run from 0 to 1, to the
@@ -88,20 +74,7 @@ impl Mesh {
         [columns, rows]: [u32; 2],
         point: impl Fn(f32, f32) -> Point,
     ) -> Mesh {
-        let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-        for row in 0..=rows {
-            for column in 0..=columns {
-                if row < rows && column < columns {
-                    let here = vertices.len() as u32;
-                    let below = here + columns + 1;
-                    triangles.extend([[here, below, here + 1], [here + 1, below, below + 1]]);
-                }
-                vertices.push(point(
-                    column as f32 / columns as f32,
-                    row as f32 / rows as f32,
-                ));
-            }
-        }
+        let (vertices, triangles) = shapes::grid([columns, rows], point);
         Mesh::new(device, &vertices, &triangles)
     }
 

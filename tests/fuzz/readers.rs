@@ -70,12 +70,17 @@ fn usd(bytes: &[u8]) {
         "usd"
     };
     import(extension, bytes);
+    meshes(extension, bytes);
+}
+
+fn meshes(extension: &str, bytes: &[u8]) {
     let mut options = ImportOptions::default();
     options.resolver = Arc::new(OnlyFixtures);
     if let Ok(scene) = matdag::import_scene(&source(extension, bytes), &options) {
         for mesh in scene.meshes {
             let mut corners = mesh.triangles.iter().flatten();
-            assert!(corners.all(|&x| (x as usize) < mesh.normals.len()));
+            let count = mesh.normals.len().min(mesh.tangents.len());
+            assert!(corners.all(|&x| (x as usize) < count));
         }
     }
 }
@@ -149,6 +154,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match READER.as_str() {
     "materialx" => import("mtlx", bytes),
     "gltf" if bytes.starts_with(b"glTF") => import("glb", bytes),
     "gltf" => import("gltf", bytes),
+    "mesh" => meshes("gltf", bytes),
     "usd" => usd(bytes),
     "instance" => instance(bytes),
     "cooked" => cooked(bytes),

@@ -25,15 +25,7 @@ impl Attributes {
     pub(crate) fn lanes(&self, name: &str, default: Value) -> impl Fn(usize) -> Lanes {
         let values = self.0.get(name).map_or(&[][..], Vec::as_slice);
         move |point| match values.get(point) {
-            Some(Some(value)) if value.ty().width() == 1 => value.broadcast(),
-            Some(Some(value)) => {
-                let mut lanes = default.lanes();
-                lanes
-                    .iter_mut()
-                    .zip(value.components())
-                    .for_each(|(to, x)| *to = x);
-                lanes
-            }
+            Some(Some(value)) => value.filling(default),
             _ => default.lanes(),
         }
     }

@@ -200,6 +200,18 @@ impl Evaluator {
 
     /// The same, at points that have named vertex attributes.
     pub fn evaluate_with(&self, points: &[Point], attributes: &Attributes) -> Values {
+        let shifted =
+            |at: usize, [du, dv]: [f32; 2]| points[at].shifted(du * self.step, dv * self.step);
+        self.evaluate_among(points, attributes, &shifted)
+    }
+
+    /// The same, where `neighbour` gives the point some pixels from the one at an index.
+    pub(crate) fn evaluate_among(
+        &self,
+        points: &[Point],
+        attributes: &Attributes,
+        neighbour: &dyn Fn(usize, [f32; 2]) -> Point,
+    ) -> Values {
         let results = self.program.results().map(|value| {
             let instruction = &self.program[value];
             let uniform =
@@ -223,20 +235,16 @@ impl Evaluator {
         };
         if self.tape.in_quads {
             // The point itself is not shifted by zero, which would turn -0 into 0.
-            let quad = |point: &Point| {
-                let step = self.step;
-                [
-                    *point,
-                    point.shifted(step, 0.0),
-                    point.shifted(0.0, step),
-                    point.shifted(step, step),
-                ]
+            let quad = |at: usize| {
+                let [right, below, across] =
+                    [[1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(|by| neighbour(at, by));
+                [points[at], right, below, across]
             };
             let mut quads = Vec::with_capacity(BATCH);
-            for (at, points) in points.chunks(BATCH / 4).enumerate() {
+            for first in (0..points.len()).step_by(BATCH / 4) {
                 quads.clear();
-                quads.extend(points.iter().flat_map(quad));
-                run(&quads, at * BATCH / 4);
+                quads.extend((first..points.len()).take(BATCH / 4).flat_map(quad));
+                run(&quads, first);
             }
         } else {
             for (at, points) in points.chunks(BATCH).enumerate() {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use matdag::bake::{BakeFormat, BakeOptions, bake};
-use matdag::{ir, limits};
+use matdag::{Mesh, ir, limits};
 
 use crate::input::{InputArgs, folder_of, named};
 use crate::report::{Failure, Reporter};
@@ -25,6 +25,16 @@ pub struct Args {
     /// The kind of image
     #[arg(long, default_value_t, value_parser = named(BakeFormat::ALL, BakeFormat::name))]
     format: BakeFormat,
+    /// Bakes over the UVs of a glTF or USD file's meshes: those that wear the material, or else all
+    #[arg(long, value_name = "FILE")]
+    mesh: Option<PathBuf>,
+    /// Averages N by N samples in each texel
+    #[arg(long, value_name = "N", default_value_t = BakeOptions::default().samples, value_parser = clap::value_parser!(u32).range(1..=8))]
+    samples: u32,
+    /// How far the values at the mesh's seams are continued
+    #[arg(long, value_name = "TEXELS", requires = "mesh", default_value_t = BakeOptions::default().padding,
+        value_parser = clap::value_parser!(u32).range(0..=256))]
+    padding: u32,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -41,6 +51,15 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     );
     let mut options = BakeOptions::default();
     (options.size, options.format) = (args.size, args.format);
+    (options.samples, options.padding) = (args.samples, args.padding);
+    if let Some(file) = &args.mesh {
+        let mut meshes = args.input.load_scene(file, reporter)?.meshes;
+        let wears = |mesh: &Mesh| mesh.material.as_ref() == Some(&dag.properties().name);
+        if meshes.iter().any(wears) {
+            meshes.retain(wears);
+        }
+        options.meshes = Some(meshes.into());
+    }
     let bar = reporter.progress();
     let baked = bake(&evaluator, &options, |done, total| {
         bar.set_length(total as u64);

@@ -95,13 +95,25 @@ impl CompileArgs {
         input: &InputArgs,
         reporter: &Reporter,
     ) -> Result<Instance, Error> {
-        let (source, options) = (open(file)?, self.options());
+        self.load_with(file, input, false, reporter)
+    }
+
+    /// The same. With `lighting`, what is compiled gets it even without the flag.
+    pub fn load_with(
+        &self,
+        file: &Path,
+        input: &InputArgs,
+        lighting: bool,
+        reporter: &Reporter,
+    ) -> Result<Instance, Error> {
+        let (source, mut options) = (open(file)?, self.options());
         match input.cooked(&source)? {
             Some(_) if options != CompileOptions::default() => {
                 Err(already_cooked(file, "compiled in another way"))
             }
             Some(instance) => Ok(instance),
             None => {
+                options.lighting |= lighting;
                 let dag = input.load_source(&source, &input.import_options(), reporter)?;
                 let material = compile(&dag, file, &options, reporter)?;
                 Ok(Instance::new(material).with_image_folder(folder_of(file)))

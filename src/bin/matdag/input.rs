@@ -140,6 +140,20 @@ impl InputArgs {
         Ok(dag)
     }
 
+    /// Reads the meshes of `file`, and shows the warnings. It has to have one.
+    pub fn load_scene(&self, file: &Path, reporter: &Reporter) -> Result<matdag::Scene, Error> {
+        let scene = matdag::import_scene(&open(file)?, &self.import_options())?;
+        reporter.show(&scene.warnings);
+        if scene.meshes.is_empty() {
+            return Err(
+                Diagnostic::error(Code::MissingInput, "the file has no triangles")
+                    .in_file(file)
+                    .into(),
+            );
+        }
+        Ok(scene)
+    }
+
     /// A cooked material with `--set` applied; `None` if `source` does not lead to one.
     pub fn cooked(&self, source: &Source) -> Result<Option<Instance>, Error> {
         let Some(mut instance) = Instance::from_cooked_with(source, &**GUARD)? else {

@@ -1,9 +1,13 @@
 //! The binary container, and the URIs by which a file names its data.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::frontend::Import;
+use crate::frontend::json::Json;
 
 const MAGIC: &[u8] = b"glTF";
 const HEADER_BYTES: usize = 12;
@@ -93,6 +97,27 @@ impl Target {
             Err("it is at a URL, and only local files are read".into())
         } else {
             Ok(Target::File(percent_decoded(uri).replace('\\', "/")))
+        }
+    }
+}
+
+/// The contents of an item of `buffers`, or the reason why there are none.
+pub(super) fn buffer_bytes<'d>(
+    import: &mut Import<'_>,
+    buffer: Json<'_>,
+    binary: Option<&'d [u8]>,
+) -> Result<Cow<'d, [u8]>, String> {
+    let Some(uri) = buffer.get("uri").and_then(Json::as_str) else {
+        return Ok(binary.ok_or("the file has no binary chunk")?.into());
+    };
+    match Target::from_uri(uri)? {
+        Target::Bytes(bytes) => Ok(bytes.into()),
+        Target::File(relative) => {
+            let path = import.source.path().with_file_name(&relative);
+            let bytes = import.read_bytes(&path);
+            Ok(bytes
+                .map_err(|cause| format!("cannot read `{relative}`: {cause}"))?
+                .into())
         }
     }
 }

@@ -1,10 +1,9 @@
 //! Texture parameters, and the bytes of embedded images. No image is decoded, and no image file
 //! is opened.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::container::Target;
+use super::container::{Target, buffer_bytes};
 use super::reader::{Reader, absence};
 use crate::dag::Expr;
 use crate::diagnostic::Code;
@@ -106,7 +105,10 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
         let buffer = self.item("buffers", index).ok_or(faulty)?;
         let loaded = match self.shared.buffer.take() {
             Some(loaded) if loaded.0 == buffer => loaded,
-            _ => (buffer, self.load(buffer)?),
+            _ => (
+                buffer,
+                buffer_bytes(self.import, buffer, self.shared.binary)?,
+            ),
         };
         let mut kept = self.shared.buffer.borrow_mut();
         let (_, bytes) = kept.insert(loaded);
@@ -117,26 +119,6 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
                 bytes.len()
             )
         })
-    }
-
-    fn load(&mut self, buffer: Json<'d>) -> Result<Cow<'d, [u8]>, String> {
-        let Some(uri) = buffer.get("uri").and_then(Json::as_str) else {
-            return Ok(self
-                .shared
-                .binary
-                .ok_or("the file has no binary chunk")?
-                .into());
-        };
-        match Target::from_uri(uri)? {
-            Target::Bytes(bytes) => Ok(bytes.into()),
-            Target::File(relative) => {
-                let path = self.import.source.path().with_file_name(&relative);
-                let bytes = self.import.read_bytes(&path);
-                Ok(bytes
-                    .map_err(|cause| format!("cannot read `{relative}`: {cause}"))?
-                    .into())
-            }
-        }
     }
 }
 

@@ -1,7 +1,9 @@
-//! The materials of glTF 2.0 files. Of the geometry, only whether it has colours is read.
+//! The materials and meshes of glTF 2.0 files. A material asks of a mesh only whether it has colours.
 
+mod accessor;
 mod container;
 mod image;
+mod mesh;
 mod reader;
 mod sample;
 mod shared;
@@ -19,6 +21,7 @@ use crate::material::{BlendMode, Properties};
 use crate::source::Source;
 use container::Glb;
 use image::Images;
+pub(super) use mesh::scene;
 use reader::Reader;
 use shared::Shared;
 
@@ -37,7 +40,9 @@ const IGNORED: &[&str] = &[
 const DEFAULT_NAME: &str = "default";
 
 pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
-    let (document, binary) = parse(import).map_err(|error| import.report(error)).ok()?;
+    let (document, binary) = parse(import, IGNORED)
+        .map_err(|error| import.report(error))
+        .ok()?;
     let root = document.root();
     let materials = (root.get("materials")).map(|json| json.array()?.within_node_limit());
     let materials = materials
@@ -118,7 +123,10 @@ fn build<'d>(
 }
 
 /// The file's JSON, and its binary chunk.
-fn parse<'s>(import: &mut Import<'s>) -> Result<(Document, Option<&'s [u8]>), Diagnostic> {
+fn parse<'s>(
+    import: &mut Import<'s>,
+    ignored: &[&str],
+) -> Result<(Document, Option<&'s [u8]>), Diagnostic> {
     let source = import.source;
     let (text, binary) = if source.has_extension("glb") {
         let Glb { json, binary } = Glb::read(source.bytes())?;
@@ -133,7 +141,7 @@ fn parse<'s>(import: &mut Import<'s>) -> Result<(Document, Option<&'s [u8]>), Di
     } else {
         (source.clone(), None)
     };
-    let document = Document::parse(&text, IGNORED)?;
+    let document = Document::parse(&text, ignored)?;
     let version = document.root().require("asset")?.require("version")?;
     if version.text().trim_matches('"').split('.').next() != Some("2") {
         let message = format!(

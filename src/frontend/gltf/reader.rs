@@ -82,17 +82,7 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
 
     /// The item of the top-level array `list` that the number `index` names.
     pub fn item(&mut self, list: &'static str, index: Json<'d>) -> Option<Json<'d>> {
-        let item = index.whole().and_then(|at| {
-            let item = self.shared.item(list, at);
-            let message = || {
-                format!(
-                    "`{}` names item {at} of `{list}`, which is not there",
-                    index.key()
-                )
-            };
-            item.ok_or_else(|| index.error(Code::UnknownName, message()))?
-                .object()
-        });
+        let item = self.shared.named(list, index);
         self.check(item)
     }
 

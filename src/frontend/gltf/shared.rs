@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::json::Json;
 use crate::limits;
 
@@ -55,6 +56,18 @@ impl<'d> Shared<'d> {
         lists.entry(list).or_insert_with(read).get(index).copied()
     }
 
+    /// The item that the number `index` names.
+    pub fn named(&self, list: &'static str, index: Json<'d>) -> Result<Json<'d>, Diagnostic> {
+        let (at, key) = (index.whole()?, index.key());
+        let missing = || {
+            index.error(
+                Code::UnknownName,
+                format!("`{key}` names item {at} of `{list}`, which is not there"),
+            )
+        };
+        self.item(list, at).ok_or_else(missing)?.object()
+    }
+
     /// The primitives that use a material, in any variant. `None` is the default material.
     pub fn users(&self, material: Option<usize>) -> &[Json<'d>] {
         let users = self.users.get_or_init(|| {
@@ -74,7 +87,10 @@ impl<'d> Shared<'d> {
     }
 }
 
-fn items<'d>(object: Option<Json<'d>>, key: &str) -> impl Iterator<Item = Json<'d>> + use<'d> {
+pub(super) fn items<'d>(
+    object: Option<Json<'d>>,
+    key: &str,
+) -> impl Iterator<Item = Json<'d>> + use<'d> {
     object
         .and_then(|object| object.get(key))
         .into_iter()

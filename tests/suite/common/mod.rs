@@ -1,6 +1,7 @@
 //! What the test modules share.
 
 pub mod algebra;
+pub mod meshes;
 pub mod random_graph;
 pub mod surfaces;
 

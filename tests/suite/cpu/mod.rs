@@ -2,6 +2,8 @@
 
 #[cfg(feature = "images")]
 mod bake;
+#[cfg(feature = "images")]
+mod bake_mesh;
 #[cfg(feature = "cli")]
 mod eval;
 mod evaluator;

@@ -10,6 +10,7 @@ mod asset_types;
 #[cfg(feature = "images")]
 mod gallery;
 mod gltf;
+mod gltf_meshes;
 #[cfg(feature = "images")]
 mod images;
 mod materialx;

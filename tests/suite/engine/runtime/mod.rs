@@ -3,6 +3,7 @@
 mod drawing;
 mod evaluation;
 mod gallery;
+mod previews;
 mod render_state;
 mod resources;
 mod scopes;

@@ -30,7 +30,7 @@ fn a_mesh_comes_in_a_piece_for_each_material() {
         assert_eq!(plate.triangles, [[0, 1, 2], [0, 2, 3]]);
         assert_eq!(plate.positions[..2], [[1.0, 0.0, 0.0], [2.0, 0.0, 0.0]]);
         assert_eq!(
-            plate.uvs,
+            plate.uvs[..2],
             [vec![[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]], vec![]]
         );
         assert_eq!(plate.normals, [[0.0, 0.0, 1.0]; 4]);
