@@ -170,6 +170,73 @@ fn a_films_thickness_may_name_its_unit() {
 }
 
 #[test]
+fn closures_of_earlier_versions_mean_what_the_present_ones_do() {
+    let shaded = |nodes: &str| {
+        let surface = r#"<surface name="s" type="surfaceshader"><input name="bsdf" type="BSDF" nodename="all"/></surface>"#;
+        shade(
+            &materialx(&[PAINT, nodes, surface].concat(), None).unwrap(),
+            seen(30.0, -20.0),
+        )
+        .0
+    };
+    let layer = |name, top, base| {
+        format!(
+            r#"<layer name="{name}" type="BSDF"><input name="top" type="BSDF" nodename="{top}"/><input name="base" type="BSDF" nodename="{base}"/></layer>"#
+        )
+    };
+    let present = r#"<dielectric_bsdf name="coat" type="BSDF"><input name="thinfilm_thickness" type="float" value="550"/>
+        <input name="thinfilm_ior" type="float" value="2"/></dielectric_bsdf>"#;
+    let present = shaded(&[present, &layer("all", "coat", "paint")].concat());
+    let film = r#"<dielectric_bsdf name="coat" type="BSDF"/>
+        <thin_film_bsdf name="film" type="BSDF"><input name="ior" type="float" value="2"/></thin_film_bsdf>"#;
+    assert_eq!(
+        shaded(
+            &[
+                film,
+                &layer("two", "coat", "paint"),
+                &layer("all", "film", "two")
+            ]
+            .concat()
+        ),
+        present
+    );
+    let nested = r#"<dielectric_brdf name="coat" type="BSDF"><input name="base" type="BSDF" nodename="paint"/></dielectric_brdf>
+        <thin_film_brdf name="all" type="BSDF">
+          <input name="ior" type="float" value="2"/><input name="base" type="BSDF" nodename="coat"/>
+        </thin_film_brdf>"#;
+    assert_eq!(shaded(nested), present);
+}
+
+#[test]
+fn a_cone_emits_within_its_angle() {
+    let body = r#"<conical_edf name="e" type="EDF"><input name="outer_angle" type="float" value="120"/></conical_edf>
+        <surface name="s" type="surfaceshader"><input name="edf" type="EDF" nodename="e"/></surface>"#;
+    let dag = materialx(body, None).unwrap();
+    // Halfway between the cosines of 30 and 60 degrees lies that of 46.92.
+    let emitted = [25.0, 46.92, 65.0].map(|view| shade(&dag, seen(view, 0.0)).emitted()[0]);
+    assert_near(&emitted, &[1.0, 0.5, 0.0], 1e-3);
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn eval_prints_the_five_terms() {
+    let folder = tempfile::tempdir().unwrap();
+    let points = folder.path().join("points.json");
+    std::fs::write(&points, r#"[{ "light": [0.6, 0, 0.8] }]"#).unwrap();
+    let run = crate::common::matdag([
+        "eval",
+        "fixtures/closures/cel.json",
+        "--shade",
+        "--points",
+        points.to_str().unwrap(),
+    ]);
+    let printed: serde_json::Value = serde_json::from_str(&run.stdout).expect(&run.stderr);
+    let (color, black) = ([0.3, 0.12, 0.05], [0.0; 3]);
+    let want = serde_json::json!([{ "direct": color, "ambient": color, "transmitted": black, "emitted": black, "opacity": [1.0] }]);
+    assert_eq!(printed, want);
+}
+
+#[test]
 fn a_dump_keeps_closures() {
     let dag = import(&fixture("closures/lacquer.json"));
     let json = dump(&dag, Stage::Dag, DumpFormat::Json);

@@ -28,7 +28,7 @@ definitions! {
     ) {
         Subsurface { weight, color, radius, normal }.call()
     }
-    "sheen_bsdf" | "sheen_brdf" (
+    "sheen_bsdf" (
         node, weight: float(1.0), color: float3(1.0), roughness: float(0.3), normal: normal(), mode,
     ) {
         let zeltner = node.expr(mode.choice(&[("conty_kulla", false), ("zeltner", true)]));
@@ -39,14 +39,14 @@ definitions! {
         roughness, thinfilm_thickness, thinfilm_ior, normal, tangent, retroreflective, distribution,
     ) {
         let [reflects, transmits] = scatters(scatter_mode);
-        let facets = facets([roughness, thinfilm_thickness, thinfilm_ior, normal, tangent, retroreflective, distribution]);
+        let facets = finished(facets(roughness, normal, tangent, distribution), thinfilm_thickness, thinfilm_ior, retroreflective);
         Dielectric { weight, tint, ior, reflects, transmits, rough_film: node.expr(true), facets }.call()
     }
     "conductor_bsdf" (
         node, weight: float(1.0), ior: float3([0.183, 0.421, 1.373]), extinction: float3([3.424, 2.346, 1.77]),
         roughness, thinfilm_thickness, thinfilm_ior, normal, tangent, retroreflective, distribution,
     ) {
-        let facets = facets([roughness, thinfilm_thickness, thinfilm_ior, normal, tangent, retroreflective, distribution]);
+        let facets = finished(facets(roughness, normal, tangent, distribution), thinfilm_thickness, thinfilm_ior, retroreflective);
         Conductor { weight, ior, extinction, facets }.call()
     }
     "generalized_schlick_bsdf" (
@@ -55,7 +55,7 @@ definitions! {
         roughness, thinfilm_thickness, thinfilm_ior, normal, tangent, retroreflective, distribution,
     ) {
         let [reflects, transmits] = scatters(scatter_mode);
-        let facets = facets([roughness, thinfilm_thickness, thinfilm_ior, normal, tangent, retroreflective, distribution]);
+        let facets = finished(facets(roughness, normal, tangent, distribution), thinfilm_thickness, thinfilm_ior, retroreflective);
         Schlick { weight, color0, color82, color90, exponent, reflects, transmits, facets }.call()
     }
     "chiang_hair_bsdf" (
@@ -82,33 +82,41 @@ fn scatters<'b>(mode: Input<'_, 'b>) -> [Expr<'b>; 2] {
     mode.choice(&modes).map(|is_on| mode.node.expr(is_on))
 }
 
-fn facets<'b>(inputs: [Input<'_, 'b>; 7]) -> Facets<Expr<'b>> {
-    let [
-        roughness,
-        thickness,
-        film_ior,
-        normal,
-        tangent,
-        retroreflective,
-        distribution,
-    ] = inputs;
+/// Bare facets that reflect forwards.
+pub(super) fn facets<'b>(
+    roughness: Input<'_, 'b>,
+    normal: Input<'_, 'b>,
+    tangent: Input<'_, 'b>,
+    distribution: Input<'_, 'b>,
+) -> Facets<Expr<'b>> {
     distribution.choice(&[("ggx", ())]);
     Facets {
         roughness: roughness.float2(0.05),
-        thinfilm_weight: normal.node.expr(1.0),
-        thinfilm_thickness: nanometres(thickness),
-        thinfilm_ior: film_ior.float(1.5),
         normal: normal.normal(),
         tangent: tangent.tangent(),
-        rotation: normal.node.expr(0.0),
+        ..Facets::new(roughness.node.builder())
+    }
+}
+
+/// The facets with the inputs that 1.39 has added.
+fn finished<'b>(
+    bare: Facets<Expr<'b>>,
+    thickness: Input<'_, 'b>,
+    film_ior: Input<'_, 'b>,
+    retroreflective: Input<'_, 'b>,
+) -> Facets<Expr<'b>> {
+    Facets {
+        thinfilm_thickness: nanometres(thickness, 0.0),
+        thinfilm_ior: film_ior.float(1.5),
         retroreflective: retroreflective.boolean(false),
+        ..bare
     }
 }
 
 /// A length that is declared in nanometres. A literal that names its unit arrives in metres.
-fn nanometres<'b>(length: Input<'_, 'b>) -> Expr<'b> {
+pub(super) fn nanometres<'b>(length: Input<'_, 'b>, default: f32) -> Expr<'b> {
     match length.data() {
-        Data::Literal(literal, _) if literal.has(Key::Unit) => length.float(0.0) * 1e9,
-        _ => length.float(0.0),
+        Data::Literal(literal, _) if literal.has(Key::Unit) => length.float(default) * 1e9,
+        _ => length.float(default),
     }
 }

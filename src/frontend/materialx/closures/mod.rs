@@ -1,5 +1,6 @@
 //! The nodes whose type is BSDF, EDF or VDF.
 
+mod former;
 mod lama;
 mod lobes;
 
@@ -14,20 +15,28 @@ pub(super) fn find_any(category: &str) -> Option<&'static Definition> {
     lobes::find(category)
         .or_else(|| find(category))
         .or_else(|| lama::find(category))
+        .or_else(|| former::find(category))
 }
 
 /// Every category that [`find_any`] knows.
 pub(super) fn categories() -> impl Iterator<Item = &'static str> {
-    [lobes::CATEGORIES, CATEGORIES, lama::CATEGORIES]
-        .into_iter()
-        .flatten()
-        .copied()
+    [
+        lobes::CATEGORIES,
+        CATEGORIES,
+        lama::CATEGORIES,
+        former::CATEGORIES,
+    ]
+    .into_iter()
+    .flatten()
+    .copied()
 }
 
 definitions! {
     "layer" (node, top: closure(Bsdf), base) {
-        let is_volume = matches!(base.data(), Data::Closure(base) if base.ty() == Vdf);
-        top.over(base.closure(if is_volume { Vdf } else { Bsdf }))
+        match base.data() {
+            Data::Closure(interior) if interior.ty() == Vdf => top.over(interior),
+            _ => former::layer(top, base),
+        }
     }
     "mix" (node, fg: same_closure(), bg: same_closure(), t "mix": float(0.0)) { bg.lerp(fg, t) }
     "add" (node, in1: same_closure(), in2: same_closure()) { in1 + in2 }
