@@ -15,7 +15,7 @@ pub(crate) trait Algebra<'b>: Sized {
 
     fn square(self) -> Expr<'b>;
 
-    /// The vector at length 1. The rule that would spare this does not dare to below a lobe.
+    /// A normal at length 1. Zero, which a missing image gives, becomes the mesh's.
     fn unit(self) -> Expr<'b>;
 
     /// A sum that leaves out a constant 0 under any options.
@@ -48,10 +48,9 @@ impl<'b> Algebra<'b> for Expr<'b> {
 
     fn unit(self) -> Expr<'b> {
         if is_unit(self) {
-            self
-        } else {
-            self.normalize()
+            return self;
         }
+        (self + self.builder().input(Op::Normal) * 1e-12).normalize()
     }
 
     fn plus(self, term: Expr<'b>) -> Expr<'b> {

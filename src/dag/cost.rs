@@ -6,6 +6,9 @@ use super::Dag;
 use crate::op::Op;
 use crate::value::{Rate, Type};
 
+/// How often work for a light is counted, so that no rewrite moves work into the loop over lights.
+const LIGHTS: u64 = 8;
+
 /// Prices calls. A finishing rebuild is kept only if it lowers the sum of the prices.
 pub trait CostModel: Debug + Send + Sync {
     /// The price of one call of `op` whose result has this type and rate.
@@ -26,7 +29,7 @@ impl CostModel for PixelCost {
 }
 
 impl Dag {
-    /// The sum of the prices of the calls that the root reaches.
+    /// The sum of the prices of the calls that the root reaches. Work for a light counts 8 times.
     pub fn cost(&self, model: &dyn CostModel) -> u64 {
         self.arena.cost(&self.order, model)
     }
@@ -34,7 +37,11 @@ impl Dag {
 
 impl super::arena::Arena {
     pub(super) fn cost(&self, nodes: &[super::NodeId], model: &dyn CostModel) -> u64 {
-        let price = |&id: &super::NodeId| Some(model.cost(self[id].op()?, id.ty(), id.rate()));
-        nodes.iter().filter_map(price).map(u64::from).sum()
+        let price = |&id: &super::NodeId| {
+            let once = u64::from(model.cost(self[id].op()?, id.ty(), id.rate()));
+            let is_lit = self[id].depends().intersects(crate::Depends::LIGHT);
+            Some(if is_lit { once * LIGHTS } else { once })
+        };
+        nodes.iter().filter_map(price).sum()
     }
 }

@@ -28,6 +28,20 @@ fn smooth_diffuse_lobes_follow_lambert() {
 }
 
 #[test]
+fn a_normal_of_any_length_serves_and_zero_is_the_meshs() {
+    for length in [0.0, 0.5, 3.0] {
+        let lobe = of_formula(&format!(
+            "oren_nayar_diffuse_bsdf(1, 1, 0, [0, 0, {length}])"
+        ));
+        assert_near(
+            shade(&lobe, seen(20.0, 60.0)).direct(),
+            &[0.5 / PI; 3],
+            1e-6,
+        );
+    }
+}
+
+#[test]
 fn a_white_compensated_diffuse_lobe_loses_no_light() {
     let chalk = of_formula("oren_nayar_diffuse_bsdf(1, 1, 0.8, normal(), true)");
     // The integral of the response over the hemisphere, in cells of equal solid angle.
