@@ -40,6 +40,6 @@ model! {
             alpha_cutoff if alpha_cutoff > 0.0 => Surface { alpha_cutoff, ..outputs.finish(BlendMode::Masked, &fixed) },
             _ => outputs.finish(blend_mode(opacity), &fixed),
         };
-        surface.with(inputs.closures(normal))
+        surface.with(inputs.closures())
     }
 }

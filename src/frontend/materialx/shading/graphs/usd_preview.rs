@@ -9,13 +9,12 @@ use crate::op::closure::{Facets, Metal, OrenNayar, Schlick, UniformEdf};
 use crate::value::Type;
 
 impl<'b> Inputs<'_, 'b> {
-    /// `normal` is a unit vector in tangent space.
-    pub fn closures(&self, normal: Option<Expr<'b>>) -> Closures<'b> {
+    pub fn closures(&self) -> Closures<'b> {
         let builder = self.node.builder();
         let white = Schlick::new(builder);
         let (one, up) = (white.weight, white.facets.normal);
         let to_world = |x| builder.apply(Op::TangentToWorld, &[x, up, builder.input(Op::Tangent)]);
-        let normal = normal.map_or(up, to_world);
+        let normal = self.normal.optional(Type::Float3).map_or(up, to_world);
         let rough = |roughness: Expr<'b>| Facets {
             roughness: (roughness * roughness).widen(Type::Float2),
             normal,
