@@ -18,6 +18,13 @@ pub fn ours(document: &Document) -> Result<CompiledMaterial, matdag::Error> {
     matdag::compile(&our_dag(document)?, &CompileOptions::default())
 }
 
+#[cfg(feature = "table")]
+pub fn lit_options() -> CompileOptions {
+    let mut options = CompileOptions::default();
+    options.lighting = true;
+    options
+}
+
 pub fn their_ir(document: &Document) -> Result<MaterialIr, shadewire::Error> {
     static OPTIONS: LazyLock<IrOptions> = LazyLock::new(|| {
         let mut options = IrOptions::default();

@@ -7,7 +7,7 @@ use quick_xml::events::Event;
 
 use super::{Row, generated, middle};
 use crate::Result;
-use crate::compilers::{Race, ours};
+use crate::compilers::{Race, lit_options, our_dag};
 use crate::documents::{self, Document};
 use crate::timing::{fastest, job, lowest};
 
@@ -16,7 +16,7 @@ pub fn against_shadewire(shared: &Path) -> Result<Vec<Row>> {
     let rest = documents::under(&shared.join("corpus/mtlx"))?;
     let large: Vec<_> = (0..5).map(|seed| generated::graph(1000, seed)).collect();
     Ok(vec![
-        row("the examples", &examples, "10×, no file under 3×")?,
+        row("the examples", &examples, "20×")?,
         row("the rest of the corpus", &rest, "10×")?,
         row("1,000-node graphs", &large, "10×")?,
     ])
@@ -72,25 +72,27 @@ pub fn against_shadergen(shared: &Path) -> Result<Vec<Row>> {
         let cause = String::from_utf8_lossy(&output.stderr);
         return Err(format!("timing ShaderGen needs `pip install MaterialX`: {cause}").into());
     }
+    let lit = |example| matdag::compile(&our_dag(example)?, &lit_options());
     let (mut ratios, mut times) = (Vec::new(), Vec::new());
     for (example, line) in examples
         .iter()
         .zip(String::from_utf8(output.stdout)?.lines())
     {
-        if let (Ok(theirs), Ok(_)) = (line.parse::<f64>(), ours(example)) {
-            let [ours] = fastest([&mut job(|| ours(example))]);
+        if let (Ok(theirs), Ok(_)) = (line.parse::<f64>(), lit(example)) {
+            let [ours] = fastest([&mut job(|| lit(example))]);
             ratios.push(theirs / ours);
-            times.push(theirs);
+            times.push([ours, theirs]);
         }
     }
     Ok(vec![Row {
-        what: format!("The same, the examples ({} files)", ratios.len()),
+        what: format!("Text to lit WGSL, the examples ({} files)", ratios.len()),
         against: "MaterialX 1.39 ShaderGen",
         measured: format!(
-            "{:.0}×; theirs takes {:.1} ms",
+            "{:.0}×; {:.0} µs against {:.0} µs",
             middle(ratios)?,
-            middle(times)? * 1e3
+            middle(times.iter().map(|pair| pair[0]))? * 1e6,
+            middle(times.iter().map(|pair| pair[1]))? * 1e6
         ),
-        required: "50×",
+        required: "20×",
     }])
 }

@@ -5,6 +5,7 @@ mod compiling;
 mod cooking;
 mod evaluating;
 mod generated;
+mod lit;
 mod pipelines;
 mod shading;
 mod usd;
@@ -34,6 +35,7 @@ const PARTS: &[(&str, Part)] = &[
     ("scale", building::scaling),
     ("cook", cooking::rows),
     ("shade", shading::rows),
+    ("lit", lit::rows),
     ("evaluate", evaluating::rows),
     ("pipeline", pipelines::rows),
 ];
