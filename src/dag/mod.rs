@@ -34,6 +34,7 @@ pub(crate) mod provenance;
 mod rebuild;
 mod root;
 mod rules;
+mod slopes;
 mod stages;
 mod stand_in;
 mod surface;
