@@ -35,6 +35,8 @@ pub const HOST_NAMES: usize = 256;
 /// The most named vertex attributes that a shader may read. With the nine fixed ones they fill
 /// the sixteen locations of WebGPU.
 pub const NAMED_ATTRIBUTES: usize = 7;
+/// The longest binding array of textures.
+pub const TEXTURE_SETS: u32 = 65_536;
 /// The most varying nodes that a MaterialX `blur` builds again; a larger input is not blurred.
 pub const BLURRED_NODES: usize = 4096;
 /// The longest side of an image that is read or baked, in texels.

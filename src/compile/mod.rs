@@ -14,11 +14,11 @@ pub use crate::ir::split::Hoisting;
 
 use self::clock::Stopwatch;
 use crate::backend::Backend;
-use crate::backend::wgsl::{Shader, ShaderHash};
+use crate::backend::wgsl::{Sampling, Shader, ShaderHash};
 use crate::dag::Dag;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::ir::split::Split;
-use crate::ir::{Program, linearize};
+use crate::ir::{Program, lift, linearize};
 use crate::material::{Domain, Output, Parameter, ParameterIndex, Properties};
 use crate::value::Value;
 
@@ -165,9 +165,13 @@ impl CompileOptions {
     pub(crate) fn lowered<'d>(&self, dag: &'d Dag) -> Result<Cow<'d, Dag>, Error> {
         let is_unlowered =
             dag.domain() == Domain::Surface && dag.port(crate::Port::Direct).is_none();
-        Ok(match self.lighting && is_unlowered {
+        let lit = match self.lighting && is_unlowered {
             true => Cow::Owned(dag.lower()?),
             false => Cow::Borrowed(dag),
+        };
+        Ok(match self.sampling {
+            Sampling::Gradient => Cow::Owned(lit.differentiate()?),
+            Sampling::Implicit => lit,
         })
     }
 
@@ -209,11 +213,16 @@ pub fn compile(dag: &Dag, options: &CompileOptions) -> Result<CompiledMaterial, 
 }
 
 /// Compiles an instruction list as it stands, so a static switch that it still reads is dynamic.
+/// Only for [`Sampling::Gradient`] does it go through the builder again.
 pub fn compile_program(
-    program: Program,
+    mut program: Program,
     options: &CompileOptions,
 ) -> Result<CompiledMaterial, Error> {
-    single_variant(program, options, Stopwatch::start())
+    let start = Stopwatch::start();
+    if options.sampling == Sampling::Gradient && program.needs_neighbours() {
+        program = linearize(&lift(&program, &Default::default())?.differentiate()?);
+    }
+    single_variant(program, options, start)
 }
 
 fn single_variant(

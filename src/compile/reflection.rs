@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{CompiledMaterial, Variant};
-use crate::backend::wgsl::{BUFFERS, Resource, ResourceKind, Shader, ShaderHash, custom_field};
+use crate::backend::wgsl::{
+    self, BUFFERS, Resource, ResourceKind, Shader, ShaderHash, custom_field,
+};
 use crate::ir::{InstructionKind, MATERIAL_IR_VERSION, Program};
 use crate::material::{
     AddressMode, BlendMode, Cull, DepthTest, Domain, Extern, Filter, Layer, Parameter,
@@ -61,6 +63,13 @@ struct Interface<'a> {
     ports: Vec<Port>,
     custom_outputs: Vec<CustomOutput<'a>>,
     externs: Vec<ExternEntry<'a>>,
+    depth_semantics: Vec<VertexSemantic>,
+    binding: wgsl::Binding,
+    row_size: u32,
+    texture_sets: u32,
+    fixed_layout: Option<wgsl::FixedLayout>,
+    sampling: wgsl::Sampling,
+    gradients: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -348,6 +357,13 @@ impl<'a> Interface<'a> {
             ports,
             custom_outputs,
             externs: shader.externs().map(ExternEntry::new).collect(),
+            depth_semantics: shader.depth_semantics().iter().collect(),
+            binding: layout.binding,
+            row_size: layout.row_size(),
+            texture_sets: layout.texture_sets,
+            fixed_layout: layout.fixed,
+            sampling: layout.sampling,
+            gradients: shader.gradients().collect(),
             hash: shader.hash,
             layout_hash: layout.hash(),
             layers: ir.layers().iter().collect(),
@@ -381,7 +397,7 @@ impl<'a> Interface<'a> {
             samplers: samplers.collect(),
             bindings: layout
                 .resources()
-                .map(|resource| Binding::new(resource, &shader.prefix))
+                .map(|resource| Binding::new(resource, shader))
                 .collect(),
         }
     }
@@ -415,7 +431,7 @@ impl Binding {
             binding,
             index,
         }: Resource,
-        prefix: &str,
+        Shader { prefix, layout, .. }: &Shader,
     ) -> Binding {
         let space = if group == 0 {
             String::new()
@@ -423,6 +439,11 @@ impl Binding {
             format!(", space{group}")
         };
         let (kind_name, hlsl) = match kind {
+            ResourceKind::Buffer
+                if group == layout.material_group && layout.is_storage(binding) =>
+            {
+                ("buffer", format!("register(t{binding}{space})"))
+            }
             ResourceKind::Buffer => ("buffer", format!("register(b{binding}{space})")),
             ResourceKind::Texture => ("texture", format!("register(t{binding}{space})")),
             ResourceKind::Sampler => (

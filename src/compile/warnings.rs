@@ -1,6 +1,7 @@
 //! What compiles, but may not run as the author hopes.
 
 use super::Variant;
+use crate::backend::wgsl::Binding;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Instruction, InstructionKind, Program};
 use crate::value::Type;
@@ -81,7 +82,7 @@ fn samplers(Variant { ir, shader, .. }: &Variant) -> Option<String> {
 
 fn uniforms(Variant { shader, .. }: &Variant) -> Option<String> {
     let size = shader.layout.uniform_size;
-    (size > UNIFORM_BYTES).then(|| {
+    (size > UNIFORM_BYTES && shader.layout.binding == Binding::Uniform).then(|| {
         let names = names(&shader.uniforms, |_| true);
         format!(
             "the uniforms take {size} bytes, and WebGPU grants {UNIFORM_BYTES} by default: {names}"

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::embedded::{self, Embedded, ImageHash, ImagePool, ImageUse};
 use super::envelope::damaged;
 use crate::backend::wgsl::{
-    Estimates, Layout, SamplerBinding, Shader, ShaderHash, Slot, TextureBinding,
+    Binding, Estimates, FixedLayout, Layout, SamplerBinding, Sampling, Shader, ShaderHash, Slot,
+    TextureBinding,
 };
 use crate::compile::{CompiledMaterial, Hoisting, Variant};
 use crate::diagnostic::Diagnostic;
@@ -57,16 +58,16 @@ struct WireEstimates {
     instructions: u32,
     texture_samples: u32,
     cost: u32,
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_default")]
     vertex_cost: u32,
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_default")]
     prepare_cost: u32,
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_default")]
     light_cost: u32,
 }
 
-fn is_zero(cost: &u32) -> bool {
-    *cost == 0
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Serialize, Deserialize)]
@@ -84,6 +85,14 @@ struct WireLayout {
     scoped: Vec<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     vertex_bindings: Vec<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    binding: Binding,
+    #[serde(default, skip_serializing_if = "is_default")]
+    texture_sets: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    fixed: Option<FixedLayout>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    sampling: Sampling,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -283,6 +292,10 @@ impl WireLayout {
                 .map(|index| index.0)
                 .collect(),
             vertex_bindings: layout.vertex_bindings.clone(),
+            binding: layout.binding,
+            texture_sets: layout.texture_sets,
+            fixed: layout.fixed,
+            sampling: layout.sampling,
         }
     }
 
@@ -301,6 +314,9 @@ impl WireLayout {
         if uniforms.results().count() != self.offsets.len() || !is_sized || !slots.iter().all(fits)
         {
             return Err(damaged("its uniforms do not fit their buffer"));
+        }
+        if self.texture_sets > crate::limits::TEXTURE_SETS {
+            return Err(damaged("it has too many texture sets"));
         }
         let texture = |own: &WireTextureBinding| {
             TextureBinding::new(
@@ -328,6 +344,10 @@ impl WireLayout {
             buffers: Vec::new(),
             attributes: Vec::new(),
             vertex_bindings: self.vertex_bindings,
+            binding: self.binding,
+            texture_sets: self.texture_sets,
+            fixed: self.fixed,
+            sampling: self.sampling,
         };
         let parameters = uniforms.parameters();
         let scope_of = |&index: &u32| parameters.get(index as usize).map(|own| own.scope);

@@ -3,21 +3,25 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use wgpu::{BindingResource, BindingType, BufferUsages, ShaderStages};
+use wgpu::{BufferUsages, Features, ShaderStages};
 
 use super::globals::GlobalBuffer;
+use super::group::{self, ANY_BINDING, Contents};
 use super::objects::{GpuObject, Rows};
 use super::textures::Shared;
-use super::upload::{Levels, view_dimension};
+use super::upload::Levels;
 use super::{Runtime, attributes, device};
 use crate::backend::cpu::sampled_at_a_level;
 use crate::backend::wgsl::Layout;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::instance::{Instance, Revision};
 use crate::material::{ParameterKind, Scope};
 
+pub(super) const TEXTURE_SETS: Features = Features::TEXTURE_BINDING_ARRAY
+    .union(Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING);
+
 /// The layout of a material's bind group. The buffer of object parameters, if there is one, has a
-/// dynamic offset.
+/// dynamic offset, unless it is a table.
 pub fn bind_group_layout(device: &wgpu::Device, layout: &Layout) -> wgpu::BindGroupLayout {
     layout_for(device, layout, ShaderStages::NONE)
 }
@@ -28,47 +32,7 @@ pub(super) fn layout_for(
     layout: &Layout,
     stages: ShaderStages,
 ) -> wgpu::BindGroupLayout {
-    let buffer = |size: u32, has_dynamic_offset| BindingType::Buffer {
-        ty: wgpu::BufferBindingType::Uniform,
-        has_dynamic_offset,
-        min_binding_size: wgpu::BufferSize::new(size.into()),
-    };
-    let texture = |shape| BindingType::Texture {
-        sample_type: wgpu::TextureSampleType::Float { filterable: true },
-        view_dimension: view_dimension(shape),
-        multisampled: false,
-    };
-    let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-    let size = layout.uniform_size;
-    let mut types =
-        Vec::from_iter((size > 0).then(|| (Layout::UNIFORM_BINDING, buffer(size, false))));
-    types.extend(
-        layout
-            .textures
-            .iter()
-            .map(|own| (own.binding, texture(own.shape))),
-    );
-    types.extend(layout.samplers.iter().map(|own| (own.binding, sampler)));
-    types.extend(
-        layout
-            .buffers
-            .iter()
-            .map(|own| (own.binding, buffer(own.size(), own.scope == Scope::Object))),
-    );
-    let entry = |(binding, ty)| {
-        let mut visibility = stages | ShaderStages::FRAGMENT;
-        if layout.vertex_bindings.contains(&binding) {
-            visibility |= ShaderStages::VERTEX;
-        }
-        wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility,
-            ty,
-            count: None,
-        }
-    };
-    // wgpu gives equal layouts one identity, so they need no cache here.
-    device::group_layout(device, &Vec::from_iter(types.into_iter().map(entry)))
+    group::layout_of(device, [(layout, 0)], stages)
 }
 
 /// An [`Instance`], which it dereferences to, with its resources on one runtime's device.
@@ -147,57 +111,93 @@ pub(super) struct Group {
 #[derive(Debug)]
 struct Resources {
     uniforms: wgpu::Buffer,
-    textures: Vec<Shared>,
-    samplers: Vec<wgpu::Sampler>,
     objects: Option<Rows>,
-    globals: Option<Arc<GlobalBuffer>>,
+    borrowed: Borrowed,
 }
 
-impl Group {
+/// What an instance binds of the runtime's, and may share with others.
+#[derive(Debug)]
+pub(super) struct Borrowed {
+    pub textures: Vec<Shared>,
+    pub samplers: Vec<wgpu::Sampler>,
+    pub globals: Option<Arc<GlobalBuffer>>,
+}
+
+impl Borrowed {
     /// What is sampled at a level has all its levels in any case.
     pub fn new(
         runtime: &mut Runtime,
         instance: &Instance,
         levels: Levels,
-    ) -> Result<Group, Diagnostic> {
+    ) -> Result<Borrowed, Diagnostic> {
         let (layout, program) = (instance.shader().layout(), instance.variant().ir());
+        if layout.texture_sets > 0 && !runtime.has_texture_sets() {
+            let message = "the material has texture sets, and the device has no binding arrays";
+            return Err(
+                Diagnostic::error(Code::Device, message).with_help("compile it without them")
+            );
+        }
         let globals = runtime.global_buffer(instance)?;
         let (device, textures) = (&runtime.device, &mut runtime.textures);
         let levels = |is_at_a_level| if is_at_a_level { Levels::All } else { levels };
         let at_a_level = Vec::from_iter(sampled_at_a_level(program));
-        let defaults = attributes::defaults(instance);
-        device::checked(device, || {
-            let views = Vec::from_iter(layout.textures.iter().map(|own| {
+        device::checked(device, || Borrowed {
+            textures: Vec::from_iter(layout.textures.iter().map(|own| {
                 textures.view(
                     instance,
                     own.parameter,
                     levels(at_a_level.contains(&own.parameter)),
                 )
-            }));
-            let samplers = Vec::from_iter(layout.samplers.iter().map(|own| {
+            })),
+            samplers: Vec::from_iter(layout.samplers.iter().map(|own| {
                 let mut kinds = at_a_level
                     .iter()
                     .map(|x| &program.parameters()[x.index()].kind);
                 let is_at_a_level = kinds.any(|kind| *kind == ParameterKind::Sampler(own.sampler));
                 textures.sampler(own.sampler, levels(is_at_a_level))
-            }));
+            })),
+            globals,
+        })
+    }
+}
+
+impl Runtime {
+    /// Whether the device can index textures, as [`texture_sets`](crate::CompileOptions::texture_sets) need.
+    pub fn has_texture_sets(&self) -> bool {
+        self.device.features().contains(TEXTURE_SETS)
+    }
+
+    /// The vertex buffer with the instance's values of its named attributes, if it has any.
+    pub(super) fn attribute_defaults(&self, instance: &Instance) -> Option<wgpu::Buffer> {
+        let defaults = attributes::defaults(instance);
+        (!defaults.is_empty()).then(|| {
+            let buffer = device::buffer(&self.device, defaults.len() as u64, BufferUsages::VERTEX);
+            self.queue.write_buffer(&buffer, 0, &defaults);
+            buffer
+        })
+    }
+}
+
+impl Group {
+    /// A shader that reads tables gets ones with a single row.
+    pub fn new(
+        runtime: &mut Runtime,
+        instance: &Instance,
+        levels: Levels,
+    ) -> Result<Group, Diagnostic> {
+        let borrowed = Borrowed::new(runtime, instance, levels)?;
+        let (device, layout) = (&runtime.device, instance.shader().layout());
+        device::checked(device, || {
             let resources = Resources {
-                uniforms: device::buffer(device, layout.uniform_size.into(), BufferUsages::UNIFORM),
-                textures: views,
-                samplers,
+                uniforms: device::buffer(device, layout.row_size().into(), ANY_BINDING),
                 objects: layout
                     .buffer(Scope::Object)
                     .map(|own| Rows::new(device, own.size())),
-                globals,
+                borrowed,
             };
             Group {
-                bind_group: resources.bind(device, layout, runtime.stages),
-                attribute_defaults: (!defaults.is_empty()).then(|| {
-                    let buffer =
-                        device::buffer(device, defaults.len() as u64, BufferUsages::VERTEX);
-                    runtime.queue.write_buffer(&buffer, 0, &defaults);
-                    buffer
-                }),
+                bind_group: resources.bind(runtime, layout),
+                attribute_defaults: runtime.attribute_defaults(instance),
                 resources,
                 uploaded: Vec::new(),
             }
@@ -216,50 +216,34 @@ impl Group {
             runtime.write(&self.resources.uniforms, instance.uniforms())?;
             instance.uniforms().clone_into(&mut self.uploaded);
         }
+        let layout = instance.shader().layout();
+        let has_offset = group::has_offset(layout);
         let Some(rows) = &mut self.resources.objects else {
-            return Ok(None);
+            return Ok(has_offset.then_some(0));
         };
+        if object.is_some() && !has_offset {
+            let message = "the objects of a material with the binding `table` belong in `Tables`";
+            return Err(Diagnostic::error(Code::Usage, message));
+        }
         let size = rows.buffer.size();
         let offset = rows.synchronize(runtime, instance, object);
         if rows.buffer.size() != size {
-            let (device, layout) = (&runtime.device, instance.shader().layout());
-            let bind = || self.resources.bind(device, layout, runtime.stages);
-            self.bind_group = device::checked(device, bind)?;
+            self.bind_group =
+                device::checked(&runtime.device, || self.resources.bind(runtime, layout))?;
         }
-        offset.map(Some)
+        Ok(has_offset.then_some(offset?))
     }
 }
 
 impl Resources {
-    fn bind(
-        &self,
-        device: &wgpu::Device,
-        layout: &Layout,
-        stages: ShaderStages,
-    ) -> wgpu::BindGroup {
-        let mut entries = Vec::new();
-        if layout.uniform_size > 0 {
-            entries.push((Layout::UNIFORM_BINDING, self.uniforms.as_entire_binding()));
-        }
-        for (own, view) in layout.textures.iter().zip(&self.textures) {
-            entries.push((own.binding, BindingResource::TextureView(view)));
-        }
-        for (own, sampler) in layout.samplers.iter().zip(&self.samplers) {
-            entries.push((own.binding, BindingResource::Sampler(sampler)));
-        }
-        let objects = self.objects.as_ref().map(|rows| &rows.buffer);
-        let globals = self.globals.as_ref().map(|shared| &shared.buffer);
-        for (scope, buffer) in [(Scope::Object, objects), (Scope::Global, globals)] {
-            if let Some((own, buffer)) = layout.buffer(scope).zip(buffer) {
-                let size = wgpu::BufferSize::new(own.size().into());
-                let part = wgpu::BufferBinding {
-                    buffer,
-                    offset: 0,
-                    size,
-                };
-                entries.push((own.binding, BindingResource::Buffer(part)));
-            }
-        }
-        device::bind_group(device, &layout_for(device, layout, stages), entries)
+    fn bind(&self, runtime: &Runtime, layout: &Layout) -> wgpu::BindGroup {
+        let contents = Contents {
+            uniforms: &self.uniforms,
+            objects: self.objects.as_ref().map(|rows| &rows.buffer),
+            globals: self.borrowed.globals.as_ref().map(|shared| &shared.buffer),
+            sets: vec![&self.borrowed.textures],
+            samplers: &self.borrowed.samplers,
+        };
+        runtime.bind(&[(layout, 0, contents)])
     }
 }

@@ -73,18 +73,25 @@ impl Canvas {
 
     /// Clears the canvas, runs the draws that `record` makes, and waits for them.
     pub fn draw(&self, record: impl FnOnce(&mut wgpu::RenderPass<'_>)) -> Result<(), Error> {
-        Ok(device::run(
-            self.gpu.device(),
-            self.gpu.queue(),
-            |encoder| {
-                record(&mut begin(
-                    encoder,
-                    &self.color.create_view(&Default::default()),
-                    self.background,
-                    Some(&self.depth),
-                ));
-            },
-        )?)
+        let (device, queue) = (self.gpu.device(), self.gpu.queue());
+        Ok(device::run(device, queue, |encoder| {
+            record(&mut self.begin(encoder))
+        })?)
+    }
+
+    /// The same as commands, which the caller submits.
+    pub fn encode(&self, record: impl FnOnce(&mut wgpu::RenderPass<'_>)) -> wgpu::CommandBuffer {
+        let mut encoder = self
+            .gpu
+            .device()
+            .create_command_encoder(&Default::default());
+        record(&mut self.begin(&mut encoder));
+        encoder.finish()
+    }
+
+    fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> wgpu::RenderPass<'e> {
+        let color = self.color.create_view(&Default::default());
+        begin(encoder, &color, self.background, Some(&self.depth))
     }
 
     /// The shortest wall-clock time of `runs` calls of [`Canvas::draw`], after one to warm up.

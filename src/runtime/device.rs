@@ -29,10 +29,16 @@ impl Gpu {
         })?;
         let welcome = wgpu::Features::FLOAT32_FILTERABLE
             | wgpu::Features::PIPELINE_CACHE
-            | wgpu::Features::TEXTURE_COMPRESSION_BC;
+            | wgpu::Features::TEXTURE_COMPRESSION_BC
+            | super::bindings::TEXTURE_SETS;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & welcome,
-            required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
+            required_limits: wgpu::Limits {
+                max_binding_array_elements_per_shader_stage: adapter
+                    .limits()
+                    .max_binding_array_elements_per_shader_stage,
+                ..wgpu::Limits::default().or_worse_values_from(&adapter.limits())
+            },
             ..Default::default()
         };
         let (device, queue) =

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
+use super::group::ANY_BINDING;
 use super::{Runtime, device};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::instance::{Instance, ScopedValues};
@@ -74,7 +75,7 @@ impl Runtime {
         if let Some(known) = self.globals.buffers.get(&contents).and_then(Weak::upgrade) {
             return Ok(Some(known));
         }
-        let create = || device::buffer(&self.device, size, wgpu::BufferUsages::UNIFORM);
+        let create = || device::buffer(&self.device, size, ANY_BINDING);
         let shared = Arc::new(GlobalBuffer {
             buffer: device::checked(&self.device, create)?,
             reader: instance.clone(),

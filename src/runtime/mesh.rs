@@ -80,11 +80,20 @@ impl Mesh {
 
     /// Sets its buffers, and draws it once.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
-        // wgpu refuses an empty slice.
-        if self.indices.size() > 0 && self.vertices.size() > 0 {
-            pass.set_vertex_buffer(0, self.vertices.slice(..));
-            pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..self.indices.size() as u32 / 4, 0, 0..1);
+        let indices = self.bind(pass);
+        if !indices.is_empty() {
+            pass.draw_indexed(indices, 0, 0..1);
         }
+    }
+
+    /// Sets its buffers, unless it is empty, and gives the indices to draw.
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) -> std::ops::Range<u32> {
+        // wgpu refuses an empty slice.
+        if self.indices.size() == 0 || self.vertices.size() == 0 {
+            return 0..0;
+        }
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        0..self.indices.size() as u32 / 4
     }
 }

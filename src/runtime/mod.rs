@@ -36,6 +36,7 @@ mod driver_cache;
 mod environment;
 mod evaluate;
 mod globals;
+mod group;
 mod mesh;
 mod objects;
 mod pipelines;
@@ -43,11 +44,12 @@ mod point_host;
 mod preview;
 mod scene;
 mod state;
+mod tables;
 mod textures;
 mod upload;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use bindings::{GpuInstance, bind_group_layout};
 pub use canvas::Canvas;
@@ -58,6 +60,7 @@ pub use objects::GpuObject;
 pub use pipelines::{Pass, PassId};
 pub use preview::{PreviewOptions, Previewer, Shape};
 pub use scene::{Camera, Object, Scene};
+pub use tables::{BatchKey, InstanceKey, ObjectKey, Place, Tables, Upload};
 pub use wgpu;
 
 use crate::backend::wgsl::Layout;
@@ -79,6 +82,7 @@ pub struct Runtime {
     pipelines: Pipelines,
     textures: Textures,
     globals: Globals,
+    spares: OnceLock<group::Spares>,
     /// The stages that see every binding of a material, besides those that its shader needs.
     stages: wgpu::ShaderStages,
 }
@@ -121,6 +125,7 @@ impl Runtime {
             pipelines: Pipelines::new(),
             textures: Textures::new(device, queue),
             globals: Globals::default(),
+            spares: OnceLock::new(),
             stages: wgpu::ShaderStages::NONE,
         }
     }
@@ -310,3 +315,7 @@ fn bytes_of(floats: impl IntoIterator<Item = f32>) -> Vec<u8> {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/engine.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/renderers.md")]
+struct Renderers;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Weak};
 
+use super::group::ANY_BINDING;
 use super::{Runtime, device};
 use crate::diagnostic::Diagnostic;
 use crate::instance::{Instance, ScopedValues};
@@ -49,7 +50,7 @@ impl Rows {
     pub fn new(device: &wgpu::Device, size: u32) -> Rows {
         let stride = size.next_multiple_of(device.limits().min_uniform_buffer_offset_alignment);
         Rows {
-            buffer: device::buffer(device, stride.into(), wgpu::BufferUsages::UNIFORM),
+            buffer: device::buffer(device, stride.into(), ANY_BINDING),
             stride: stride as usize,
             uploaded: vec![0; stride as usize],
             taken: HashMap::new(),
@@ -100,7 +101,7 @@ impl Rows {
     /// Draws that were prepared earlier keep the old buffer, which stays as it is.
     fn grow(&mut self, runtime: &Runtime) -> Result<(), Diagnostic> {
         let (device, old) = (&runtime.device, self.uploaded.len());
-        let create = || device::buffer(device, 2 * old as u64, wgpu::BufferUsages::UNIFORM);
+        let create = || device::buffer(device, 2 * old as u64, ANY_BINDING);
         let buffer = device::checked(device, create)?;
         runtime.write(&buffer, &self.uploaded)?;
         self.buffer = buffer;

@@ -13,18 +13,6 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::instance::Revision;
 use crate::material::{BlendMode, Port};
 
-/// The functions that a library has only if its material needs them. With these in their place,
-/// one host serves all materials.
-const STAND_INS: [(&str, &str); 2] = [
-    ("evaluate_opacity", "(in: $MaterialInput) -> f32 { return 1.0; }"),
-    (
-        "material_varyings_at_frame",
-        "(vertex: $MaterialVertex, view: $MaterialView, object: $MaterialObject, frames_ago: u32) -> $MaterialVaryings {
-            return $material_varyings(vertex, view, object);
-        }",
-    ),
-];
-
 /// All of a pipeline that does not come from the material: the host's code, bindings, vertices
 /// and targets.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,16 +86,7 @@ impl Pass {
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
         let library =
             shader.library_with(|own| words.array_windows().any(|pair| pair == &["fn", &own.name]));
-        let prefix = shader.prefix();
-        let lacks = |(name, _): &&(&str, &str)| {
-            words.contains(&&*format!("{prefix}{name}"))
-                && !library.contains(&format!("\nfn {prefix}{name}("))
-        };
-        let stand_ins = STAND_INS.iter().filter(lacks);
-        let stand_ins: String = stand_ins
-            .map(|(name, rest)| format!("fn ${name}{rest}\n").replace('$', prefix))
-            .collect();
-        [library.as_str(), &stand_ins, host].join("\n").into()
+        [library.as_str(), host].join("\n").into()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::evaluate::QUADS_PER_ROW;
 use crate::backend::cpu::{Attributes, Evaluator, Point};
-use crate::backend::wgsl::custom_field;
+use crate::backend::wgsl::{custom_field, gradients};
 use crate::compile::Variant;
 use crate::instance::Instance;
 use crate::ir::{Instruction, InstructionKind};
@@ -109,6 +109,9 @@ impl<'a> Inputs<'a> {
         let mut code = String::new();
         if has(|x| x.op() == Some(Op::PerVertex)) {
             code += "in.interpolated = $evaluate_vertex(in, 0u).interpolated;\n";
+        }
+        if self.variant.shader().gradients().next().is_some() {
+            code += &gradients::from_neighbours(self.variant.shader().library());
         }
         if program.shading_model().is_none() {
             return code + "let values = $evaluate_lambda(in);";

@@ -10,5 +10,6 @@ mod engine;
 mod frontend;
 mod inspect;
 mod optimizer;
+mod renderers;
 mod shader;
 mod structure;

@@ -6,7 +6,7 @@ use super::guards::Guards;
 use super::part::Part;
 use super::text::{Text, type_name};
 use super::vertex::Interpolated;
-use super::{loops, resources, shortcuts};
+use super::{gradients, loops, resources, shortcuts};
 use crate::ir::ValueId;
 use crate::ir::split::{Step, StepKind};
 use crate::limits;
@@ -225,7 +225,14 @@ impl<'a> Body<'a> {
                 self.arguments(call.operands[0], &self.steps.unpack(call.operands[1]));
             }
             Op::PerVertex if self.is_vertex_stage => _ = self.operand(call.operands[0]),
-            Op::PerVertex => self.interpolated.read(self.text, value),
+            Op::PerVertex => self.interpolated.read(self.text, value, ""),
+            Op::Ddx | Op::Ddy if self.text.dialect.has_gradients => {
+                let (of, suffix) = (call.operands[0], gradients::suffix(op));
+                match self.steps[of.index()].op() {
+                    Some(Op::PerVertex) => self.interpolated.read(self.text, of, suffix),
+                    _ => _ = self.operand(of).push(suffix),
+                }
+            }
             Op::LoopIndex(depth) => _ = self.text.push("i").number(depth.0),
             Op::LoopState(x) => {
                 _ = loops::state(self.text, self.loops[usize::from(x.depth.0)], x.position())

@@ -1,5 +1,6 @@
 //! The entry points of the complete module. The fragment is a preview, and no part of the material.
 
+use super::gradients;
 use super::resources::binding;
 use super::text::Text;
 use crate::ir::Program;
@@ -35,7 +36,17 @@ fn material_vertex(vertex: MaterialVertex) -> MaterialVaryings {
     } else {
         "@location(0) vec4f"
     });
-    text.push(" {\n    let in = material_input(varyings, front_facing, material_view, material_object);\n");
+    let derivatives = text
+        .dialect
+        .has_gradients
+        .then(|| gradients::from_neighbours(&text.source));
+    text.push(if derivatives.is_some() {
+        " {\n    var"
+    } else {
+        " {\n    let"
+    });
+    text.push(" in = material_input(varyings, front_facing, material_view, material_object);\n");
+    text.push(&derivatives.unwrap_or_default());
     let Some(model) = program.shading_model else {
         text.push("    return evaluate_lambda(in)[0];\n}\n");
         return;

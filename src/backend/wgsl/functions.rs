@@ -42,11 +42,12 @@ pub(super) fn material(body: &mut Body<'_>, program: &Program, split: &Split, pa
     if has_further {
         declare_outputs(body.text, program, split);
         body.text
-            .push("\nfn evaluate_outputs(in: MaterialInput) -> MaterialOutputs {\n");
+            .sampling_function("evaluate_outputs(in: MaterialInput) -> MaterialOutputs");
     } else {
         body.text
-            .push("\nfn evaluate_material(in: MaterialInput) -> MaterialSurface {\n");
+            .sampling_function("evaluate_material(in: MaterialInput) -> MaterialSurface");
     }
+    note_rows(body.text, split);
     body.compute(part);
     surface(body, split);
     if !has_further {
@@ -76,6 +77,13 @@ fn evaluate_material(in: MaterialInput) -> MaterialSurface {
 }
 ",
     );
+}
+
+/// `material_alpha_cutoff` takes no input, so it reads the rows of the last input.
+pub(super) fn note_rows(text: &mut Text, split: &Split) {
+    if text.dialect.has_tables && split.port(Port::AlphaCutoff).is_some() {
+        text.push("    material_rows = vec2u(in.instance_row, in.object_row);\n");
+    }
 }
 
 fn declare_outputs(text: &mut Text, program: &Program, split: &Split) {
@@ -154,6 +162,9 @@ pub(super) fn alpha_cutoff(body: &mut Body<'_>, split: &Split) -> Vec<Bound> {
             .push(";\n}\n");
         return Vec::new();
     };
+    if body.text.dialect.has_tables {
+        body.text.push("    var in: MaterialInput;\n    in.instance_row = material_rows.x;\n    in.object_row = material_rows.y;\n");
+    }
     let part = Part::at_pixel(body.steps, &body.guards, vec![cutoff], |_| false);
     body.compute(Some(&part));
     body.text.push("    return ");
@@ -171,10 +182,8 @@ pub(super) fn loads(steps: &[Step], part: &Part) -> impl Iterator<Item = Bound> 
 
 pub(super) fn lambda(body: &mut Body<'_>, split: &Split, part: Option<&Part>) {
     let count = split.writes().count().max(1);
-    body.text
-        .push("\nfn evaluate_lambda(in: MaterialInput) -> array<vec4f, ")
-        .number(count)
-        .push("> {\n");
+    let signature = format!("evaluate_lambda(in: MaterialInput) -> array<vec4f, {count}>");
+    body.text.sampling_function(&signature);
     body.compute(part);
     body.text
         .push("    var results: array<vec4f, ")
@@ -212,7 +221,8 @@ pub(super) fn opacity(
     let (alpha, sources) = lane_program(&split.steps, color, 3);
     let interpolated = interpolated.renumbered(&sources);
     let result = alpha.last()?.operands[0];
-    text.push("\nfn evaluate_opacity(in: MaterialInput) -> f32 {\n");
+    text.sampling_function("evaluate_opacity(in: MaterialInput) -> f32");
+    note_rows(text, split);
     let mut body = Body::new(text, &alpha, &interpolated);
     let part = Part::at_pixel(&alpha, &body.guards, vec![result], |_| false);
     body.compute(Some(&part));

@@ -5,7 +5,7 @@ use std::fmt;
 use twox_hash::XxHash3_128;
 
 use super::functions::custom_field;
-use super::{CompileOptions, Layout};
+use super::{Binding, CompileOptions, FixedLayout, Layout, Sampling};
 use crate::ir::Program;
 use crate::ir::split::{Bound, Sink, Split, Step, StepKind};
 use crate::material::{Port, Scope, TextureShape};
@@ -28,6 +28,10 @@ impl ShaderHash {
         words.push(options.view_group);
         words.push(options.material_group);
         words.0.extend(options.prefix.bytes());
+        words.choices(options.binding, options.texture_sets, options.fixed_layout);
+        if options.sampling != Sampling::default() {
+            words.name(options.sampling.name());
+        }
         // The names that a host spells are part of the module.
         for (index, own) in program.called_externs() {
             words.push(index.0.into());
@@ -70,6 +74,7 @@ impl ShaderHash {
         for &binding in &layout.vertex_bindings {
             words.push(!binding);
         }
+        words.choices(layout.binding, layout.texture_sets, layout.fixed);
         words.finish()
     }
 }
@@ -113,6 +118,23 @@ impl Words {
     #[inline]
     fn push(&mut self, word: u32) {
         self.0.extend(word.to_le_bytes());
+    }
+
+    /// The defaults add nothing, so cooked shaders keep their hashes.
+    fn choices(&mut self, binding: Binding, texture_sets: u32, fixed: Option<FixedLayout>) {
+        if binding != Binding::default() {
+            self.name(binding.name());
+            self.push(texture_sets);
+        }
+        if let Some(own) = fixed {
+            self.0.extend([
+                own.textures,
+                own.arrays,
+                own.volumes,
+                own.cubes,
+                own.samplers,
+            ]);
+        }
     }
 
     fn name(&mut self, name: &str) {

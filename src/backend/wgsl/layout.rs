@@ -1,6 +1,7 @@
 //! The material's bind group, and the packing of its uniforms.
 
-use super::{CompileOptions, ShaderHash};
+use super::{Binding, CompileOptions, FixedLayout, Sampling, ShaderHash};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::split::{Bound, Split};
 use crate::material::{Parameter, ParameterIndex, Sampler, Scope, TextureShape, VertexSemantic};
 use crate::value::Type;
@@ -27,6 +28,14 @@ pub struct Layout {
     pub attributes: Vec<NamedAttribute>,
     /// The bindings of the material's group that the vertex stage uses, in order.
     pub vertex_bindings: Vec<u32>,
+    /// Whether the uniforms and the object's values are rows of storage buffers.
+    pub binding: Binding,
+    /// The length of the binding array of each texture, or 0 if they are single.
+    pub texture_sets: u32,
+    /// The bind group layout that it shares with all materials. That numbers the bindings.
+    pub fixed: Option<FixedLayout>,
+    /// Whether the host gives the derivatives of the inputs.
+    pub sampling: Sampling,
 }
 
 /// A uniform buffer that holds the values of one scope twice: for this frame, and then for the
@@ -141,7 +150,7 @@ impl Layout {
     /// The number of the uniform buffer in the material's group.
     pub const UNIFORM_BINDING: u32 = 0;
 
-    pub(super) fn new(split: &Split, options: &CompileOptions) -> Layout {
+    pub(super) fn new(split: &Split, options: &CompileOptions) -> Result<Layout, Diagnostic> {
         let mut slots: Vec<Slot> = split
             .fillings()
             .iter()
@@ -169,11 +178,82 @@ impl Layout {
             buffers: Vec::new(),
             attributes: Vec::new(),
             vertex_bindings: Vec::new(),
+            binding: options.binding,
+            texture_sets: if split.textures.is_empty() {
+                0
+            } else {
+                options.texture_sets
+            },
+            fixed: options.fixed_layout,
+            sampling: options.sampling,
         };
+        if let Some(fixed) = options.fixed_layout {
+            layout.fit_into(fixed)?;
+        }
         for &scope in Scope::ALL {
             layout.add_scope(scope, split.loaded(scope), &split.uniforms.parameters);
         }
-        layout
+        Ok(layout)
+    }
+
+    /// Moves the textures and samplers to their places in a fixed layout.
+    fn fit_into(&mut self, fixed: FixedLayout) -> Result<(), Diagnostic> {
+        let fit = |kind: &str, own: Vec<&mut u32>, places: Vec<u32>| {
+            let (count, room) = (own.len(), places.len());
+            own.into_iter()
+                .zip(places)
+                .for_each(|(own, place)| *own = place);
+            let excess = || {
+                format!(
+                    "the shader has {count} bindings of type {kind}, and the fixed layout has {room}"
+                )
+            };
+            (count <= room)
+                .then_some(())
+                .ok_or_else(|| Diagnostic::error(Code::Limit, excess()))
+        };
+        for &shape in TextureShape::ALL {
+            let own = self.textures.iter_mut().filter(|own| own.shape == shape);
+            let places = fixed.texture_bindings().filter(|place| place.1 == shape);
+            fit(
+                shape.ty().name(),
+                own.map(|own| &mut own.binding).collect(),
+                places.map(|place| place.0).collect(),
+            )?;
+        }
+        let own = self.samplers.iter_mut().map(|own| &mut own.binding);
+        fit(
+            Type::Sampler.name(),
+            own.collect(),
+            fixed.sampler_bindings().collect(),
+        )
+    }
+
+    /// The bytes of an instance's row in a table: its uniforms and then, with texture sets, the
+    /// number of its set as a `u32`. With 0 there is no table.
+    pub const fn row_size(&self) -> u32 {
+        self.uniform_size + if self.texture_sets > 0 { 16 } else { 0 }
+    }
+
+    /// Whether a binding of the material's group is a storage buffer. The tables are, and so are the
+    /// globals beside binding arrays, whose group can hold no uniform buffer.
+    pub fn is_storage(&self, binding: u32) -> bool {
+        let holds = |scope| self.scope_binding(scope) == Some(binding);
+        let has_rows = binding == Layout::UNIFORM_BINDING || holds(Scope::Object);
+        self.binding == Binding::Table && has_rows || self.texture_sets > 0 && holds(Scope::Global)
+    }
+
+    /// The binding of a scope's buffer. A fixed layout has one, used or not.
+    pub(crate) fn scope_binding(&self, scope: Scope) -> Option<u32> {
+        let fixed = self.fixed.map(|_| scope as u32);
+        fixed.or_else(|| Some(self.buffer(scope)?.binding))
+    }
+
+    /// One more than the highest binding that it can have.
+    pub(super) fn binding_count(&self) -> u32 {
+        let own = 1 + self.textures.len() + self.samplers.len() + self.buffers.len();
+        self.fixed
+            .map_or(own as u32, |fixed| fixed.sampler_bindings().end)
     }
 
     /// Lays out the parameters that a shader `loads` from one scope other than the material's.
@@ -198,8 +278,9 @@ impl Layout {
             let mut slots: Vec<Slot> = loads.iter().map(slot).collect();
             self.buffers.push(ScopeBuffer {
                 scope,
-                binding: (1 + self.textures.len() + self.samplers.len() + self.buffers.len())
-                    as u32,
+                binding: self
+                    .scope_binding(scope)
+                    .unwrap_or_else(|| self.binding_count()),
                 frame_size: pack(&mut slots),
                 values: loads.iter().copied().zip(slots).collect(),
             });
@@ -229,6 +310,14 @@ impl Layout {
             Bound::Value(scope, _) => self.buffer(scope).map(|buffer| buffer.binding),
         };
         let mut bindings: Vec<u32> = loads.into_iter().filter_map(binding).collect();
+        if self.texture_sets > 0
+            && self
+                .textures
+                .iter()
+                .any(|own| bindings.contains(&own.binding))
+        {
+            bindings.push(Layout::UNIFORM_BINDING);
+        }
         bindings.sort_unstable();
         bindings.dedup();
         bindings
@@ -250,7 +339,7 @@ impl Layout {
         ];
         let buffers = buffers
             .into_iter()
-            .zip(0..2 + u32::from(self.uniform_size > 0));
+            .zip(0..2 + u32::from(self.row_size() > 0));
         let (textures, samplers) = (self.textures.iter().zip(0..), self.samplers.iter().zip(0..));
         buffers
             .map(move |((group, binding), at)| resource(ResourceKind::Buffer, group, binding, at))

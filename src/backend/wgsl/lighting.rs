@@ -86,10 +86,13 @@ impl Lighting {
         } else {
             ""
         });
+        let has_rows = body.text.dialect.has_tables;
+        body.text
+            .push(if has_rows { "    rows: vec2u,\n" } else { "" });
         body.text.push("}\n\nstruct MaterialEnvironment {\n    reflected: vec3f,\n    transmitted: vec3f,\n}\n");
 
         body.text
-            .push("\nfn material_prepare(in: MaterialInput) -> MaterialLighting {\n");
+            .sampling_function("material_prepare(in: MaterialInput) -> MaterialLighting");
         body.compute(Some(&self.prepare));
         body.text.push("    return MaterialLighting(\n        ");
         term(body, split, Port::Opacity, "1.0", ",\n        ");
@@ -101,6 +104,11 @@ impl Lighting {
         }
         body.text.push(if has_transform {
             " in.object_to_world,"
+        } else {
+            ""
+        });
+        body.text.push(if has_rows {
+            " vec2u(in.instance_row, in.object_row),"
         } else {
             ""
         });
@@ -158,6 +166,10 @@ fn resume(body: &mut Body<'_>, part: &Part) {
     if part.has_transform(body.steps) {
         body.text
             .push("    in.object_to_world = lighting.object_to_world;\n");
+    }
+    if body.text.dialect.has_tables {
+        body.text
+            .push("    in.instance_row = lighting.rows.x;\n    in.object_row = lighting.rows.y;\n");
     }
     body.compute(Some(part));
 }

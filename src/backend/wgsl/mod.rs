@@ -1,20 +1,25 @@
 //! The WGSL back end. `docs/shaders.md` describes the module that it writes.
 
 mod body;
+mod common;
 pub(crate) mod coverage;
 mod entry_points;
 mod estimates;
 mod externs;
 mod functions;
+pub(crate) mod gradients;
 mod guards;
 mod hash;
 mod helpers;
 mod layout;
 mod lighting;
 mod loops;
+mod options;
+mod outline;
 mod part;
 mod prefix;
 mod resources;
+mod set;
 mod shader;
 mod shortcuts;
 mod stages;
@@ -30,6 +35,8 @@ pub(crate) use guards::BRANCH_COST;
 pub use hash::ShaderHash;
 pub(crate) use layout::{BUFFERS, Resource, ResourceKind};
 pub use layout::{Layout, NamedAttribute, SamplerBinding, ScopeBuffer, Slot, TextureBinding};
+pub use options::{Binding, FixedLayout, Sampling};
+pub use set::ShaderSet;
 pub use shader::Shader;
 #[cfg(feature = "naga")]
 pub use targets::{EntryPoint, Target};
@@ -45,7 +52,7 @@ use part::Part;
 use prefix::prefixed;
 use shader::SourceMap;
 use stages::Stages;
-use text::Text;
+use text::{Dialect, Text};
 use vertex::Interpolated;
 
 /// How WGSL is written. As a [`Backend`], it turns one instruction list into a [`Shader`].
@@ -58,6 +65,16 @@ pub struct CompileOptions {
     pub view_group: u32,
     /// The bind group of the material's uniforms, textures and samplers.
     pub material_group: u32,
+    /// Where the values of the instance and the object are.
+    pub binding: Binding,
+    /// With [`Binding::Table`], each texture is a binding array of this length, and a row names its
+    /// element. That is no part of WebGPU. With 0, the instances of a draw share their textures.
+    pub texture_sets: u32,
+    /// The bind group layout that every material is to have, in place of its own.
+    pub fixed_layout: Option<FixedLayout>,
+    /// Where derivatives come from. For gradients, [`compile`](crate::compile)
+    /// [differentiates](crate::Dag::differentiate) the material first.
+    pub sampling: Sampling,
     /// Goes in front of every module-scope name.
     pub prefix: String,
     /// Whether [`Shader::line_of`] and [`Shader::slot_of`] have answers.
@@ -73,6 +90,10 @@ impl Default for CompileOptions {
             hoisting: Hoisting::default(),
             view_group: 0,
             material_group: 1,
+            binding: Binding::default(),
+            texture_sets: 0,
+            fixed_layout: None,
+            sampling: Sampling::default(),
             prefix: String::new(),
             line_map: false,
             lighting: false,
@@ -97,6 +118,12 @@ impl CompileOptions {
                 "the view and the material cannot both be in bind group {}",
                 self.view_group
             )
+        } else if self.texture_sets > 0
+            && (self.binding != Binding::Table || self.fixed_layout.is_some())
+        {
+            "texture sets need the binding `table`, and do not go with a fixed layout".into()
+        } else if self.texture_sets > limits::TEXTURE_SETS {
+            format!("a table has at most {} texture sets", limits::TEXTURE_SETS)
         } else {
             return Ok(());
         };
@@ -109,8 +136,12 @@ impl Backend for CompileOptions {
 
     fn generate(&self, program: &Program) -> Result<Shader, Error> {
         self.check()?;
+        if self.sampling == Sampling::Gradient && program.needs_neighbours() {
+            let message = "the list needs neighbouring pixels; differentiate its DAG first";
+            return Err(Diagnostic::error(Code::Stage, message).into());
+        }
         let split = Split::new(program, self.hoisting);
-        let mut layout = Layout::new(&split, self);
+        let mut layout = Layout::new(&split, self)?;
         if layout.attributes.len() > limits::NAMED_ATTRIBUTES {
             let (count, limit) = (layout.attributes.len(), limits::NAMED_ATTRIBUTES);
             let message =
@@ -120,6 +151,7 @@ impl Backend for CompileOptions {
         let interpolated = Interpolated::new(&split);
         let externs = program.called_externs();
         let mut text = Text::with_capacity(6400 + 48 * split.steps.len());
+        text.dialect = Dialect::of(&layout);
 
         types::declare(&mut text, program, &split, &interpolated);
         let fields = resources::declare(&mut text, &split, &layout, self.line_map);
@@ -194,5 +226,6 @@ pub(crate) fn varying_count(program: &Program, layout: &Layout) -> usize {
     let split = Split::new(program, Hoisting::Off);
     Stages::new(program, &split).varyings()
         + layout.attributes.len()
+        + usize::from(layout.binding == Binding::Table)
         + Interpolated::new(&split).vectors
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::layout::BUFFERS;
-use super::text::{Text, type_name};
+use super::text::{Dialect, Text, type_name};
 use super::{Layout, Slot};
 use crate::ir::split::{Bound, Split};
 use crate::ir::{InstructionKind, Program, ValueId};
@@ -15,31 +15,46 @@ use crate::value::{Rate, Type};
 pub(super) fn declare(text: &mut Text, split: &Split, layout: &Layout, mapped: bool) -> Vec<usize> {
     let mut fields = vec![0; if mapped { layout.slots.len() } else { 0 }];
     let group = layout.material_group;
-    if !layout.slots.is_empty() {
+    let Dialect {
+        has_tables,
+        has_texture_sets,
+        ..
+    } = text.dialect;
+    if layout.row_size() > 0 {
         text.push("\nstruct MaterialUniforms {\n");
         for (number, slot) in by_offset(layout.slots.iter().copied()) {
             if let Some(field) = fields.get_mut(number) {
                 *field = text.source.len();
             }
-            member(text.push("    "), number, slot);
+            member(text, number, slot, has_tables);
             describe(text, &split.uniforms, split.fillings()[number].operands[0]);
         }
-        text.push("}\n\n");
-        binding(text, group, Layout::UNIFORM_BINDING).push("<uniform> ");
-        text.push("material_uniforms: MaterialUniforms;\n");
+        text.push(if has_texture_sets {
+            "    @align(16) textures: u32,\n}\n\n"
+        } else {
+            "}\n\n"
+        });
+        binding(text, group, Layout::UNIFORM_BINDING).push(match has_tables {
+            true => "<storage> material_uniforms: array<MaterialUniforms>;\n",
+            false => "<uniform> material_uniforms: MaterialUniforms;\n",
+        });
     }
     for (number, texture) in layout.textures.iter().enumerate() {
         let name = &split.uniforms.parameters[texture.parameter.index()].name;
         binding(text, group, texture.binding)
             .push(" material_texture")
             .number(number);
-        text.push(match texture.shape {
-            TextureShape::Flat => ": texture_2d<f32>; // ",
-            TextureShape::Array => ": texture_2d_array<f32>; // ",
-            TextureShape::Volume => ": texture_3d<f32>; // ",
-            TextureShape::Cube => ": texture_cube<f32>; // ",
-        });
-        text.quoted(name).push("\n");
+        let ty = match texture.shape {
+            TextureShape::Flat => "texture_2d<f32>",
+            TextureShape::Array => "texture_2d_array<f32>",
+            TextureShape::Volume => "texture_3d<f32>",
+            TextureShape::Cube => "texture_cube<f32>",
+        };
+        match has_texture_sets {
+            true => text.push(&format!(": binding_array<{ty}, {}>", layout.texture_sets)),
+            false => text.push(": ").push(ty),
+        };
+        text.push("; // ").quoted(name).push("\n");
     }
     for (number, sampler) in layout.samplers.iter().enumerate() {
         binding(text, group, sampler.binding)
@@ -55,24 +70,22 @@ pub(super) fn declare(text: &mut Text, split: &Split, layout: &Layout, mapped: b
         };
         text.push("\nstruct ").push(name).push(" {\n");
         for (number, slot) in by_offset(buffer.values.iter().map(|value| value.1)) {
-            // The elements of a uniform array must lie a multiple of 16 bytes apart.
-            member(
-                text.push(if slot.offset == 0 {
-                    "    @align(16) "
-                } else {
-                    "    "
-                }),
-                number,
-                slot,
-            );
+            member(text, number, slot, true);
             text.quoted(&split.uniforms.parameters[buffer.values[number].0.index()].name)
                 .push("\n");
         }
-        binding(text.push("}\n\n"), group, buffer.binding).push("<uniform> material_");
-        text.push(BUFFERS[buffer.scope.buffer_index() as usize])
-            .push(": array<")
-            .push(name)
-            .push(", 2>;\n");
+        let variable = BUFFERS[buffer.scope.buffer_index() as usize];
+        let space = if layout.is_storage(buffer.binding) {
+            "storage"
+        } else {
+            "uniform"
+        };
+        binding(text.push("}\n\n"), group, buffer.binding).push(&match buffer.scope {
+            Scope::Object if has_tables => {
+                format!("<{space}> material_{variable}: array<array<{name}, 2>>;\n")
+            }
+            _ => format!("<{space}> material_{variable}: array<{name}, 2>;\n"),
+        });
     }
     fields
 }
@@ -83,8 +96,14 @@ fn by_offset(slots: impl Iterator<Item = Slot>) -> SmallVec<[(usize, Slot); 32]>
     order
 }
 
-/// Writes a member of a uniform struct, up to the text of its comment.
-fn member(text: &mut Text, number: usize, slot: Slot) {
+/// Writes a member of a uniform struct, up to the text of its comment. The elements of an array
+/// lie a multiple of 16 bytes apart.
+fn member(text: &mut Text, number: usize, slot: Slot, is_in_array: bool) {
+    text.push(if is_in_array && slot.offset == 0 {
+        "    @align(16) "
+    } else {
+        "    "
+    });
     let ty = if slot.ty == Type::Bool {
         "u32"
     } else {
@@ -101,6 +120,10 @@ fn member(text: &mut Text, number: usize, slot: Slot) {
 #[inline]
 pub(super) fn read(text: &mut Text, bound: Bound, ty: Type, is_vertex_stage: bool) -> &mut Text {
     let (scope, number) = match bound {
+        Bound::Texture(number) if text.dialect.has_texture_sets => {
+            let element = "[material_uniforms[in.instance_row].textures]";
+            return text.push("material_texture").number(number).push(element);
+        }
         Bound::Texture(number) => return text.push("material_texture").number(number),
         Bound::Sampler(number) => return text.push("material_sampler").number(number),
         Bound::Value(Scope::Vertex, number) => return text.push("in.attribute").number(number),
@@ -111,7 +134,13 @@ pub(super) fn read(text: &mut Text, bound: Bound, ty: Type, is_vertex_stage: boo
     } else {
         "material_"
     });
+    let row = match scope {
+        Scope::Material if text.dialect.has_tables => "[in.instance_row]",
+        Scope::Object if text.dialect.has_tables => "[in.object_row]",
+        _ => "",
+    };
     text.push(BUFFERS[scope.buffer_index() as usize])
+        .push(row)
         .push(match scope {
             Scope::Material => ".u",
             _ if is_vertex_stage => "[frames_ago].u",

@@ -2,11 +2,12 @@
 
 use std::sync::OnceLock;
 
+use super::outline::Outline;
 use super::prefix::prefixed;
-use super::{Estimates, Layout, ShaderHash, externs};
+use super::{Estimates, Layout, Sampling, ShaderHash, common, externs, gradients};
 use crate::ir::split::{Bound, Split, StepKind};
-use crate::ir::{Program, ValueId};
-use crate::material::{Extern, ExternIndex, Scope};
+use crate::ir::{Program, ValueId, VertexSemantics};
+use crate::material::{Extern, ExternIndex, Scope, VertexSemantic};
 
 /// A WGSL module, with what a host needs to feed it.
 #[derive(Clone, Debug)]
@@ -21,7 +22,7 @@ pub struct Shader {
     pub(crate) opacity: Option<Vec<u32>>,
     pub(crate) map: Option<SourceMap>,
     pub(crate) externs: Vec<(ExternIndex, Extern)>,
-    /// The library of a shader with externs, once it has been asked for.
+    /// The library, once it has been asked for.
     pub(crate) hosted: OnceLock<String>,
 }
 
@@ -32,18 +33,45 @@ impl Shader {
     }
 
     /// The module without its entry points and their bindings, for a host to add its own. The host
-    /// also defines the [externs](Shader::externs).
+    /// also defines the [externs](Shader::externs). All materials' libraries have the same functions.
     pub fn library(&self) -> &str {
-        match self.externs[..] {
-            [] => &self.wgsl[..self.library_len],
-            _ => self.hosted.get_or_init(|| self.library_with(|_| true)),
-        }
+        self.hosted.get_or_init(|| self.library_with(|_| true))
     }
 
     /// The library for a host that defines only some externs. The others are their fallbacks.
     pub fn library_with(&self, is_defined: impl Fn(&Extern) -> bool) -> String {
-        let adapters = prefixed(&externs::adapters(&self.externs, is_defined), &self.prefix);
-        [&self.wgsl[..self.library_len], &adapters].concat()
+        let own = &self.wgsl[..self.library_len];
+        let tail =
+            externs::adapters(&self.externs, is_defined) + &common::tail(own, &self.outline());
+        [own, &prefixed(&tail, &self.prefix)].concat()
+    }
+
+    fn outline(&self) -> Outline<'_> {
+        Outline::new(&self.wgsl[..self.library_len], &self.prefix)
+    }
+
+    /// The attributes of `MaterialDepthVertex`: all that a depth or shadow pass needs of a mesh.
+    pub fn depth_semantics(&self) -> VertexSemantics {
+        let needed = Vec::from_iter(common::depth_attributes(&self.outline()).map(|own| own.name));
+        let is_needed =
+            |&own: &VertexSemantic| needed.contains(&super::stages::attribute_name(own));
+        VertexSemantic::ALL
+            .iter()
+            .copied()
+            .filter(is_needed)
+            .collect()
+    }
+
+    /// With [`Sampling::Gradient`], the derivatives in `MaterialInput` that it reads, such as
+    /// `uv0_ddx`. The host need not fill the others.
+    pub fn gradients(&self) -> impl Iterator<Item = &str> {
+        let has_any = self.layout.sampling == Sampling::Gradient;
+        gradients::used(if has_any {
+            &self.wgsl[..self.library_len]
+        } else {
+            ""
+        })
+        .into_iter()
     }
 
     /// The externs that it calls, sorted by name.
@@ -77,8 +105,8 @@ impl Shader {
         self.estimates
     }
 
-    /// The bindings that `evaluate_opacity` uses. An opaque material has no such function, and
-    /// needs none in a depth or shadow pass.
+    /// The bindings that `evaluate_opacity` uses. That of an opaque material gives 1, so a depth
+    /// or shadow pass need not call it.
     pub fn opacity(&self) -> Option<&[u32]> {
         self.opacity.as_deref()
     }

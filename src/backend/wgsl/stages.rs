@@ -176,7 +176,7 @@ const PIECES: [Piece; 26] = [
     ),
 ];
 
-fn attribute_name(semantic: VertexSemantic) -> &'static str {
+pub(super) fn attribute_name(semantic: VertexSemantic) -> &'static str {
     match semantic {
         VertexSemantic::Position => "position",
         VertexSemantic::Color0 => "color",
@@ -248,7 +248,8 @@ impl Stages {
         for (name, location, ty) in &attributes {
             located(text, *location).push(&format!("{name}: {ty},\n"));
         }
-        if self.pieces().any(|piece| piece.ops == [Op::InstanceIndex]) {
+        let has_rows = text.dialect.has_tables;
+        if has_rows || self.pieces().any(|piece| piece.ops == [Op::InstanceIndex]) {
             text.push("    @builtin(instance_index) instance_index: u32,\n");
         }
         text.push("}\n\nstruct MaterialVaryings {\n    @builtin(position) clip_position: vec4f,\n");
@@ -264,6 +265,7 @@ impl Stages {
             .map(|(name, _, ty)| format!("{name}: {ty},\n"));
         let further = further
             .chain((0..interpolated.vectors).map(|at| format!("interpolated{at}: vec4f,\n")));
+        let further = further.chain(has_rows.then(|| "@interpolate(flat) rows: vec2u,\n".into()));
         for (field, location) in further.zip((0..).filter(is_free)) {
             located(text, location).push(&field);
         }
@@ -286,6 +288,11 @@ impl Stages {
         for (name, ..) in &attributes {
             text.push(&format!("    out.{name} = vertex.{name};\n"));
         }
+        text.push(if has_rows {
+            "    out.rows = vec2u(vertex.instance_index);\n"
+        } else {
+            ""
+        });
         text.push("    return out;\n}\n");
         if has_own_stage {
             self.define_own_stage(text, has_offset, interpolated);
@@ -307,6 +314,12 @@ fn material_input(varyings: MaterialVaryings, front_facing: bool, view: Material
                 "    in.interpolated[{at}] = varyings.interpolated{at};\n"
             ));
         }
+        if has_rows {
+            text.push(
+                "    in.instance_row = varyings.rows.x;\n    in.object_row = varyings.rows.y;\n",
+            );
+            super::functions::note_rows(text, split);
+        }
         text.push(super::coverage::at_pixel(split.blend_mode));
         text.push("    return in;\n}\n");
         if split.is_structured && split.port(Port::DepthOffset).is_some() {
@@ -323,7 +336,11 @@ fn material_varyings(vertex: MaterialVertex, view: MaterialView, object: Materia
 }
 
 fn material_varyings_at_frame(vertex: MaterialVertex, view: MaterialView, object: MaterialObject, frames_ago: u32) -> MaterialVaryings {
-    var out = material_varyings_at_rest(vertex, view, object);
+    return material_moved(material_varyings_at_rest(vertex, view, object), view, object, frames_ago);
+}
+
+fn material_moved(at_rest: MaterialVaryings, view: MaterialView, object: MaterialObject, frames_ago: u32) -> MaterialVaryings {
+    var out = at_rest;
     let values = evaluate_vertex(material_input(out, true, view, object), frames_ago);
 ",
         );

@@ -74,7 +74,9 @@ impl Shader {
         let invalid = |report| failure(format!("naga refuses the generated WGSL:\n{report}"));
         let module = naga::front::wgsl::parse_str(&self.wgsl)
             .map_err(|error| invalid(error.emit_to_string(&self.wgsl)))?;
-        let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+        let arrays = Capabilities::TEXTURE_AND_SAMPLER_BINDING_ARRAY
+            | Capabilities::TEXTURE_AND_SAMPLER_BINDING_ARRAY_NON_UNIFORM_INDEXING;
+        let info = Validator::new(ValidationFlags::all(), arrays).validate(&module);
         let info = info.map_err(|error| invalid(error.emit_to_string(&self.wgsl)))?;
         Ok((module, info))
     }
@@ -138,6 +140,8 @@ fn msl(module: &Module, info: &ModuleInfo, layout: &Layout) -> Translation {
     };
     let resources = msl::EntryPointResources {
         resources: binding_map(layout, place)?,
+        // naga asks for the lengths of the tables, after the other buffers.
+        sizes_buffer: Some(super::BUFFERS.len() as u8),
         ..Default::default()
     };
     let entry_points = module.entry_points.iter();

@@ -3,11 +3,31 @@
 use smallvec::SmallVec;
 
 use super::helpers::HELPERS;
+use super::{Binding, Layout, Sampling};
 use crate::value::{Type, Value, no_value};
+
+/// How a module reaches what its host gives.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Dialect {
+    pub has_tables: bool,
+    pub has_texture_sets: bool,
+    pub has_gradients: bool,
+}
+
+impl Dialect {
+    pub fn of(layout: &Layout) -> Dialect {
+        Dialect {
+            has_tables: layout.binding == Binding::Table,
+            has_texture_sets: layout.texture_sets > 0,
+            has_gradients: layout.sampling == Sampling::Gradient,
+        }
+    }
+}
 
 /// A module that is being written.
 pub(super) struct Text {
     pub source: String,
+    pub dialect: Dialect,
     /// The helpers that have been called, each with the type that stands for its `$T`.
     helpers: SmallVec<[(usize, Option<Type>); 16]>,
 }
@@ -29,6 +49,7 @@ impl Text {
     pub fn with_capacity(capacity: usize) -> Text {
         Text {
             source: String::with_capacity(capacity),
+            dialect: Dialect::default(),
             helpers: SmallVec::new(),
         }
     }
@@ -47,6 +68,18 @@ impl Text {
     #[inline]
     pub fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
         self.push(itoa::Buffer::new().format(number))
+    }
+
+    /// Starts a function that may sample under a condition on the instance's values. A row is the
+    /// same all over a triangle, so a quad never parts there, but no compiler can tell.
+    pub fn sampling_function(&mut self, signature: &str) -> &mut Self {
+        self.push(
+            match self.dialect.has_tables && !self.dialect.has_gradients {
+                true => "\n@diagnostic(off, derivative_uniformity) fn ",
+                false => "\nfn ",
+            },
+        );
+        self.push(signature).push(" {\n")
     }
 
     /// Writes an author's text inside a line comment, which nothing in it can end.

@@ -65,10 +65,12 @@ impl Interpolated {
         }
     }
 
-    /// Writes where a pixel finds `value`.
-    pub fn read(&self, text: &mut Text, value: ValueId) {
+    /// Writes where a pixel finds `value`, or with a `suffix` its derivative.
+    pub fn read(&self, text: &mut Text, value: ValueId, suffix: &str) {
         let (_, vector, lanes) = &self.places[self.places.partition_point(|x| x.0 < value)];
-        text.push("in.interpolated[")
+        text.push("in.interpolated")
+            .push(suffix)
+            .push("[")
             .number(*vector)
             .push("].")
             .push(&"xyzw"[lanes.clone()]);

@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use matdag::backend::wgsl::{EntryPoint, Target};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use matdag::backend::wgsl::{Binding, EntryPoint, FixedLayout, Sampling, Target};
 use matdag::{Code, CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting, Instance};
 
 use crate::input::{InputArgs, already_cooked, folder_of, open};
@@ -56,6 +57,18 @@ pub struct CompileArgs {
     /// Adds the material's own answer to light
     #[arg(long)]
     pub lighting: bool,
+    /// Where an instance's values are: in a uniform buffer, or in a row of a storage buffer
+    #[arg(long, default_value_t, value_parser = one_of(Binding::ALL, Binding::name))]
+    binding: Binding,
+    /// With --binding table, makes each texture a binding array of this length (not in WebGPU)
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    texture_sets: u32,
+    /// Gives all materials one bind group layout: TEXTURES,SAMPLERS or TEXTURES,ARRAYS,VOLUMES,CUBES,SAMPLERS
+    #[arg(long, value_name = "COUNTS", value_parser = fixed_layout)]
+    fixed_layout: Option<FixedLayout>,
+    /// Where derivatives come from: neighbouring pixels, or the host, as a compute shader needs
+    #[arg(long, default_value_t, value_parser = one_of(Sampling::ALL, Sampling::name))]
+    pub sampling: Sampling,
     /// Makes constant outputs uniforms too, so that more materials share a shader
     #[arg(long)]
     share: bool,
@@ -73,6 +86,24 @@ pub struct CompileArgs {
     material_group: u32,
 }
 
+fn one_of<T: Copy + Send + Sync + 'static>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let named = move |text: String| {
+        all.iter()
+            .copied()
+            .find(|&own| name(own) == text)
+            .ok_or("unknown")
+    };
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(named)
+}
+
+fn fixed_layout(text: &str) -> Result<FixedLayout, String> {
+    text.parse()
+        .map_err(|error: Error| error.diagnostics()[0].message().to_owned())
+}
+
 impl CompileArgs {
     pub fn options(&self) -> CompileOptions {
         let mut options = CompileOptions::default();
@@ -82,6 +113,10 @@ impl CompileArgs {
             options.hoisting = Hoisting::Off;
         }
         options.lighting = self.lighting;
+        options.binding = self.binding;
+        options.texture_sets = self.texture_sets;
+        options.fixed_layout = self.fixed_layout;
+        options.sampling = self.sampling;
         options.prefix = self.prefix.clone().unwrap_or_default();
         options.view_group = self.view_group;
         options.material_group = self.material_group;

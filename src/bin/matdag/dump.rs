@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use matdag::backend::cpu::Evaluator;
+use matdag::backend::wgsl::Sampling;
 use matdag::inspect::{self, DumpFormat, Stage};
 use matdag::{
     BuildOptions, Code, Dag, Diagnostic, Error, FileSystem, ImportOptions, Instance, Output,
@@ -101,6 +102,9 @@ fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
     GUARD.protect_images(dag.parameters(), folder_of(&args.file));
     if args.compile.lighting && args.format != Form::Html {
         dag = dag.lower()?;
+    }
+    if args.compile.sampling == Sampling::Gradient && args.format != Form::Html {
+        dag = dag.differentiate()?;
     }
     let Some(format) = format else {
         return inspector(args, &source, options, &dag, reporter);

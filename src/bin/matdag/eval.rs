@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use matdag::backend::cpu::Evaluator;
+use matdag::backend::wgsl::Sampling;
 use matdag::ir::{self, Program};
 use matdag::runtime::{Gpu, Runtime};
 use matdag::{Dag, FileSystem, Instance, Port, Value};
@@ -82,6 +83,11 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
             let mut dag = dag.default_variant()?;
             if args.shade || args.shader.lighting {
                 dag = dag.lower().map_err(|error| error.in_file(&args.file))?;
+            }
+            if args.shader.sampling == Sampling::Gradient {
+                dag = dag
+                    .differentiate()
+                    .map_err(|error| error.in_file(&args.file))?;
             }
             (
                 ir::linearize(&dag),
