@@ -29,8 +29,8 @@ use std::sync::Arc;
 use crate::backend::cpu::{Evaluator, Point};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::files::safe_stem;
-use crate::ir::Program;
-use crate::material::{Output, Port};
+use crate::ir::{InstructionKind, Program};
+use crate::material::{Output, Parameter, Port, Scope};
 use crate::mesh::Mesh;
 use crate::named_enum::named_enum;
 use crate::op::Op;
@@ -269,6 +269,14 @@ fn frozen_inputs(program: &Program, options: &BakeOptions) -> Option<Diagnostic>
     for (at, instruction) in program.instructions().iter().enumerate().rev() {
         for operand in instruction.operands() {
             beyond_normals[operand.index()] |= beyond_normals[at];
+        }
+        if let InstructionKind::LoadParameter(index) = instruction.kind() {
+            let Parameter { name, scope, .. } = &program.parameters()[index.index()];
+            let all_have =
+                |meshes: &[Mesh]| meshes.iter().all(|mesh| mesh.attribute(name).is_some());
+            if *scope == Scope::Vertex && !options.meshes.as_deref().is_some_and(all_have) {
+                inputs.push(format!("the absent attribute `{name}`"));
+            }
         }
         match instruction.op().filter(|op| op.is_input()) {
             None | Some(TexCoord0) => {}

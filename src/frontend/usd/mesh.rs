@@ -16,10 +16,10 @@ use crate::frontend::materialx::network::uv_set;
 use crate::limits;
 use crate::mesh::polygon::{self, unit};
 use crate::mesh::{Mesh, Scene};
+use crate::value::Value;
 
 /// Geometry that is no list of polygons.
-const SHAPES: [&str; 9] = [
-    "Sphere",
+const SHAPES: [&str; 8] = [
     "Cube",
     "Cylinder",
     "Cone",
@@ -29,6 +29,9 @@ const SHAPES: [&str; 9] = [
     "BasisCurves",
     "PointInstancer",
 ];
+
+/// The quads from pole to pole of a `Sphere`.
+const SPHERE_SEGMENTS: u32 = 32;
 
 /// `None` after an error has been reported.
 pub(in crate::frontend) fn scene(import: &mut Import<'_>) -> Option<Scene> {
@@ -62,12 +65,14 @@ fn read(stage: &Stage, import: &mut Import<'_>) -> Result<Scene> {
             continue;
         } else if ty == "Mesh" {
             let surface = Surface::read(&prim, &mut |what| warn(&prim, what))?;
-            corners += surface.corners.len();
-            if corners > limits::USD_ARRAY {
-                let message = format!("the meshes pass the limit of {} corners", limits::USD_ARRAY);
-                return Err(Diagnostic::error(Code::Limit, message));
-            }
+            corners += surface.corners.len() * (1 + surface.further.len() / 4);
+            within_limit(corners)?;
             meshes.extend(pieces(&prim, &own, &surface)?);
+        } else if ty == "Sphere" {
+            let sphere = sphere(&prim, &own)?;
+            corners += 3 * sphere.triangles.len();
+            within_limit(corners)?;
+            meshes.push(sphere);
         }
         handed.insert(path.clone(), own);
     }
@@ -79,6 +84,28 @@ fn read(stage: &Stage, import: &mut Import<'_>) -> Result<Scene> {
         metres_per_unit: metres.unwrap_or(0.01),
         is_z_up: up.as_deref() == Some("Z"),
         warnings: Vec::new(),
+    })
+}
+
+fn within_limit(corners: usize) -> Result<()> {
+    if corners <= limits::USD_ARRAY {
+        return Ok(());
+    }
+    let message = format!("the meshes pass the limit of {} corners", limits::USD_ARRAY);
+    Err(Diagnostic::error(Code::Limit, message))
+}
+
+fn sphere(prim: &Prim, own: &Inherited) -> Result<Mesh> {
+    let radius = value_of(&prim.attribute("radius"))?.and_then(|(x, _)| x.cast::<f32>().ok());
+    let mut mesh = Mesh::sphere(SPHERE_SEGMENTS);
+    for x in mesh.positions.as_flattened_mut() {
+        *x *= radius.unwrap_or(1.0).abs();
+    }
+    Ok(Mesh {
+        name: prim.path().to_string(),
+        material: own.material.clone(),
+        transform: own.columns(),
+        ..mesh
     })
 }
 
@@ -96,6 +123,10 @@ impl Inherited {
         material: None,
         is_binding_strong: false,
     };
+
+    fn columns(&self) -> [[f32; 4]; 4] {
+        std::array::from_fn(|x| [0, 1, 2, 3].map(|y| self.transform.0[4 * x + y] as f32))
+    }
 
     /// What holds at a child; `None` if that is hidden, or only stands in for something.
     fn under(&self, prim: &Prim) -> Result<Option<Inherited>> {
@@ -153,6 +184,8 @@ struct Surface {
     uvs: [Option<Primvar>; 2],
     color: Option<Primvar>,
     opacity: Option<Primvar>,
+    /// The other primvars, with their names and widths.
+    further: Vec<(String, usize, Primvar)>,
 }
 
 impl Surface {
@@ -181,6 +214,11 @@ impl Surface {
             primvar("primvars:displayColor")?,
             primvar("primvars:displayOpacity")?,
         );
+        let mut further = Vec::new();
+        for (name, width) in further_names(prim)? {
+            let values = primvar(&format!("primvars:{name}"))?;
+            further.extend(values.map(|values| (name, width, values)));
+        }
         let authored = primvar("primvars:normals")?.or(primvar("normals")?);
         let normals = match authored {
             Some(normals) => corners
@@ -204,6 +242,7 @@ impl Surface {
             uvs,
             color,
             opacity,
+            further,
         })
     }
 
@@ -216,8 +255,21 @@ impl Surface {
                 let value = |primvar: &Option<Primvar>| primvar.as_ref()?.at(corner);
                 let values = [&self.uvs[0], &self.uvs[1], &self.color, &self.opacity].map(value);
                 let bits = |v: [f32; 3]| v.map(f32::to_bits);
-                let key = (corner.point, bits(normal), values.map(|x| x.map(bits)));
+                let further = self
+                    .further
+                    .iter()
+                    .map(|(.., own)| own.at(corner).unwrap_or_default());
+                let key = (
+                    corner.point,
+                    bits(normal),
+                    values.map(|x| x.map(bits)),
+                    Vec::from_iter(further.clone().map(bits)),
+                );
                 *known.entry(key).or_insert_with(|| {
+                    for ((name, width, _), lanes) in self.further.iter().zip(further) {
+                        let values = mesh.attributes.entry(name.clone()).or_default();
+                        values.extend(Value::from_floats(&lanes[..*width]));
+                    }
                     let [uv0, uv1, color, opacity] = values;
                     mesh.positions.push(self.points[corner.point]);
                     mesh.normals.push(normal);
@@ -297,13 +349,36 @@ fn uv_names(prim: &Prim) -> Result<[Option<String>; 2]> {
     }))
 }
 
+/// The names and widths of the primvars that no vertex semantic stands for. A fourth lane is not read.
+fn further_names(prim: &Prim) -> Result<Vec<(String, usize)>> {
+    let mut found = Vec::new();
+    for name in prim.property_names().map_err(damaged)? {
+        let is_further = |own: &&str| {
+            uv_set(own).is_none()
+                && !own.contains(':')
+                && !["displayColor", "displayOpacity", "normals"].contains(own)
+        };
+        let Some(own) = name.as_str().strip_prefix("primvars:").filter(is_further) else {
+            continue;
+        };
+        let ty = prim.attribute(name.clone()).type_name().map_err(damaged)?;
+        let width = match ty.as_ref().map_or("", |ty| ty.as_str()) {
+            "float[]" => 1,
+            ty if ty.contains('2') => 2,
+            _ => 3,
+        };
+        found.push((own.to_owned(), width));
+    }
+    Ok(found)
+}
+
 /// A piece for each `GeomSubset` that binds a material, and one for the other faces.
 fn pieces(prim: &Prim, own: &Inherited, surface: &Surface) -> Result<Vec<Mesh>> {
     let is_double_sided = value_of(&prim.attribute("doubleSided"))?;
     let empty = |prim: &Prim, material: Option<String>| Mesh {
         name: prim.path().to_string(),
         material,
-        transform: std::array::from_fn(|x| [0, 1, 2, 3].map(|y| own.transform.0[4 * x + y] as f32)),
+        transform: own.columns(),
         double_sided: is_double_sided
             .as_ref()
             .is_some_and(|(x, _)| *x == true.into()),

@@ -75,6 +75,13 @@ fn colours_attributes_and_derivatives_come_from_the_triangle() {
     let evaluator = Evaluator::new(&ir::linearize(&dag.unwrap().dag));
     let baked = bake(&evaluator, &on(&file, 4), |_, _| {}).unwrap();
     assert_near(&texels(&baked)[4 * 2 + 1][..3], &[0.375, 2.5, 2.0], 1e-5);
+    assert!(baked.warnings().is_empty());
+
+    let bare = bake(&evaluator, &on(&square(0.0, 1.0), 4), |_, _| {}).unwrap();
+    assert_eq!(
+        bare.warnings()[0].message(),
+        "an image cannot follow the absent attribute `wet`"
+    );
 }
 
 #[test]

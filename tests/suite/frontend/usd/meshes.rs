@@ -82,3 +82,22 @@ fn a_material_is_read_without_the_geometry() {
         .is_err()
     );
 }
+
+#[test]
+fn a_sphere_is_a_mesh_and_other_primvars_are_attributes() {
+    let scene = scene(
+        "def Sphere \"S\" {\ndouble radius = 3\n}
+        def Mesh \"M\" {\nint[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]
+        point3f[] points = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
+        float[] primvars:wet = [0, 0.5, 1] (interpolation = \"vertex\")\n}",
+    );
+    let [sphere, triangle] = &scene.meshes[..] else {
+        panic!("{:?}", scene.warnings)
+    };
+    let is_on_it = |&[x, y, z]: &[f32; 3]| (x.hypot(y).hypot(z) - 3.0).abs() < 1e-5;
+    assert!(sphere.triangles.len() > 100 && sphere.positions.iter().all(is_on_it));
+    assert_eq!(
+        triangle.attribute("/geomprop/wet").unwrap(),
+        [0.0, 0.5, 1.0].map(matdag::Value::Float)
+    );
+}
