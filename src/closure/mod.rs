@@ -5,7 +5,7 @@
 
 mod algebra;
 mod diffuse;
-mod distil;
+pub(crate) mod distil;
 mod environment;
 mod film;
 mod fixed;
@@ -18,7 +18,7 @@ mod root;
 mod sheen;
 mod subsurface;
 
-pub(crate) use algebra::when;
+pub(crate) use algebra::{Algebra, when};
 pub(crate) use distil::distil;
 pub(crate) use fixed::{Fixed, of_surface};
 pub(crate) use fresnel::{artistic_ior, reflectance};

@@ -113,7 +113,9 @@ pub(super) fn step_title(step: &Step) -> String {
         Outcome::Created => "created".into(),
         Outcome::Merged => "merge".into(),
         Outcome::Folded => "fold".into(),
-        Outcome::Rewritten(rule) | Outcome::Regrouped(rule) => format!("rule {rule}"),
+        Outcome::Rewritten(rule) | Outcome::Regrouped(rule) | Outcome::Distilled(rule) => {
+            format!("rule {rule}")
+        }
         Outcome::Bound => "bind".into(),
         Outcome::Replaced => "specialise".into(),
     }

@@ -6,7 +6,7 @@ use std::fmt::{self, Formatter};
 
 use super::analysis::{Analysis, NeededBy, needs, results, step_text};
 use crate::compile::CompileOptions;
-use crate::dag::provenance::Provenance;
+use crate::dag::provenance::{Outcome, Provenance};
 use crate::dag::{Dag, Node, NodeKind, View};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::material::Parameter;
@@ -259,5 +259,13 @@ fn costs(f: &mut Formatter<'_>, analysis: &Analysis, provenance: &Provenance) ->
         }
         (cost > 0).then(|| format!("{cost:>6} {alone:>6}  {name}"))
     });
-    section(f, "\n    cost  alone  output", lines)
+    section(f, "\n    cost  alone  output", lines)?;
+
+    let distilled = provenance.steps.iter().filter_map(|step| {
+        let maker = step.owners.first().map(|&x| &provenance.authored[x].origin);
+        let place = maker.map(|origin| format!("  ; in {}", origin.name.escape_debug()));
+        matches!(step.outcome, Outcome::Distilled(_))
+            .then(|| format!("{}{}", step_text(step), place.unwrap_or_default()))
+    });
+    section(f, "\nthe fixed surface is distilled by", distilled)
 }

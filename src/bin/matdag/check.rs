@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use matdag::{Code, Diagnostic, Error};
 
 use crate::compile::{CompileArgs, compile};
+use crate::explain::surface_error;
 use crate::input::{InputArgs, folder_of, open};
 use crate::report::{Failure, Reporter};
 
@@ -53,10 +54,18 @@ fn check_file(
         }
         for material in materials.iter() {
             let dag = (material.import()).and_then(|own| input.accept(own, file, reporter));
-            match dag.and_then(|dag| compile(&dag, file, &shader.options(), reporter)) {
-                Ok(compiled) => reporter.show_in(file, compiled.missing_images(folder_of(file))),
-                Err(error) => fail(error),
-            }
+            let checked = dag.and_then(|dag| {
+                let compiled = compile(&dag, file, &shader.options(), reporter)?;
+                reporter.show_in(file, compiled.missing_images(folder_of(file)));
+                // Without its images a material is not what its author sees.
+                if !shader.lighting
+                    && let Some((error, true)) = surface_error(&dag, file)?
+                {
+                    reporter.show_in(file, error.warning());
+                }
+                Ok(())
+            });
+            checked.unwrap_or_else(&mut *fail);
         }
     })
 }

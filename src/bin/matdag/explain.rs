@@ -1,10 +1,11 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use matdag::inspect;
+use matdag::inspect::{self, SurfaceError};
+use matdag::{Dag, Error};
 
 use crate::compile::CompileArgs;
-use crate::input::InputArgs;
-use crate::output::OutputArgs;
+use crate::input::{InputArgs, folder_of};
+use crate::output::{GUARD, OutputArgs};
 use crate::report::{Failure, Reporter};
 
 /// Tells what became of an authored node, or where a material's cost goes
@@ -30,7 +31,25 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let mut options = args.input.import_options();
     options.build.provenance = true;
     let dag = args.input.load(&args.file, &options, reporter)?;
-    let text = inspect::explain(&dag, args.node.as_deref(), &args.compile.options())
+    let mut text = inspect::explain(&dag, args.node.as_deref(), &args.compile.options())
         .map_err(|error| error.in_file(&args.file))?;
+    if args.node.is_none()
+        && let Some((error, has_images)) = surface_error(&dag, &args.file)?
+    {
+        text += &format!("\nthe fixed surface is {error} off the material's closures\n");
+        if !has_images {
+            text += "  with fallbacks for the images that cannot be read\n";
+        }
+    }
     args.out.write(text)
+}
+
+/// The error of the fixed surface of a material of `file`, and whether all its images were read.
+pub fn surface_error(dag: &Dag, file: &Path) -> Result<Option<(SurfaceError, bool)>, Error> {
+    let mut has_images = true;
+    let measured = SurfaceError::measure(dag, |evaluator| {
+        has_images = evaluator.load_images(folder_of(file), &**GUARD).is_empty();
+    });
+    let measured = measured.map_err(|error| error.in_file(file))?;
+    Ok(measured.map(|error| (error, has_images)))
 }

@@ -45,6 +45,8 @@ pub(crate) enum Outcome {
     Replaced,
     /// The finishing rule of this name built a whole expression anew.
     Regrouped(&'static str),
+    /// The rule of this name put a lobe into the fixed surface. The lobe itself stays.
+    Distilled(&'static str),
 }
 
 /// A call that did not simply become a new node.

@@ -117,6 +117,22 @@ impl Builder {
         });
     }
 
+    /// Notes that `rule` put `lobe` into these outputs of the fixed surface.
+    pub(crate) fn record_distilled(&self, rule: &'static str, lobe: Expr<'_>, outputs: &str) {
+        self.with_provenance(|provenance| {
+            let mut owners = Owners::from(provenance.owners(lobe.id()));
+            owners.dedup();
+            provenance.add_step(Step {
+                owners,
+                outcome: Outcome::Distilled(rule),
+                before: self.node_text(lobe.id(), SHOWN_DEPTH),
+                after: outputs.into(),
+                result: Some(lobe.id()),
+                operands: Default::default(),
+            });
+        });
+    }
+
     /// Notes that finishing put `new` in place of `old`: by `rule`, or else because an operand
     /// was replaced.
     pub(in crate::dag) fn superseded(&self, old: NodeId, new: NodeId, rule: Option<&'static str>) {

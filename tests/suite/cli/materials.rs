@@ -71,3 +71,24 @@ fn a_report_on_stdout_is_nothing_but_json() {
     assert_eq!(report["compiled"], 1);
     assert_eq!(workspace.run(&format!("{line} --depfile -")).code, Some(2));
 }
+
+#[test]
+fn check_and_explain_tell_the_error_of_the_fixed_surface() {
+    let workspace = Workspace::new();
+    let toon = workspace.run("check fixtures/closures/cel.json");
+    assert_eq!(toon.code, Some(0));
+    assert!(
+        toon.stderr.contains("% off its closures"),
+        "{}",
+        toon.stderr
+    );
+    for quiet in [
+        "check fixtures/closures/cel.json --lighting",
+        "compile fixtures/closures/cel.json",
+        "check fixtures/closures/lacquer.json",
+    ] {
+        assert_eq!(workspace.run(quiet).stderr, "", "{quiet}");
+    }
+    let explained = workspace.stdout("explain fixtures/closures/lacquer.json");
+    assert!(explained.contains("% off the material's closures"));
+}

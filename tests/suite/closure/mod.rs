@@ -1,9 +1,11 @@
 //! Closures: their rules, what each lobe does with light, and the formats that write them.
 
+mod distilling;
 mod formats;
 mod lobes;
 mod lowering;
 mod rules;
+mod surface_error;
 
 use matdag::backend::cpu::{Evaluator, Point};
 use matdag::{BuildOptions, Builder, Dag, Expr, Port, Properties, Source, Type, ir};

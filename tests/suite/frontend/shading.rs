@@ -45,7 +45,7 @@ fn check(model: &str, inputs: &str, expected: &[(&str, &[f32])]) {
 }
 
 #[test]
-fn each_model_has_its_own_defaults_and_no_layer() {
+fn each_model_has_its_own_defaults() {
     let defaults = [
         ("standard_surface", 0.8, 0.0, 0.2),
         ("open_pbr_surface", 0.8, 0.0, 0.3),
@@ -63,7 +63,9 @@ fn each_model_has_its_own_defaults_and_no_layer() {
                 ("roughness", &[roughness]),
             ],
         );
-        assert_eq!(shader(model, "").dag.layers().iter().count(), 0);
+        // Disney's reflection does not grow towards the horizon.
+        let layer = (model == "disney_principled").then_some(Layer::Specular);
+        assert!(shader(model, "").dag.layers().iter().eq(layer), "{model}");
     }
 }
 
@@ -88,7 +90,9 @@ fn standard_surface_layers() {
         model,
         "transmission=0.5; transmission_color=0,1,0; transmission_dispersion=40",
         &[
-            ("base_color", &[0.6, 0.85, 0.6, 1.0]),
+            ("base_color", &[0.4, 0.9, 0.4, 1.0]),
+            // The glass gives 1/3 of light where the diffuse lobe gives 0.8.
+            ("transmission", &[1.0 / 3.4]),
             ("thickness", &[1.0]),
             ("dispersion", &[0.5]),
         ],
@@ -112,14 +116,14 @@ fn standard_surface_layers() {
     );
     check(
         model,
-        "sheen=0.5; sheen_roughness=0.25; thin_film_thickness=300; emission=2; emission_color=1,0.5,0",
+        "sheen=0.5; sheen_roughness=0.25; thin_film_thickness=300; thin_film_IOR=1.3; emission=2; emission_color=1,0.5,0",
         &[
             ("sheen_color", &[0.5; 3]),
             ("sheen_roughness", &[0.5]),
             ("emissive", &[2.0, 1.0, 0.0]),
             ("iridescence", &[1.0]),
             ("iridescence_thickness", &[300.0]),
-            ("iridescence_ior", &[1.5]),
+            ("iridescence_ior", &[1.3]),
         ],
     );
     // An aspect of 0.5 makes alphas of 0.5 and 0.125.
@@ -212,7 +216,8 @@ fn a_coat_tints_and_roughens_what_lies_below_it() {
         "transmission=1; emission=2; coat=1; coat_color=1,0.5,0",
         &[
             ("base_color", &[1.0, 0.5, 0.0, 1.0]),
-            ("emissive", &[2.0, 1.0, 0.0]),
+            // The coat reflects 0.04 * 0.88 + 0.04 back.
+            ("emissive", &[1.8496, 0.9248, 0.0]),
         ],
     );
     check(
@@ -228,6 +233,53 @@ fn a_coat_tints_and_roughens_what_lies_below_it() {
         "emission_luminance=10; coat_weight=1; coat_color=0,0,0; specular_roughness=0.6",
         &[("emissive", &[0.0; 3]), ("roughness", &[0.6])],
     );
+}
+
+#[test]
+fn what_the_surface_cannot_show_still_takes_its_light() {
+    let model = "standard_surface";
+    let rough = 0.8 * (1.0 - 0.38 / 1.33);
+    let color = [rough, rough, rough, 1.0];
+    check(model, "diffuse_roughness=1", &[("base_color", &color)]);
+    let tinted: [(&str, &[f32]); 2] = [("specular", &[0.5]), ("specular_color", &[2.0, 1.0, 0.0])];
+    check(model, "specular_color=1,0.5,0", &tinted);
+    // A film of its base's index has no colours.
+    let unseen = "thin_film_thickness=300; thin_film_IOR=1.5";
+    check(model, unseen, &[("iridescence", &[0.0])]);
+    // A base does not reflect below a coat of its own index.
+    let model = "open_pbr_surface";
+    check(
+        model,
+        "coat_weight=1; coat_ior=1.5",
+        &[("specular", &[0.0])],
+    );
+    let weak: [(&str, &[f32]); 2] = [("specular", &[0.5]), ("specular_color", &[0.25; 3])];
+    check(model, "specular_weight=0.125", &weak);
+}
+
+#[test]
+fn inputs_at_their_defaults_change_nothing() {
+    let inputs = [
+        (
+            "standard_surface",
+            "diffuse_roughness=0; specular=1; specular_color=1,1,1; transmission=0; subsurface=0;
+            coat=0; thin_film_thickness=0; metalness=0.25",
+        ),
+        (
+            "open_pbr_surface",
+            "base_diffuse_roughness=0; specular_weight=1; specular_color=1,1,1; transmission_weight=0;
+            subsurface_weight=0; coat_weight=0; thin_film_weight=0; base_metalness=0.25",
+        ),
+    ];
+    for (model, inputs) in inputs {
+        let plain: [(&str, &[f32]); 4] = [
+            ("base_color", &[0.8, 0.8, 0.8, 1.0]),
+            ("metallic", &[0.25]),
+            ("specular", &[1.0]),
+            ("specular_color", &[1.0; 3]),
+        ];
+        check(model, inputs, &plain);
+    }
 }
 
 #[test]
@@ -259,7 +311,8 @@ fn usd_disney_and_unlit() {
         "disney_principled",
         "baseColor=1,0,0; specular=1; specularTint=0.5; sheen=1; clearcoat=1; clearcoatGloss=0.75",
         &[
-            ("specular_color", &[2.0, 1.0, 1.0]),
+            ("specular", &[0.08]),
+            ("specular_color", &[25.0, 12.5, 12.5]),
             ("sheen_color", &[1.0, 0.5, 0.5]),
             ("clearcoat_roughness", &[0.25]),
         ],

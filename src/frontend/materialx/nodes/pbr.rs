@@ -8,7 +8,7 @@ use crate::frontend::materialx::definitions;
 use crate::value::Type::{Float, Float2};
 
 definitions! {
-    "roughness_anisotropy" (node, roughness: float(0.0), anisotropy: optional(Float)) {
+    "roughness_anisotropy" (node, roughness: float(0.0), anisotropy: weight()) {
         stretch(alpha(roughness), anisotropy)
     }
     "glossiness_anisotropy" (node, glossiness: float(1.0), anisotropy: optional(Float)) {

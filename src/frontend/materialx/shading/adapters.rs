@@ -11,7 +11,11 @@ use crate::value::Type;
 
 definitions! {
     "surface" (node, bsdf: closure(Type::Bsdf), edf: closure(Type::Edf), opacity, thin_walled) {
-        Surface { double_sided: thin_walled.differs(false), ..of_closures(bsdf, edf, opacity) }
+        let solid = of_closures(bsdf, edf, opacity);
+        match thin_walled.differs(false) {
+            true => Surface { root: without_volume(solid.root), double_sided: true, ..solid },
+            false => solid,
+        }
     }
 
     "surface_unlit" (
@@ -46,6 +50,12 @@ pub(in crate::frontend::materialx) fn of_closures<'b>(
         opacity: opacity.float(1.0),
     };
     Surface::new(closure::distil(closures), blend_mode(opacity)).with(closures)
+}
+
+fn without_volume(surface: Expr<'_>) -> Expr<'_> {
+    let outputs = surface.op().into_iter().flat_map(|op| op.outputs());
+    let others = (outputs.zip(surface.arguments())).filter(|own| own.0 != Output::Thickness);
+    surface.builder().conformed_surface(others)
 }
 
 /// The closures of a mix. Each shader's light counts for as much as the shader is present.

@@ -1,7 +1,7 @@
 //! The Disney principled model, as MaterialX defines it.
 
 use super::graphs::model;
-use super::layered::lost_under;
+use super::layered::{lost_under, not_shown};
 use super::outputs::Outputs;
 use crate::closure::reflectance;
 use crate::frontend::materialx::definitions;
@@ -27,12 +27,13 @@ model! {
         outputs.roughness(roughness, anisotropic);
         outputs.copy(Output::Transmission, transmission);
         outputs.copy(Output::Ior, ior);
-        if [specular, specular_tint, ior].iter().any(|input| input.is_authored()) {
-            // Here the index of refraction does not change the reflection; in our surface it does.
-            let scale = specular.float(0.5) * FULL_REFLECTANCE / reflectance(ior.float(1.5)).max(1e-6);
-            outputs.write(Output::SpecularColor, tinted(specular_tint.float(0.0)) * scale);
-        }
+        // Here the reflection does not grow towards the horizon, nor with the index of refraction.
+        outputs.write(Output::Specular, specular.float(0.5) * FULL_REFLECTANCE);
+        let tint = specular_tint.weight().map_or(node.expr(1.0), tinted);
+        outputs.write(Output::SpecularColor, tint / reflectance(ior.float(1.5)).max(1e-6));
         if let Some(weight) = sheen.optional(Type::Float) {
+            let covers = [transmission, metallic].into_iter().filter_map(|cover| cover.weight());
+            let weight = covers.fold(weight, |weight, cover| weight * (1.0 - cover));
             outputs.write(Output::SheenColor, tinted(sheen_tint.float(0.5)) * weight);
             outputs.write(Output::SheenRoughness, SHEEN_ALPHA.sqrt());
         }
@@ -40,7 +41,7 @@ model! {
             outputs.write(Output::Clearcoat, weight);
             outputs.write(Output::ClearcoatRoughness, 1.0 - clearcoat_gloss.float(1.0));
         }
-        subsurface.lost(0.0);
+        not_shown(subsurface, 0.0);
         lost_under(subsurface, [(subsurface_distance, 1.0)]);
         outputs.finish(BlendMode::Opaque, &[]).with(inputs.closures())
     }

@@ -1,14 +1,17 @@
 //! What Standard Surface and OpenPBR have in common: layers that each change the base colour.
 //!
 //! From the bottom up they are diffuse reflection or subsurface, transmission, metal and the coat.
-//! Each hides or tints those below it.
+//! Each hides or tints those below it. These are the distiller's fits, written out for one stack of
+//! lobes, so that they take few calls and a plain material keeps its inputs.
 
 use super::outputs::{Outputs, blend_mode};
+use crate::closure::distil::albedo;
+use crate::closure::{Algebra, reflectance};
 use crate::dag::Expr;
 use crate::diagnostic::Code;
 use crate::frontend::materialx::{Input, Surface};
 use crate::material::Output;
-use crate::value::Type;
+use crate::value::{Type, Value};
 
 /// A surface under construction. The methods are called in the order that they stand in.
 pub(super) struct Layered<'n, 'b> {
@@ -54,17 +57,55 @@ impl<'n, 'b> Layered<'n, 'b> {
             outputs.write(Output::AttenuationColor, has_depth.select(tint, 1.0));
             tint = has_depth.select(1.0, tint);
         }
-        self.color = self.color.lerp(tint, weight * weight);
-        outputs.write(Output::Transmission, weight);
         outputs.write(Output::Thickness, 1.0 - self.thin_walled.float(0.0));
+        self.mix_in(Output::Transmission, weight, tint);
     }
 
     /// Metal covers all that has been laid so far.
     pub fn metal(&mut self, weight: Expr<'b>, color: Expr<'b>) {
-        if color != self.color {
-            self.color = self.color.lerp(color, weight);
+        self.mix_in(Output::Metallic, weight, color);
+    }
+
+    /// Both sides of the mix take the base colour, so `share` is one of light, and not of area.
+    /// Where a pixel would have to work that out, the weight stands in.
+    fn mix_in(&mut self, share: Output, weight: Expr<'b>, color: Expr<'b>) {
+        let below = self.color;
+        if color == below {
+            return self.outputs.write(share, weight);
         }
-        self.outputs.write(Output::Metallic, weight);
+        self.color = below.lerp(color, weight);
+        match [below, color, weight].into_iter().any(Expr::varies) {
+            true => self.outputs.write(share, weight),
+            false => (self.outputs).write(share, albedo::share_of_light(below, color, weight)),
+        }
+    }
+
+    /// The dielectric's reflection. `facing` scales it at normal incidence alone, and `tint` at
+    /// every angle, but what the tint absorbs does not reach the body.
+    pub fn specular(&mut self, mut strength: Expr<'b>, mut facing: Expr<'b>, tint: Input<'_, 'b>) {
+        if let Some(tint) = tint.optional(Type::Float3) {
+            let tinted = strength.times(tint.mean());
+            facing = facing.times(tint / tint.mean().max(1e-6));
+            let absorbed = (strength - tinted) * albedo::CLEAR;
+            let metallic = self.outputs.get(Output::Metallic);
+            self.color = self.color * (1.0 - absorbed.times(1.0 - metallic));
+            strength = tinted;
+        }
+        self.outputs.write(Output::Specular, strength);
+        self.outputs.write(Output::SpecularColor, facing);
+    }
+
+    /// A film on the specular layer and the metal, where its colours have the strength `on_metal`.
+    pub fn film(&mut self, weight: Expr<'b>, nanometres: Expr<'b>, ior: Expr<'b>, on_metal: f32) {
+        let outputs = &mut self.outputs;
+        let mut strength = albedo::film_contrast(ior, outputs.get(Output::Ior))
+            .times(outputs.get(Output::Specular));
+        if let Some(metallic) = outputs.written(Output::Metallic) {
+            strength = strength.lerp(on_metal, metallic);
+        }
+        outputs.write(Output::Iridescence, weight * strength);
+        outputs.write(Output::IridescenceIor, ior);
+        outputs.write(Output::IridescenceThickness, nanometres);
     }
 
     /// Our coat is clear, so its colour tints what lies below.
@@ -79,6 +120,16 @@ impl<'n, 'b> Layered<'n, 'b> {
     /// What is seen of a colour that lies below the coat.
     pub fn under_coat(&self, color: Expr<'b>) -> Expr<'b> {
         self.tint.map_or(color, |tint| color * tint)
+    }
+
+    /// What is seen of emission, of which a coat of this index reflects some back.
+    pub fn emitted(&self, color: Expr<'b>, coat_ior: Input<'_, 'b>, default: f32) -> Expr<'b> {
+        let color = self.under_coat(color);
+        let Some(weight) = self.outputs.written(Output::Clearcoat) else {
+            return color;
+        };
+        let facing = reflectance(coat_ior.float(default));
+        color * (1.0 - albedo::of_facets(facing, weight.literal(1.0)) * weight)
     }
 
     /// The surface, whose `alpha` comes from the input `opacity`.
@@ -96,7 +147,15 @@ pub(super) fn lost_under<const N: usize>(weight: Input<'_, '_>, inputs: [(Input<
     if weight.differs(0.0) {
         inputs
             .into_iter()
-            .for_each(|(input, default)| input.lost(default));
+            .for_each(|(input, default)| not_shown(input, default));
+    }
+}
+
+/// Warns of an input that differs from its default, and that no output of the surface stands for.
+pub(super) fn not_shown(input: Input<'_, '_>, default: impl Into<Value>) {
+    if input.differs(default) {
+        let message = format!("the fixed surface cannot show `{}`", input.name());
+        input.warn(Code::Dropped, message);
     }
 }
 
@@ -104,7 +163,7 @@ pub(super) fn lost_under<const N: usize>(weight: Input<'_, '_>, inputs: [(Input<
 pub(super) fn lost_scattering(weight: Input<'_, '_>, thin_walled: Input<'_, '_>) {
     if weight.differs(0.0) && !thin_walled.differs(false) {
         let message = format!(
-            "`{}` is shown as diffuse reflection of its colour",
+            "the fixed surface shows `{}` as diffuse reflection of its colour",
             weight.name()
         );
         weight.warn(Code::Dropped, message);

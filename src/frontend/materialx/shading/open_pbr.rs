@@ -1,9 +1,10 @@
 //! OpenPBR Surface.
 
 use super::graphs::model;
-use super::layered::{Layered, lost_scattering, lost_under};
+use super::layered::{Layered, lost_scattering, lost_under, not_shown};
 use super::outputs::weighted;
-use crate::closure::reflectance;
+use crate::closure::distil::albedo;
+use crate::closure::{Algebra, reflectance};
 use crate::dag::Expr;
 use crate::frontend::materialx::definitions;
 use crate::material::Output;
@@ -21,20 +22,24 @@ model! {
         thin_film_weight, thin_film_thickness, thin_film_ior,
         emission_luminance, emission_color,
         geometry_opacity, thin_walled "geometry_thin_walled", geometry_normal, geometry_coat_normal, geometry_tangent,
-        base_diffuse_roughness: lost(0.0), transmission_scatter,
+        base_diffuse_roughness, transmission_scatter,
         subsurface_radius, subsurface_radius_scale, subsurface_scatter_anisotropy,
         coat_roughness_anisotropy, geometry_coat_tangent;
         transmission_scatter_anisotropy,
     ) {
         let color = weighted(base_color, base_weight);
-        let mut surface = Layered::new(color, thin_walled);
+        not_shown(base_diffuse_roughness, 0.0);
+        let diffuse = base_diffuse_roughness.weight().map_or(color, |r| color * albedo::of_compensated(base_color, r));
+        let mut surface = Layered::new(diffuse, thin_walled);
         let subsurface = subsurface_weight.optional(Type::Float).map(|weight| (weight, subsurface_color.float3([0.8; 3])));
         if let Some((weight, color)) = subsurface {
-            surface.subsurface(weight, color, 0.5);
+            // A thin wall scatters twice.
+            let seen = thin_walled.optional(Type::Bool).map_or(color, |is_thin| is_thin.select(color * color, color));
+            surface.subsurface(weight, seen, 0.5);
             lost_scattering(subsurface_weight, thin_walled);
             lost_under(subsurface_weight, [(subsurface_radius, 1.0), (subsurface_scatter_anisotropy, 0.0)]);
             if subsurface_weight.differs(0.0) {
-                subsurface_radius_scale.lost([1.0, 0.5, 0.25]);
+                not_shown(subsurface_radius_scale, [1.0, 0.5, 0.25]);
             }
         }
         if let Some(weight) = transmission_weight.optional(Type::Float) {
@@ -48,12 +53,27 @@ model! {
         if let Some(weight) = metalness {
             surface.metal(weight, weighted(color, specular_weight));
         }
+        surface.outputs.copy(Output::Ior, specular_ior);
+        if [specular_weight, specular_color, coat_weight].iter().any(|input| input.is_authored()) {
+            let mut facing = specular_weight.float(1.0);
+            if let Some(weight) = coat_weight.weight() {
+                let ior = specular_ior.float(1.5);
+                let relative = under_coat(ior, coat_ior.float(1.6), weight);
+                facing = facing.times(reflectance(relative) / reflectance(ior).max(1e-6));
+            }
+            // Both lower the index, and a lower index dims the horizon far less.
+            let strength = facing.saturate().pow(1.0 / 3.0);
+            surface.specular(strength, facing / strength.max(1e-6), specular_color);
+        }
+        if let Some(weight) = thin_film_weight.optional(Type::Float) {
+            surface.film(weight, thin_film_thickness.float(0.5) * 1000.0, thin_film_ior.float(1.4), 1.0);
+        }
         let mut roughness = specular_roughness;
         if let Some(weight) = coat_weight.optional(Type::Float) {
             let dielectric = subsurface.map_or(base_color, |(weight, color)| base_color.lerp(color, weight));
-            let albedo = metalness
+            let below = metalness
                 .map_or(dielectric, |metalness| dielectric.lerp(weighted(base_color, specular_weight), metalness));
-            let darkening = darkening(albedo, coat_ior.float(1.6));
+            let darkening = darkening(below, coat_ior.float(1.6));
             surface.color = surface.color * node.expr(1.0).lerp(darkening, weighted(weight, coat_darkening));
             let coat_roughness = coat_roughness.float(0.0);
             roughness = roughness.lerp(roughened(roughness, coat_roughness), weight);
@@ -73,24 +93,23 @@ model! {
             outputs.write(Output::Roughness, roughness);
         }
         outputs.normal(Output::Normal, geometry_normal);
-        outputs.copy(Output::Specular, specular_weight);
-        outputs.copy(Output::SpecularColor, specular_color);
-        outputs.copy(Output::Ior, specular_ior);
         if let Some(weight) = fuzz_weight.optional(Type::Float) {
-            outputs.write(Output::SheenColor, fuzz_color.float3(1.0) * weight);
-            outputs.write(Output::SheenRoughness, fuzz_roughness.float(0.5).max(0.0).pow(1.25));
-        }
-        if let Some(weight) = thin_film_weight.optional(Type::Float) {
-            outputs.write(Output::Iridescence, weight);
-            outputs.write(Output::IridescenceIor, thin_film_ior.float(1.4));
-            outputs.write(Output::IridescenceThickness, thin_film_thickness.float(0.5) * 1000.0);
+            let [reflected, alpha] = albedo::of_fuzz(fuzz_roughness.float(0.5));
+            let scale = (weight * (reflected / albedo::of_sheen(alpha))).min(1.0);
+            outputs.write(Output::SheenColor, fuzz_color.float3(1.0) * scale);
+            outputs.write(Output::SheenRoughness, alpha.sqrt());
         }
         if let Some(luminance) = emission_luminance.optional(Type::Float) {
-            let emitted = surface.under_coat(emission_color.float3(1.0) * luminance);
+            let emitted = surface.emitted(emission_color.float3(1.0) * luminance, coat_ior, 1.6);
             surface.outputs.write(Output::Emissive, emitted);
         }
         surface.finish(geometry_opacity.optional(Type::Float), geometry_opacity).with(inputs.closures())
     }
+}
+
+/// The index of a base relative to what lies above it, which is a coat as far as that has weight.
+pub(super) fn under_coat<'b>(base: Expr<'b>, coat: Expr<'b>, weight: Expr<'b>) -> Expr<'b> {
+    base.lerp(base.max(coat) / base.min(coat), weight)
 }
 
 /// The roughness of a base that light reaches, and leaves, through a rough coat.

@@ -3,8 +3,9 @@
 use std::f32::consts::TAU;
 
 use super::graphs::model;
-use super::layered::{Layered, lost_scattering, lost_under};
+use super::layered::{Layered, lost_scattering, lost_under, not_shown};
 use super::outputs::{blend_mode, weighted};
+use crate::closure::distil::albedo;
 use crate::dag::Expr;
 use crate::frontend::materialx::nodes::LUMA;
 use crate::frontend::materialx::{Data, Geometry, Input, Kind, definitions};
@@ -21,7 +22,7 @@ model! {
         coat, coat_color, coat_roughness, coat_normal, coat_affect_color, coat_affect_roughness,
         thin_film_thickness, thin_film_ior "thin_film_IOR",
         emission, emission_color, opacity, thin_walled, normal, tangent,
-        diffuse_roughness: lost(0.0), transmission_extra_roughness, subsurface_radius, subsurface_scale,
+        diffuse_roughness, transmission_extra_roughness, subsurface_radius, subsurface_scale,
         coat_anisotropy, coat_rotation, coat_ior "coat_IOR";
         transmission_scatter, transmission_scatter_anisotropy, subsurface_anisotropy,
     ) {
@@ -35,6 +36,8 @@ model! {
         let deepened = |color: Expr<'b>| gamma.map_or(color, |gamma| color.max(0.0).pow(gamma));
         let color = dimmed(base_color);
         let diffuse = if gamma.is_some() { dimmed(deepened(base_color)) } else { color };
+        not_shown(diffuse_roughness, 0.0);
+        let diffuse = diffuse_roughness.weight().map_or(diffuse, |r| diffuse * albedo::of_oren_nayar(r));
         let mut surface = Layered::new(diffuse, thin_walled);
         if let Some(weight) = subsurface.optional(Type::Float) {
             surface.subsurface(weight, deepened(subsurface_color.float3(1.0)), 1.0);
@@ -53,6 +56,13 @@ model! {
         if let Some(weight) = metalness.optional(Type::Float) {
             surface.metal(weight, color);
         }
+        surface.outputs.copy(Output::Ior, specular_ior);
+        if specular.is_authored() || specular_color.is_authored() {
+            surface.specular(specular.float(1.0), node.expr(1.0), specular_color);
+        }
+        if let Some(thickness) = thin_film_thickness.optional(Type::Float) {
+            surface.film(thickness.sign(), thickness, thin_film_ior.float(1.5), albedo::FILM_ON_CONDUCTOR);
+        }
         if let Some(weight) = coat_weight {
             surface.coat(weight, coat_color, coat_roughness.float(0.1));
             surface.outputs.normal(Output::ClearcoatNormal, coat_normal);
@@ -67,7 +77,7 @@ model! {
             surface.outputs.write(Output::SheenRoughness, sheen_roughness.float(0.3).max(0.0).sqrt());
         }
         if let Some(weight) = emission.optional(Type::Float) {
-            surface.outputs.write(Output::Emissive, surface.under_coat(emission_color.float3(1.0) * weight));
+            surface.outputs.write(Output::Emissive, surface.emitted(emission_color.float3(1.0) * weight, coat_ior, 1.5));
         }
 
         let outputs = &mut surface.outputs;
@@ -81,14 +91,6 @@ model! {
             outputs.anisotropy_rotation(turns.map(|turns| turns * -TAU), tangent);
         }
         outputs.normal(Output::Normal, normal);
-        outputs.copy(Output::Specular, specular);
-        outputs.copy(Output::SpecularColor, specular_color);
-        outputs.copy(Output::Ior, specular_ior);
-        if let Some(thickness) = thin_film_thickness.optional(Type::Float) {
-            outputs.write(Output::Iridescence, thickness.sign());
-            outputs.write(Output::IridescenceIor, thin_film_ior.float(1.5));
-            outputs.write(Output::IridescenceThickness, thickness);
-        }
 
         let alpha = opacity.is_authored().then(|| match opacity.any(1.0).ty().width() {
             1 => opacity.float(1.0),
@@ -103,7 +105,7 @@ model! {
             gltf_inputs(&surface, [
                 ("alpha_out", alpha.unwrap_or_else(|| node.expr(1.0))),
                 ("alpha_mode_out", node.expr(if is_blended { 2 } else { 0 })),
-                ("emissive_out", surface.under_coat(emission_color.float3(1.0))),
+                ("emissive_out", surface.emitted(emission_color.float3(1.0), coat_ior, 1.5)),
                 ("emissive_strength_out", emission.float(0.0)),
                 ("normal_out", normal.float3(Geometry::WorldNormal)),
                 ("tangent_out", tangent.float3(Geometry::WorldTangent)),

@@ -5,7 +5,7 @@ use crate::closure::{Closures, reflectance, refraction};
 use crate::dag::Expr;
 use crate::frontend::materialx::Input;
 use crate::frontend::materialx::nodes::open_pbr_widths;
-use crate::frontend::materialx::shading::open_pbr::{Inputs, darkening, roughened};
+use crate::frontend::materialx::shading::open_pbr::{Inputs, darkening, roughened, under_coat};
 use crate::frontend::materialx::shading::outputs::weighted;
 use crate::op::closure::{
     AbsorptionVdf, Dielectric, Facets, OrenNayar, Schlick, Sheen, Subsurface, Translucent,
@@ -122,7 +122,7 @@ impl<'b> Inputs<'_, 'b> {
     fn ior(&self, coat: Option<Coat<'b>>) -> Expr<'b> {
         let mut ior = self.specular_ior.float(1.5);
         if let Some(coat) = coat {
-            ior = ior.lerp(ior.max(coat.ior) / ior.min(coat.ior), coat.weight);
+            ior = under_coat(ior, coat.ior, coat.weight);
         }
         self.specular_weight.optional(Float).map_or(ior, |weight| {
             let amplitude =
