@@ -112,6 +112,18 @@ impl Parameter {
         }
     }
 
+    /// What stands before the name of one of MaterialX's geometric properties.
+    pub(crate) const PROPERTY: &str = "/geomprop/";
+
+    /// What a mesh calls the attribute that the parameter of this name reads.
+    pub(crate) fn attribute_name(name: &str) -> &str {
+        match name.strip_prefix(Parameter::PROPERTY) {
+            // A property that is read in two types has the second after a slash.
+            Some(property) => property.split('/').next().unwrap_or(property),
+            None => name,
+        }
+    }
+
     /// Gives the parameter to another owner.
     pub fn with_scope(mut self, scope: Scope) -> Parameter {
         self.scope = scope;

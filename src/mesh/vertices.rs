@@ -38,7 +38,7 @@ impl Mesh {
     /// The values for a parameter of vertex scope. glTF's `_WETNESS` also serves `wetness`, and
     /// either serves MaterialX's `/geomprop/wetness`.
     pub fn attribute(&self, name: &str) -> Option<&[Value]> {
-        let name = name.strip_prefix("/geomprop/").unwrap_or(name);
+        let name = crate::material::Parameter::attribute_name(name);
         let is_like = |own: &str| {
             own.strip_prefix('_')
                 .is_some_and(|x| x.eq_ignore_ascii_case(name))

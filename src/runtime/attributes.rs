@@ -6,6 +6,7 @@ use wgpu::{VertexAttribute, VertexBufferLayout, VertexFormat};
 use super::Pass;
 use crate::compile::Variant;
 use crate::instance::Instance;
+use crate::material::Parameter;
 
 /// The room of each attribute in the buffer of defaults.
 const DEFAULT_BYTES: u64 = 16;
@@ -44,7 +45,9 @@ impl Joined {
             let Some((name, _)) = names.find(|(_, at)| *at == attribute.shader_location) else {
                 return Some(*attribute);
             };
-            let (_, shader_location) = wanted(variant).find(|(own, _)| own == name)?;
+            let (_, shader_location) = wanted(variant).find(|(own, _)| {
+                Parameter::attribute_name(own) == Parameter::attribute_name(name)
+            })?;
             Some(VertexAttribute {
                 shader_location,
                 ..*attribute

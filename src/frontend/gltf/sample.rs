@@ -28,9 +28,11 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
         let set = match self.read(transform, "texCoord", Json::whole).or(own_set) {
             None | Some(0) => Op::TexCoord0,
             Some(1) => Op::TexCoord1,
+            Some(2) => Op::TexCoord2,
+            Some(3) => Op::TexCoord3,
             Some(set) => {
                 let message =
-                    format!("`{name}` uses UV set {set}; there are only 0 and 1, so 0 is taken");
+                    format!("`{name}` uses UV set {set}; there are only 0 to 3, so 0 is taken");
                 self.warn(info, Code::Dropped, message);
                 Op::TexCoord0
             }

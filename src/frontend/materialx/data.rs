@@ -46,7 +46,8 @@ impl Kind {
             "color3" => Kind::Color3,
             "color4" => Kind::Color4,
             "vector2" | "color2" => Kind::Vector2,
-            "vector3" => Kind::Vector3,
+            // A displacement is its offset in object space, so that vectors' nodes can mix it.
+            "vector3" | "displacementshader" => Kind::Vector3,
             "vector4" => Kind::Vector4,
             "matrix33" => Kind::Matrix33,
             "matrix44" => Kind::Matrix44,
@@ -172,6 +173,8 @@ pub(super) struct Surface<'b> {
     pub blend_mode: BlendMode,
     pub alpha_cutoff: f32,
     pub double_sided: bool,
+    /// In object space.
+    pub displacement: Option<Expr<'b>>,
 }
 
 impl<'b> Surface<'b> {
@@ -183,6 +186,7 @@ impl<'b> Surface<'b> {
             blend_mode,
             alpha_cutoff: 0.5,
             double_sided: false,
+            displacement: None,
         }
     }
 
@@ -246,6 +250,8 @@ pub(super) enum Geometry {
     /// The first UV set, with the origin at the bottom left.
     Uv0,
     Uv1,
+    Uv2,
+    Uv3,
     ObjectPosition,
     ObjectNormal,
     ObjectTangent,
@@ -258,6 +264,8 @@ pub(super) enum Geometry {
 }
 
 impl Geometry {
+    pub const UV_SETS: [Geometry; 4] = [Geometry::Uv0, Geometry::Uv1, Geometry::Uv2, Geometry::Uv3];
+
     /// One of the standard library's `geompropdef`s, or a standard property by its own name.
     pub fn from_name(name: &str) -> Option<Geometry> {
         Some(match name {
@@ -282,8 +290,7 @@ impl Geometry {
         index: Option<&str>,
     ) -> Option<Geometry> {
         let [object, world] = match (property, index.unwrap_or("0")) {
-            ("texcoord", "0") => [Geometry::Uv0; 2],
-            ("texcoord", "1") => [Geometry::Uv1; 2],
+            ("texcoord", set) => [*Geometry::UV_SETS.get(set.parse::<usize>().ok()?)?; 2],
             ("position", _) => [Geometry::ObjectPosition, Geometry::WorldPosition],
             ("normal", _) => [Geometry::ObjectNormal, Geometry::WorldNormal],
             ("tangent", _) => [Geometry::ObjectTangent, Geometry::WorldTangent],
@@ -309,6 +316,8 @@ impl<'b> IntoExpr<'b> for Geometry {
         match self {
             Geometry::Uv0 => flipped(Op::TexCoord0),
             Geometry::Uv1 => flipped(Op::TexCoord1),
+            Geometry::Uv2 => flipped(Op::TexCoord2),
+            Geometry::Uv3 => flipped(Op::TexCoord3),
             Geometry::ObjectPosition => builder.input(Op::ObjectPosition),
             Geometry::ObjectNormal => builder.input(Op::ObjectNormal),
             Geometry::ObjectTangent => builder.input(Op::ObjectTangent).swizzle("xyz"),

@@ -301,7 +301,6 @@ fn beyond_reach(node: Element<'_>) -> Option<&'static str> {
         "volumeshader" => "volumes without a surface are",
         _ if node.category() == "volumematerial" => "volumes without a surface are",
         "lightshader" => "lights are",
-        "displacementshader" => "displacement is",
         _ => return None,
     })
 }

@@ -5,14 +5,22 @@ use smallvec::SmallVec;
 use super::context::Context;
 use super::document::{Class, Element, Key};
 use super::names::{Names, namespace};
-use super::{Kind, definitions, nodes, shading};
+use super::{Input, Kind, Surface, definitions, nodes, shading};
 use crate::dag::Expr;
+use crate::depends::Depends;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::op::Op;
 use crate::value::Type;
 
 definitions! {
-    "surfacematerial" (node, surfaceshader; backsurfaceshader: lost(0.0), displacementshader: lost(0.0)) {
-        surfaceshader.data()
+    "surfacematerial" (node, surfaceshader, displacementshader; backsurfaceshader: lost(0.0)) {
+        match (surfaceshader.data(), displacementshader.data()) {
+            (Data::Surface(surface), Data::Value(offset)) => {
+                Surface { displacement: at_vertices(offset, displacementshader), ..surface }.into()
+            }
+            (_, Data::Failed) => Data::Failed,
+            (surface, _) => surface,
+        }
     }
     "LamaSurface" (node, front "materialFront": closure(Type::Bsdf), presence; back "materialBack") {
         if !matches!(back.data(), Data::Absent | Data::Literal(..)) {
@@ -20,6 +28,26 @@ definitions! {
         }
         shading::of_closures(front, node.builder().empty(Type::Edf), presence)
     }
+}
+
+/// The displacement, if the vertex stage can compute it.
+fn at_vertices<'b>(offset: Expr<'b>, input: Input<'_, 'b>) -> Option<Expr<'b>> {
+    let calls = offset.builder().calls_under(&[offset], Depends::PIXEL);
+    let cause = if calls
+        .iter()
+        .any(|call| matches!(call.op(), Some(Op::Ddx | Op::Ddy)))
+    {
+        "needs derivatives, which no vertex has".into()
+    } else if offset.ty() != Type::Float3 {
+        format!("is a {}", offset.ty())
+    } else {
+        return Some(offset);
+    };
+    input.warn(
+        Code::Dropped,
+        format!("the displacement {cause}, and is left out"),
+    );
+    None
 }
 
 /// A material's name and element.

@@ -44,7 +44,7 @@ use self::node::Node;
 use self::walk::Walk;
 use super::Import;
 use crate::dag::{Builder, Dag, NodeId};
-use crate::material::Properties;
+use crate::material::{Port, Properties};
 use crate::op::Op;
 
 pub(super) fn import(import: &mut Import<'_>) -> Option<Dag> {
@@ -127,7 +127,16 @@ fn build_root<'b>(
             properties.blend_mode = surface.blend_mode;
             properties.alpha_cutoff = surface.alpha_cutoff;
             properties.double_sided = surface.double_sided;
-            (surface.closures).map_or(surface.root, |closures| closures.beside(surface.root))
+            let root =
+                (surface.closures).map_or(surface.root, |closures| closures.beside(surface.root));
+            surface.displacement.map_or(root, |offset| {
+                let offset = context
+                    .builder
+                    .apply(Op::ObjectToWorld, &[offset.extend(0.0)]);
+                context
+                    .builder
+                    .material(root, [(Port::PositionOffset, offset)], [])
+            })
         }
         Data::Absent => context.empty_root(element)?,
         _ if matches!(root, Root::Material(..)) => {

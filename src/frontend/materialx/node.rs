@@ -7,7 +7,6 @@ use super::{Data, Exposure, File, Input, Kind};
 use crate::dag::{Builder, Expr, IntoExpr};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::material::{Sampler, Texture};
-use crate::value::Value;
 
 /// A node whose connected inputs have been built.
 pub(super) struct Node<'b> {
@@ -152,11 +151,6 @@ impl<'b> Node<'b> {
     /// The sampler parameter with these settings.
     pub fn sampler(&self, sampler: Sampler) -> Expr<'b> {
         self.context.sampler(sampler)
-    }
-
-    /// The parameter that stands in for a geometric property which no vertex semantic supplies.
-    pub fn property(&self, name: &str, default: Value) -> Expr<'b> {
-        self.context.property(name, default)
     }
 
     pub fn warn(&self, code: Code, message: impl Into<String>) {

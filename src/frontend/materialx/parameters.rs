@@ -116,9 +116,10 @@ impl<'b> Context<'b> {
         parameter
     }
 
-    pub fn property(&self, property: &str, default: Value) -> Expr<'b> {
+    /// The parameter for a geometric property: a named attribute, if it `may_vary` and there is room.
+    pub fn property(&self, property: &str, default: Value, may_vary: bool) -> Expr<'b> {
         let properties = &mut self.declared.borrow_mut().properties;
-        let mut name = format!("/geomprop/{property}");
+        let mut name = format!("{}{property}", Parameter::PROPERTY);
         let ty_of = |id: &NodeId| -> Type { self.builder.expr(*id).ty() };
         if properties
             .get(&name)
@@ -126,7 +127,16 @@ impl<'b> Context<'b> {
         {
             name = format!("{name}/{}", default.ty());
         }
-        let declare = |name: &String| self.builder.parameter(name, default).id();
+        let has_room = properties.len() < crate::limits::NAMED_ATTRIBUTES;
+        let scope = if may_vary && has_room {
+            crate::Scope::Vertex
+        } else {
+            crate::Scope::Material
+        };
+        let declare = |name: &String| {
+            let parameter = Parameter::new(name, ParameterKind::Value(default));
+            self.builder.declare(parameter.with_scope(scope)).id()
+        };
         self.builder
             .expr(*properties.entry(name).or_insert_with_key(declare))
     }

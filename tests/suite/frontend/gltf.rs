@@ -229,9 +229,9 @@ fn an_unlit_material_takes_the_colours_of_its_mesh() {
 
 #[test]
 fn what_is_left_out_is_a_warning_unless_it_is_required() {
-    let odd = r#"{"normalTexture": {"index": 0, "texCoord": 2}, "alphamode": "MASK", "alphaCutoff": null, "extensions": {"X_fur": {}}}"#;
+    let odd = r#"{"normalTexture": {"index": 0, "texCoord": 4}, "alphamode": "MASK", "alphaCutoff": null, "extensions": {"X_fur": {}}}"#;
     let expected = [
-        "`normalTexture` uses UV set 2; there are only 0 and 1, so 0 is taken",
+        "`normalTexture` uses UV set 4; there are only 0 to 3, so 0 is taken",
         "unknown key `alphamode`, which is ignored",
         "`alphaCutoff` is null, and is taken as absent",
         "the extension `X_fur` is unknown, and is left out",

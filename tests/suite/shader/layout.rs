@@ -192,7 +192,7 @@ fn the_reflection_describes_parameters_and_resources() {
         reflection["parameters"][3],
         json!({
             "name": "tint", "type": "float4", "default": [0.1, 0.2, 0.3, 1.0],
-            "label": null, "min": null, "max": null, "used": true, "offset": 0, "size": 16
+            "label": null, "min": null, "max": null, "scope": "material", "used": true, "offset": 0, "size": 16
         })
     );
     assert_eq!(

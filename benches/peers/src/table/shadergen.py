@@ -20,7 +20,7 @@ context = gen.GenContext(generator)
 context.registerSourceCodeSearchPath(search_path)
 
 
-def generate(text, folder):
+def generate(text: str, folder: str) -> object:
     document = mx.createDocument()
     mx.readFromXmlString(document, text, mx.FileSearchPath(folder))
     document.setDataLibrary(libraries)

@@ -11,7 +11,7 @@ use crate::value::{Type, Value};
 
 definitions! {
     "texcoord" (node, index) {
-        let set = [Geometry::Uv0, Geometry::Uv1][set_index(index, 2, "UV")];
+        let set = Geometry::UV_SETS[set_index(index, Geometry::UV_SETS.len(), "UV")];
         convert(node.expr(set), node.kind())
     }
     "position" (node, space) {
@@ -27,8 +27,15 @@ definitions! {
         in_space(space, Geometry::ObjectBitangent, Geometry::WorldBitangent)
     }
     "geomcolor" (node, index) {
-        set_index(index, 1, "colour");
-        from_mesh(node, node.builder().input(Op::VertexColor))
+        let set = [Op::VertexColor, Op::VertexColor1][set_index(index, 2, "colour")];
+        from_mesh(node, node.builder().input(set))
+    }
+    "displacement" (node, amount "displacement": any(0.0), scale: float(1.0)) {
+        let frame = [Op::ObjectNormal, Op::ObjectTangent].map(|op| node.builder().input(op));
+        match amount.ty() {
+            Type::Float3 => node.builder().apply(Op::TangentToWorld, &[amount * scale, frame[0], frame[1]]),
+            _ => frame[0] * (amount * scale),
+        }
     }
     "viewdirection" (node, space) {
         let direction = node.expr(Geometry::ViewDirection);
@@ -127,8 +134,8 @@ fn set_index(input: Input<'_, '_>, count: usize, attribute: &str) -> usize {
     })
 }
 
-/// A named property of the geometry: a vertex attribute if the name is a usual one, else a
-/// parameter that starts at the default.
+/// A named property of the geometry: a vertex semantic if the name is a usual one, else a named
+/// attribute, or a parameter where that cannot be. Both start at the default.
 pub(super) fn property<'b>(
     node: &Node<'b>,
     name_input: Input<'_, 'b>,
@@ -164,9 +171,14 @@ pub(super) fn property<'b>(
         warn("its default is taken");
         return pass(node, default);
     };
-    warn("it becomes a parameter");
     let start = Value::from_lanes(ty, start.broadcast());
-    node.property(name, start).into()
+    let may_vary = ty.is_float() && node.element.category() != "geompropvalueuniform";
+    let value = context.property(name, start, may_vary);
+    if value.varies() {
+        return in_metres(value).into();
+    }
+    warn("it becomes a parameter");
+    value.into()
 }
 
 /// A vertex attribute in the node's type. A colour is in the working space, unless the node or its
@@ -187,13 +199,14 @@ fn from_mesh<'b>(node: &Node<'b>, attribute: Expr<'b>) -> Expr<'b> {
 fn attribute<'b>(node: &Node<'b>, name: &str) -> Option<Expr<'b>> {
     let color = || node.builder().input(Op::VertexColor);
     let geometry = match name.to_ascii_lowercase().as_str() {
-        _ if let Some(set) = uv_set(name) => [Geometry::Uv0, Geometry::Uv1][set],
+        _ if let Some(set) = uv_set(name) => Geometry::UV_SETS[set],
         "p" | "position" | "points" => Geometry::ObjectPosition,
         "n" | "normal" | "normals" => Geometry::ObjectNormal,
         "tangent" | "tangents" => Geometry::ObjectTangent,
         "bitangent" | "bitangents" => Geometry::ObjectBitangent,
         "color" | "color0" | "color_0" | "col" | "cd" | "displaycolor" | "vertexcolor"
         | "colorset1" => return Some(color()),
+        "color1" | "color_1" | "colorset2" => return Some(node.builder().input(Op::VertexColor1)),
         "displayopacity" | "alpha" => return Some(color().lane(3)),
         _ => Geometry::from_name(name)?,
     };
@@ -206,6 +219,8 @@ pub(in crate::frontend) fn uv_set(name: &str) -> Option<usize> {
         "st" | "st0" | "st_0" | "uv" | "uv0" | "uv_0" | "uvmap" | "map1" | "texcoord"
         | "texcoord0" | "texcoord_0" => Some(0),
         "st1" | "st_1" | "uv1" | "uv_1" | "map2" | "texcoord1" | "texcoord_1" => Some(1),
+        "st2" | "st_2" | "uv2" | "uv_2" | "map3" | "texcoord2" | "texcoord_2" => Some(2),
+        "st3" | "st_3" | "uv3" | "uv_3" | "map4" | "texcoord3" | "texcoord_3" => Some(3),
         _ => None,
     }
 }

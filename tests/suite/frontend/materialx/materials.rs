@@ -47,17 +47,30 @@ fn a_shader_needs_no_material() {
 }
 
 #[test]
-fn displacement_is_dropped_unread() {
-    let displaced =
-        r#"<input name="displacementshader" type="displacementshader" nodename="absent"/>"#;
-    let imported = import_with(
-        &document(&(unlit("s", 1.0) + &material("m", "s", displaced))),
-        None,
-        &[],
-    )
-    .unwrap();
-    assert_eq!(codes(&imported.warnings), [Code::Dropped]);
-    assert_eq!(imported.warnings[0].input(), Some("displacementshader"));
+fn displacement_becomes_the_position_offset() {
+    let displaced = |nodes: &str, amount: &str| {
+        let shader = format!(
+            r#"{nodes}<displacement name="d" type="displacementshader"><input name="displacement" {amount}/>
+            <input name="scale" type="float" value="2"/></displacement>"#
+        );
+        let input = r#"<input name="displacementshader" type="displacementshader" nodename="d"/>"#;
+        import_with(
+            &document(&(unlit("s", 1.0) + &shader + &material("m", "s", input))),
+            None,
+            &[],
+        )
+    };
+    let height = displaced("", r#"type="float" value="0.25""#);
+    assert_gives(height, &[1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.5], &[]);
+    let vector = displaced("", r#"type="vector3" value="1, 2, 3""#);
+    assert_gives(vector, &[1.0, 1.0, 1.0, 1.0, 2.0, 4.0, 6.0], &[]);
+    let slope = r#"<noise2d name="n" type="float"/>
+        <heighttonormal name="h" type="vector3"><input name="in" type="float" nodename="n"/></heighttonormal>"#;
+    assert_gives(
+        displaced(slope, r#"type="vector3" nodename="h""#),
+        &[1.0; 4],
+        &[Code::Dropped],
+    );
 }
 
 #[test]

@@ -167,11 +167,21 @@ fn usual_property_names_read_vertex_attributes() {
 }
 
 #[test]
-fn other_properties_become_parameters() {
+fn other_properties_become_attributes_or_parameters() {
     let lines = "n = geompropvalue vector2; geomprop string wear; default vector2 2,3";
-    warns(lines, &[2.0, 3.0], &[Code::Dropped]);
+    gives(lines, &[2.0, 3.0]);
     let imported = import(&graph(lines, ""), "o").unwrap();
     assert_eq!(parameter_names(&imported), ["/geomprop/wear"]);
+    let mut attributes = matdag::backend::cpu::Attributes::default();
+    attributes.set("wear", 0, [5.0, 7.0]);
+    let evaluator = Evaluator::new(&matdag::ir::linearize(&imported.dag));
+    let values = evaluator.evaluate_with(&[Point::default()], &attributes);
+    assert_eq!(values.get(0, 0), [5.0, 7.0].into());
+    warns(
+        &lines.replace("geompropvalue", "geompropvalueuniform"),
+        &[2.0, 3.0],
+        &[Code::Dropped],
+    );
     warns(
         "n = geompropvalue integer; geomprop string id",
         &[0.0],
@@ -182,7 +192,7 @@ fn other_properties_become_parameters() {
 #[test]
 fn what_has_no_effect_gets_a_warning() {
     warns(
-        "n = texcoord vector2; index integer 2",
+        "n = texcoord vector2; index integer 4",
         &[0.25, 0.75],
         &[Code::Dropped],
     );
