@@ -197,7 +197,7 @@ fn what_has_no_effect_gets_a_warning() {
         &[Code::Dropped],
     );
     warns(
-        "n = geomcolor float; index integer 1",
+        "n = geomcolor float; index integer 2",
         &[1.0],
         &[Code::Dropped],
     );
