@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{CompiledMaterial, Variant};
+use crate::backend::wgsl::targets::names::{self, Pair};
 use crate::backend::wgsl::{
     self, BUFFERS, Resource, ResourceKind, Shader, ShaderHash, custom_field,
 };
@@ -70,6 +71,9 @@ struct Interface<'a> {
     fixed_layout: Option<wgsl::FixedLayout>,
     sampling: wgsl::Sampling,
     gradients: Vec<&'a str>,
+    default_uniforms: String,
+    entry_points: BTreeMap<wgsl::Stage, Names>,
+    glsl_pairs: Vec<Pair>,
 }
 
 #[derive(Serialize)]
@@ -237,6 +241,29 @@ struct Binding {
     hlsl: String,
     msl: String,
     glsl: Option<u32>,
+    hlsl_plain: String,
+    names: Names,
+}
+
+/// What something is called in each language. SPIR-V keeps the names of WGSL.
+#[derive(Serialize)]
+struct Names {
+    wgsl: String,
+    hlsl: String,
+    msl: String,
+    glsl: Option<String>,
+}
+
+impl Names {
+    fn new(wgsl: String, glsl: Option<String>) -> Names {
+        let hlsl = names::renamed(&wgsl);
+        Names {
+            msl: hlsl.clone(),
+            wgsl,
+            hlsl,
+            glsl,
+        }
+    }
 }
 
 impl CompiledMaterial {
@@ -350,7 +377,18 @@ impl<'a> Interface<'a> {
                 _ => {}
             }
         }
+        let entry_point = |stage| {
+            let name = format!("{}material_{stage}", shader.prefix);
+            (stage, Names::new(name, Some("main".into())))
+        };
+        let defaults = crate::instance::default_uniforms(shader, &ir.parameters);
         Interface {
+            default_uniforms: Vec::from_iter(defaults.iter().map(|byte| format!("{byte:02x}")))
+                .concat(),
+            entry_points: [wgsl::Stage::Vertex, wgsl::Stage::Fragment]
+                .map(entry_point)
+                .into(),
+            glsl_pairs: names::pairs(ir, layout),
             vertex_bindings: &layout.vertex_bindings,
             buffers: buffers.collect(),
             named_attributes: named_attributes.collect(),
@@ -424,45 +462,46 @@ impl<'a> Texture<'a> {
 }
 
 impl Binding {
-    fn new(
-        Resource {
+    fn new(resource: Resource, Shader { prefix, layout, .. }: &Shader) -> Binding {
+        let Resource {
             kind,
             group,
             binding,
             index,
-        }: Resource,
-        Shader { prefix, layout, .. }: &Shader,
-    ) -> Binding {
-        let space = if group == 0 {
-            String::new()
-        } else {
-            format!(", space{group}")
-        };
-        let (kind_name, hlsl) = match kind {
+        } = resource;
+        let class = match kind {
             ResourceKind::Buffer
                 if group == layout.material_group && layout.is_storage(binding) =>
             {
-                ("buffer", format!("register(t{binding}{space})"))
+                't'
             }
-            ResourceKind::Buffer => ("buffer", format!("register(b{binding}{space})")),
-            ResourceKind::Texture => ("texture", format!("register(t{binding}{space})")),
-            ResourceKind::Sampler => (
-                "sampler",
-                format!("nagaSamplerHeap[nagaGroup{group}SamplerIndexArray[{binding}]]"),
-            ),
+            ResourceKind::Buffer => 'b',
+            ResourceKind::Texture => 't',
+            ResourceKind::Sampler => 's',
         };
+        let name = match kind {
+            ResourceKind::Buffer => format!("{prefix}material_{}", BUFFERS[index as usize]),
+            _ => format!("{prefix}material_{}{index}", kind.name()),
+        };
+        let (register, msl) = (
+            names::register(class, group, binding),
+            names::msl_place(resource, layout),
+        );
+        // GLSL joins each texture with its sampler.
+        let glsl = (kind != ResourceKind::Sampler).then_some(index);
         Binding {
-            name: match kind {
-                ResourceKind::Buffer => format!("{prefix}material_{}", BUFFERS[index as usize]),
-                _ => format!("{prefix}material_{kind_name}{index}"),
-            },
-            kind: kind_name,
+            names: Names::new(name.clone(), glsl.map(|_| names::glsl_stem(group, binding))),
+            name,
+            kind: kind.name(),
             group,
             binding,
-            hlsl,
-            msl: format!("{kind_name}({index})"),
-            // GLSL joins each texture with its sampler.
-            glsl: (kind != ResourceKind::Sampler).then_some(index),
+            hlsl: match kind {
+                ResourceKind::Sampler => names::heap_element(group, binding),
+                _ => register.clone(),
+            },
+            hlsl_plain: register,
+            msl: format!("{}({})", msl.0.name(), msl.1),
+            glsl,
         }
     }
 }

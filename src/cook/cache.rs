@@ -82,6 +82,10 @@ impl<'a> Cache<'a> {
             instantiate,
             cache,
             link_instances: _,
+            #[cfg(feature = "naga")]
+                hosts: _,
+            #[cfg(feature = "naga")]
+                targets: _,
         } = options;
         // The host's own rules and cost models are code, which no key can cover.
         let is_cacheable = import.build.cost_model.is_none() && !import.build.rules.has_custom();
@@ -99,20 +103,12 @@ impl<'a> Cache<'a> {
         })
     }
 
-    fn path(&self, key: impl std::fmt::Debug) -> PathBuf {
-        let name = format!("{:032x}.cached", hash((self.base, key)));
-        self.folder.join(&name[..2]).join(&name[2..])
-    }
-
-    /// A damaged entry is as good as none, and is replaced.
     fn read<T: DeserializeOwned>(&self, key: impl std::fmt::Debug) -> Option<T> {
-        decode(ENTRY.open(&FileSystem.read(&self.path(key)).ok()?).ok()?).ok()
+        read(&path(self.folder, (self.base, key)))
     }
 
     fn write(&self, key: impl std::fmt::Debug, contents: &impl Serialize) -> Result<(), Error> {
-        let mut payload = Vec::new();
-        encode(contents, &mut payload);
-        write_product(&self.path(key), &ENTRY.seal(&[&payload]))
+        write(&path(self.folder, (self.base, key)), contents)
     }
 
     pub fn fetch(&self) -> Option<(Vec<Cooked>, Outcome)> {
@@ -177,6 +173,39 @@ impl<'a> Cache<'a> {
         }
         Ok(())
     }
+}
+
+fn path(folder: &Path, key: impl std::fmt::Debug) -> PathBuf {
+    let name = format!("{:032x}.cached", hash(key));
+    folder.join(&name[..2]).join(&name[2..])
+}
+
+/// A damaged entry is as good as none, and is replaced.
+fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    decode(ENTRY.open(&FileSystem.read(path).ok()?).ok()?).ok()
+}
+
+fn write(path: &Path, contents: &impl Serialize) -> Result<(), Error> {
+    let mut payload = Vec::new();
+    encode(contents, &mut payload);
+    write_product(path, &ENTRY.seal(&[&payload]))
+}
+
+/// What `make` gives for `key`, which covers all that it reads, and whether `folder` had it.
+#[cfg(feature = "naga")]
+pub(super) fn remembered<T: Serialize + DeserializeOwned>(
+    folder: Option<&Path>,
+    key: impl std::fmt::Debug,
+    make: impl FnOnce() -> Result<T, Error>,
+) -> Result<(T, bool), Error> {
+    let path = folder.map(|folder| path(folder, (*COMPILER, key)));
+    if let Some(found) = path.as_deref().and_then(read) {
+        return Ok((found, true));
+    }
+    let made = make()?;
+    // The materials have already warned of a cache that cannot be written.
+    _ = path.map(|path| write(&path, &made));
+    Ok((made, false))
 }
 
 fn hash(key: impl std::fmt::Debug) -> u128 {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::embedded::SharedImages;
 use super::file;
 use super::writer::write_product;
-use crate::backend::wgsl::ShaderHash;
+use crate::backend::wgsl::{ShaderHash, TargetReflection};
 use crate::compile::CompiledMaterial;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::files::folder_of;
@@ -105,6 +105,22 @@ pub struct ManifestShader {
     pub variant: usize,
     /// How many variants of all materials use it.
     pub users: usize,
+    /// The files that it was written to, for each host and target.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub translations: Vec<ManifestTranslation>,
+}
+
+/// A shader as it was written for one host and target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ManifestTranslation {
+    /// The name of the host's file, without its extension; `None` for the complete module.
+    pub host: Option<String>,
+    /// Its file, relative to the manifest's folder.
+    pub file: String,
+    /// Its language, entry points and resources.
+    #[serde(flatten)]
+    pub reflection: TargetReflection,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -133,6 +149,7 @@ impl Manifest {
                     file: material.file.clone(),
                     variant,
                     users: 0,
+                    translations: Vec::new(),
                 };
                 shaders.entry(hash).or_insert_with(first).users += 1;
             }
@@ -150,6 +167,11 @@ impl Manifest {
             stored,
             shared: SharedImages::new(folder),
         }
+    }
+
+    #[cfg(feature = "naga")]
+    pub(super) fn add_translations(&mut self, shader: usize, written: Vec<ManifestTranslation>) {
+        self.stored.shaders[shader].translations.extend(written);
     }
 
     pub(super) fn path(&self) -> PathBuf {

@@ -25,6 +25,8 @@ mod names;
 mod open;
 mod report;
 mod sections;
+#[cfg(feature = "naga")]
+mod shaders;
 mod source;
 mod version1;
 mod wire;
@@ -37,7 +39,7 @@ use std::time::Instant;
 #[cfg(feature = "gpu")]
 pub(crate) use envelope::Envelope;
 pub use file::COOKED_VERSION;
-pub use manifest::{Manifest, ManifestEntry, ManifestShader};
+pub use manifest::{Manifest, ManifestEntry, ManifestShader, ManifestTranslation};
 pub use report::{CookReport, FileReport};
 pub use source::{Cooked, CookedSource, cook_source};
 
@@ -73,6 +75,13 @@ pub struct CookOptions {
     /// Such a file is tiny, but [`CompiledMaterial::from_cooked`](crate::CompiledMaterial::from_cooked)
     /// cannot load it alone.
     pub link_instances: bool,
+    /// The WGSL of each pass. [`cook`] joins every distinct shader with each, and writes the whole.
+    #[cfg(feature = "naga")]
+    pub hosts: Vec<Source>,
+    /// The languages that it writes them in; WGSL if there is none. With no host, it writes the
+    /// complete modules in these.
+    #[cfg(feature = "naga")]
+    pub targets: Vec<crate::backend::wgsl::Language>,
 }
 
 /// Cooks the files, and the material files under the folders, of `paths` into the folder `out`.
@@ -86,6 +95,8 @@ pub fn cook(
     progress: impl Fn(usize, usize) + Sync,
 ) -> Result<CookReport, Error> {
     let (out, start) = (out.as_ref(), Instant::now());
+    #[cfg(feature = "naga")]
+    shaders::check(&options.hosts)?;
     std::fs::create_dir_all(out).map_err(|cause| {
         Diagnostic::error(Code::Io, format!("cannot create the folder: {cause}")).in_file(out)
     })?;
@@ -136,6 +147,8 @@ pub fn cook(
         .into_iter()
         .filter_map(|own| own.or_else(|| late.next()));
     let mut report = CookReport::gather(results, out, folders);
+    #[cfg(feature = "naga")]
+    shaders::write(&mut report, &ways, options);
     report.time = start.elapsed();
     // A cook that has made nothing leaves the manifest of an earlier one alone.
     if !report.manifest.materials().is_empty() {

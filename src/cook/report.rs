@@ -36,6 +36,21 @@ pub struct FileReport {
 }
 
 impl FileReport {
+    #[cfg(feature = "naga")]
+    pub(super) fn of_host(source: &Path, time: Duration) -> FileReport {
+        FileReport {
+            source: source.to_owned(),
+            materials: 0,
+            cached: true,
+            time,
+            diagnostics: Vec::new(),
+            dependencies: Vec::new(),
+            places: Vec::new(),
+            images: Vec::new(),
+            is_stray: false,
+        }
+    }
+
     /// Whether there was an error.
     pub fn failed(&self) -> bool {
         self.diagnostics
@@ -50,7 +65,7 @@ impl FileReport {
 pub struct CookReport {
     /// What was written.
     pub manifest: Manifest,
-    /// Each source, in the order of the paths.
+    /// Each source, in the order of the paths, and then each host.
     pub files: Vec<FileReport>,
     /// The time from start to end.
     pub time: Duration,
@@ -126,7 +141,15 @@ impl CookReport {
         }
         let manifest = self.manifest.path();
         let cooked = self.manifest.materials().iter().map(|entry| &entry.file);
-        for file in cooked.chain(&self.shared_images) {
+        let shaders = self
+            .manifest
+            .shaders()
+            .iter()
+            .flat_map(|own| &own.translations);
+        for file in cooked
+            .chain(&self.shared_images)
+            .chain(shaders.map(|own| &own.file))
+        {
             guard.protect_output(&manifest.with_file_name(file));
         }
         guard.protect_output(&manifest);

@@ -68,6 +68,16 @@ impl Revision {
     }
 }
 
+/// The uniform buffer of an instance that sets nothing.
+pub(crate) fn default_uniforms(shader: &Shader, parameters: &[Parameter]) -> Vec<u8> {
+    let mut uniforms = Uniforms::new(shader);
+    uniforms.flush(shader, |index| {
+        let parameter = &parameters[index.index()];
+        Entry::new(parameter).value(parameter)
+    });
+    uniforms.bytes().into()
+}
+
 impl Instance {
     /// An instance with the material's defaults.
     pub fn new(material: impl Into<Arc<CompiledMaterial>>) -> Instance {

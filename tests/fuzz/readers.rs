@@ -149,6 +149,16 @@ fn cooked(bytes: &[u8]) {
     }
 }
 
+fn host(bytes: &[u8]) {
+    static MATERIAL: LazyLock<Instance> =
+        LazyLock::new(|| Instance::open(FIXTURES.join("masked.json")).unwrap().0);
+    if let Ok(module) = MATERIAL.shader().module(Some(&source("wgsl", bytes))) {
+        for &language in matdag::backend::wgsl::Language::ALL {
+            drop(module.translate(language, None));
+        }
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match READER.as_str() {
     "asset" | "dump" | "ir" => import("json", bytes),
     "materialx" => import("mtlx", bytes),
@@ -158,6 +168,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match READER.as_str() {
     "usd" => usd(bytes),
     "instance" => instance(bytes),
     "cooked" => cooked(bytes),
+    "host" => host(bytes),
     "container" => drop(matdag::Image::decode("", bytes)),
     other => panic!("there is no reader `{other}`"),
 });

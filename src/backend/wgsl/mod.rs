@@ -23,8 +23,7 @@ mod set;
 mod shader;
 mod shortcuts;
 mod stages;
-#[cfg(feature = "naga")]
-mod targets;
+pub(crate) mod targets;
 mod text;
 mod types;
 mod vertex;
@@ -39,7 +38,8 @@ pub use options::{Binding, FixedLayout, Sampling};
 pub use set::ShaderSet;
 pub use shader::Shader;
 #[cfg(feature = "naga")]
-pub use targets::{EntryPoint, Target};
+pub use targets::{EntryPoint, ShaderModule, Target, Translation};
+pub use targets::{Language, Stage, TargetBinding, TargetEntryPoint, TargetReflection};
 
 use super::Backend;
 use crate::diagnostic::{Code, Diagnostic, Error};

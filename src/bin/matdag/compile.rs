@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use matdag::backend::wgsl::{Binding, EntryPoint, FixedLayout, Sampling, Target};
+use matdag::backend::wgsl::{Binding, FixedLayout, Language, Sampling};
 use matdag::{Code, CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting, Instance};
 
 use crate::input::{InputArgs, already_cooked, folder_of, open};
@@ -20,34 +20,21 @@ pub struct Args {
     #[command(flatten)]
     out: OutputArgs,
     /// The shading language
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t = Language::Wgsl, value_parser = one_of(Language::ALL, Language::name))]
     target: Language,
+    /// WGSL with an engine's own entry points, which take the place of the preview's
+    #[arg(long, value_name = "FILE", conflicts_with = "library")]
+    host: Option<PathBuf>,
     /// Leaves out the entry points (WGSL only)
     #[arg(long)]
     library: bool,
-    /// The one entry point that GLSL holds [default: fragment]
-    #[arg(long, value_enum)]
-    entry: Option<Entry>,
+    /// The one entry point that GLSL holds: vertex, fragment, compute, or a host's by name [default: fragment]
+    #[arg(long)]
+    entry: Option<String>,
     #[command(flatten)]
     shader: CompileArgs,
     #[command(flatten)]
     input: InputArgs,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Language {
-    #[default]
-    Wgsl,
-    Spirv,
-    Hlsl,
-    Msl,
-    Glsl,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Entry {
-    Vertex,
-    Fragment,
 }
 
 /// The flags that say how a shader is written, for every command that compiles.
@@ -86,7 +73,7 @@ pub struct CompileArgs {
     material_group: u32,
 }
 
-fn one_of<T: Copy + Send + Sync + 'static>(
+pub fn one_of<T: Copy + Send + Sync + 'static>(
     all: &'static [T],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {
@@ -170,17 +157,16 @@ pub fn compile(
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
-    let target = match (args.target, args.entry) {
-        (Language::Wgsl, _) => None,
-        _ if args.library => {
-            return Err(Failure::Usage("`--library` needs `--target wgsl`".into()));
-        }
-        (Language::Spirv, _) => Some(Target::SpirV),
-        (Language::Hlsl, _) => Some(Target::Hlsl),
-        (Language::Msl, _) => Some(Target::Msl),
-        (Language::Glsl, Some(Entry::Vertex)) => Some(Target::Glsl(EntryPoint::Vertex)),
-        (Language::Glsl, _) => Some(Target::Glsl(EntryPoint::Fragment)),
-    };
+    if args.library && args.target != Language::Wgsl {
+        return Err(Failure::Usage("`--library` needs `--target wgsl`".into()));
+    }
+    let entry = args.entry.as_deref().unwrap_or("fragment");
+    if args.host.is_none() && !matches!(entry, "vertex" | "fragment") {
+        return Err(Failure::Usage(
+            "without `--host`, `--entry` is `vertex` or `fragment`".into(),
+        ));
+    }
+    let host = args.host.as_deref().map(open).transpose()?;
     if args.entry.is_some() && !matches!(args.target, Language::Glsl) {
         let message = "`--entry` has no effect: only GLSL holds a single entry point";
         reporter.show(&[Diagnostic::warning(Code::Usage, message)]);
@@ -192,14 +178,16 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     } else {
         shader.wgsl()
     };
-    let bytes = match target {
-        Some(target) => shader.translate(target),
-        None if shader.wgsl().len() > matdag::limits::VALIDATED_BYTES => {
-            let message = "the shader is not validated: naga would take too long";
-            reporter.show(&[Diagnostic::warning(Code::Limit, message).in_file(&args.file)]);
-            Ok(wgsl.into())
-        }
-        None => shader.validate().map(|()| wgsl.into()),
+    let bytes = if host.is_some() || args.target != Language::Wgsl {
+        let module = shader.module(host.as_ref());
+        let translations = module.and_then(|module| module.translate(args.target, Some(entry)));
+        translations.map(|mut one| one.remove(0).bytes)
+    } else if shader.wgsl().len() > matdag::limits::VALIDATED_BYTES {
+        let message = "the shader is not validated: naga would take too long";
+        reporter.show(&[Diagnostic::warning(Code::Limit, message).in_file(&args.file)]);
+        Ok(wgsl.into())
+    } else {
+        shader.validate().map(|()| wgsl.into())
     };
     args.out
         .write(bytes.map_err(|error| error.in_file(&args.file))?)

@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
+use matdag::backend::wgsl::Language;
 use matdag::cook::{CookOptions, CookReport, FileReport, cook};
 use matdag::{Code, Diagnostic};
 use serde_json::json;
 
-use crate::compile::CompileArgs;
-use crate::input::{InputArgs, Mode};
+use crate::compile::{CompileArgs, one_of};
+use crate::input::{InputArgs, Mode, open};
 use crate::output;
 use crate::report::{Failure, Reporter};
 
@@ -27,6 +28,12 @@ pub struct Args {
     /// Stores an instance as its differences from its parent, if that is cooked too
     #[arg(long)]
     link_instances: bool,
+    /// The WGSL of one pass, which is written with each distinct shader; can be repeated
+    #[arg(long, value_name = "FILE")]
+    host: Vec<PathBuf>,
+    /// The languages to write each distinct shader in [default: with --host, wgsl]
+    #[arg(long, value_delimiter = ',', value_parser = one_of(Language::ALL, Language::name))]
+    target: Vec<Language>,
     /// Writes a rule for make and ninja that lists what the manifest depends on
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
@@ -49,8 +56,14 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
             .flatten()
             .map(PathBuf::as_path)
     };
-    output::check(extras())?;
     let mut options = CookOptions::default();
+    options.hosts = args
+        .host
+        .iter()
+        .map(|file| open(file))
+        .collect::<Result<_, _>>()?;
+    output::check(extras())?;
+    options.targets = args.target.clone();
     options.import = args.input.import_options();
     options.compile = args.shader.options();
     options.defaults = args.input.set.clone();

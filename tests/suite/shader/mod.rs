@@ -7,6 +7,8 @@ mod artifact;
 mod commands;
 #[cfg(feature = "naga")]
 mod corpus;
+#[cfg(feature = "cli")]
+mod hosts;
 mod layout;
 mod permutations;
 mod sharing;
