@@ -483,10 +483,7 @@ impl Binding {
             ResourceKind::Buffer => format!("{prefix}material_{}", BUFFERS[index as usize]),
             _ => format!("{prefix}material_{}{index}", kind.name()),
         };
-        let (register, msl) = (
-            names::register(class, group, binding),
-            names::msl_place(resource, layout),
-        );
+        let register = names::register(class, group, binding);
         // GLSL joins each texture with its sampler.
         let glsl = (kind != ResourceKind::Sampler).then_some(index);
         Binding {
@@ -500,7 +497,7 @@ impl Binding {
                 _ => register.clone(),
             },
             hlsl_plain: register,
-            msl: format!("{}({})", msl.0.name(), msl.1),
+            msl: format!("{}({index})", kind.name()),
             glsl,
         }
     }

@@ -195,6 +195,26 @@ fn an_image_under_two_samplers_has_two_units_in_glsl() {
 }
 
 #[test]
+fn texture_sets_are_refused_where_there_are_no_binding_arrays() {
+    let mut options = for_compute();
+    options.texture_sets = 4;
+    let material = two_samplers(&options);
+    let module = material.shader().module(None).unwrap();
+    for &language in Language::ALL {
+        let refusal = module
+            .translate(language, None)
+            .err()
+            .map(|error| error.to_string());
+        let expected = matches!(language, Language::Msl | Language::Glsl).then_some(true);
+        assert_eq!(
+            refusal.map(|text| text.contains("texture sets")),
+            expected,
+            "{language}"
+        );
+    }
+}
+
+#[test]
 fn the_reflection_has_the_default_uniforms() {
     let material =
         compile_unlit(|b| b.parameter("color", [1.0, 0.5, 0.0, 0.25]) * b.parameter("power", 2.0));

@@ -250,6 +250,18 @@ impl ShaderModule<'_> {
             .as_ref()
             .map_or((&self.module, &self.info), |own| (&own.1, &own.0));
         let places = places::of(module, self.text.shader.layout());
+        let is_refused = |own: &&places::Place| match language {
+            Language::Wgsl | Language::SpirV => false,
+            Language::Hlsl | Language::HlslPlain => own.is_array && own.class == 's',
+            Language::Msl | Language::Glsl => own.is_array,
+        };
+        if let Some(own) = places.iter().find(is_refused) {
+            return Err(format!(
+                "`{}` is a binding array, such as texture sets make",
+                own.name
+            )
+            .into());
+        }
         if language == Language::Wgsl {
             let writer = Writer {
                 module,

@@ -2,12 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::backend::wgsl::{BUFFERS, Layout, Resource, ResourceKind};
+use crate::backend::wgsl::{Layout, ResourceKind};
 use crate::ir::{InstructionKind, Program, ValueId};
 use crate::material::ParameterKind;
-
-/// The buffer in which MSL finds the lengths of runtime-sized arrays. Further buffers follow it.
-pub(crate) const SIZES_BUFFER: u32 = BUFFERS.len() as u32;
 
 /// The copies of a texture for further samplers are this far apart: beyond WebGPU's bindings.
 pub(crate) const COPY_STRIDE: u32 = 1000;
@@ -44,16 +41,6 @@ pub(crate) fn register(class: char, group: u32, binding: u32) -> String {
 
 pub(crate) fn heap_element(group: u32, binding: u32) -> String {
     format!("nagaSamplerHeap[nagaGroup{group}SamplerIndexArray[{binding}]]")
-}
-
-/// The place of a material's resource in MSL, where an array of textures is an argument buffer.
-pub(crate) fn msl_place(resource: Resource, layout: &Layout) -> (ResourceKind, u32) {
-    match resource.kind {
-        ResourceKind::Texture if layout.texture_sets > 0 => {
-            (ResourceKind::Buffer, SIZES_BUFFER + 1 + resource.index)
-        }
-        kind => (kind, resource.index),
-    }
 }
 
 /// A texture unit of GLSL, which joins a texture with a sampler.

@@ -2,8 +2,11 @@
 
 use naga::{AddressSpace, ImageClass, Module, ResourceBinding, StorageAccess, TypeInner};
 
-use super::names::{COPY_STRIDE, SIZES_BUFFER, msl_place};
-use crate::backend::wgsl::{Layout, ResourceKind};
+use super::names::COPY_STRIDE;
+use crate::backend::wgsl::{BUFFERS, Layout, ResourceKind};
+
+/// The buffer in which MSL finds the lengths of runtime-sized arrays. Further buffers follow it.
+pub(super) const SIZES_BUFFER: u32 = BUFFERS.len() as u32;
 
 /// A resource of the material or of the host.
 pub(super) struct Place {
@@ -15,7 +18,6 @@ pub(super) struct Place {
     /// Its class of register in HLSL: `b`, `t`, `s` or `u`.
     pub class: char,
     pub is_array: bool,
-    /// The kind of its slot, which is a buffer for a binding array.
     pub kind: ResourceKind,
     pub slot: u32,
 }
@@ -50,7 +52,6 @@ pub(super) fn of(module: &Module, layout: &Layout) -> Vec<Place> {
         // Only a copy has the name of another global.
         let is_copied = |own: &&Place| at.binding >= COPY_STRIDE && own.name == name;
         let original = places.iter().find(is_copied).map_or(at, |own| own.at);
-        let kind = if is_array { ResourceKind::Buffer } else { kind };
         places.push(Place {
             name,
             at,
@@ -63,23 +64,15 @@ pub(super) fn of(module: &Module, layout: &Layout) -> Vec<Place> {
     }
     places.sort_by_key(|own| (own.at.group != layout.material_group, own.original, own.at));
     let mut next = [SIZES_BUFFER + 1, 0, 0];
-    let numbered = Vec::from_iter(layout.resources().map(|own| {
-        let (kind, slot) = msl_place(own, layout);
-        next[kind as usize] = next[kind as usize].max(slot + 1);
-        (
-            ResourceBinding {
-                group: own.group,
-                binding: own.binding,
-            },
-            kind,
-            slot,
-        )
-    }));
+    for own in layout.resources() {
+        next[own.kind as usize] = next[own.kind as usize].max(own.index + 1);
+    }
     for place in &mut places {
-        let own = numbered
-            .iter()
-            .find(|own| (own.0, own.1) == (place.at, place.kind));
-        place.slot = own.map(|own| own.2).unwrap_or_else(|| {
+        let key = (place.at.group, place.at.binding, place.kind);
+        let own = layout
+            .resources()
+            .find(|own| (own.group, own.binding, own.kind) == key);
+        place.slot = own.map(|own| own.index).unwrap_or_else(|| {
             next[place.kind as usize] += 1;
             next[place.kind as usize] - 1
         });

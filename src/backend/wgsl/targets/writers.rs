@@ -5,8 +5,8 @@ use naga::valid::ModuleInfo;
 use naga::{GlobalVariable, Module};
 
 use super::module::stage_of;
-use super::names::{SIZES_BUFFER, heap_element, register};
-use super::places::Place;
+use super::names::{heap_element, register};
+use super::places::{Place, SIZES_BUFFER};
 use super::{Language, TargetBinding, TargetEntryPoint, TargetReflection, Translation};
 use crate::backend::wgsl::ResourceKind;
 
@@ -116,9 +116,6 @@ impl Writer<'_> {
             ..Default::default()
         };
         for own in self.places {
-            if own.is_array && own.class == 's' {
-                return Err(format!("`{}` is an array of samplers", own.name).into());
-            }
             let target = hlsl::BindTarget {
                 space: own.at.group.try_into().map_err(|_| TOO_HIGH)?,
                 register: own.at.binding,
@@ -194,11 +191,7 @@ impl Writer<'_> {
         }
         let entry_points = self.module.entry_points.iter();
         let options = msl::Options {
-            lang_version: match self.places.iter().any(|own| own.is_array) {
-                true => (3, 0),
-                false if has_host => (2, 4),
-                false => (1, 2),
-            },
+            lang_version: if has_host { (2, 4) } else { (1, 2) },
             per_entry_point_map: entry_points
                 .map(|entry| (entry.name.clone(), resources.clone()))
                 .collect(),
@@ -233,9 +226,6 @@ impl Writer<'_> {
         }));
         let mut options = glsl::Options::default();
         for (_, own) in &used {
-            if own.is_array {
-                return Err(format!("`{}` is a binding array", own.name).into());
-            }
             options
                 .binding_map
                 .insert(own.at, own.slot.try_into().map_err(|_| TOO_HIGH)?);
