@@ -75,7 +75,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `naga` | validation of WGSL; SPIR-V, HLSL, MSL and GLSL |
-//! | `images` | reading and writing image files; the `bake` module |
+//! | `images` | reading and writing image files; the `bake` and `export` modules |
 //! | `gpu` | the `runtime` module, on wgpu; includes `naga` and `images` |
 //! | `parallel` | cooking and baking on several threads |
 //! | `inspector` | the HTML inspector; includes `images` |
@@ -99,6 +99,8 @@ pub mod dag;
 mod depends;
 mod diagnostic;
 pub mod experiment;
+#[cfg(feature = "images")]
+pub mod export;
 mod files;
 mod formula;
 mod frontend;

@@ -22,6 +22,7 @@ mod band;
 mod encode;
 mod map;
 mod passes;
+mod planes;
 mod write;
 
 use std::sync::Arc;
@@ -40,6 +41,7 @@ use asset::{Asset, Origin};
 use atlas::Atlas;
 use band::Sampler;
 use encode::Layout;
+pub(crate) use planes::planes;
 
 named_enum! {
     /// The kind of image that a bake writes.

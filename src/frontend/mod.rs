@@ -3,7 +3,7 @@
 mod asset;
 mod cycle;
 mod dump;
-mod gltf;
+pub(crate) mod gltf;
 mod inliner;
 pub(crate) mod instance;
 mod json;

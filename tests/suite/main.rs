@@ -7,6 +7,8 @@ mod common;
 mod cpu;
 mod dag;
 mod engine;
+#[cfg(feature = "cli")]
+mod export;
 mod frontend;
 mod inspect;
 mod optimizer;

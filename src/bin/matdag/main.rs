@@ -10,6 +10,7 @@ mod dump;
 mod eval;
 mod experiment;
 mod explain;
+mod export;
 mod input;
 mod list;
 mod output;
@@ -57,6 +58,7 @@ enum Command {
     Diff(diff::Args),
     Eval(eval::Args),
     Bake(bake::Args),
+    Export(export::Args),
     Cook(cook::Args),
     Preview(preview::Args),
     Schema(schema::Args),
@@ -75,6 +77,7 @@ fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
         Command::Diff(args) => diff::run(&args, reporter),
         Command::Dump(args) => dump::run(&args, reporter),
         Command::Bake(args) => bake::run(&args, reporter),
+        Command::Export(args) => export::run(&args, reporter),
         Command::Cook(args) => cook::run(&args, reporter),
         Command::Preview(args) => preview::run(&args, reporter),
         Command::Eval(args) => eval::run(&args, reporter),

@@ -8,7 +8,7 @@ mod reader;
 mod sample;
 mod shared;
 mod surface;
-mod terms;
+pub(crate) mod terms;
 
 use hashbrown::HashSet;
 

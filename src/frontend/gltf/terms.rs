@@ -3,7 +3,7 @@
 use crate::material::{Output, Texture, TextureEncoding, TextureSemantic};
 
 #[derive(Clone, Copy)]
-pub(super) struct Term {
+pub(crate) struct Term {
     pub output: Output,
     pub factor: &'static str,
     /// The factor in every lane, if it is not the output's own default.
@@ -13,7 +13,7 @@ pub(super) struct Term {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Content {
+pub(crate) enum Content {
     Known(TextureSemantic),
     /// An sRGB colour for which there is no semantic.
     Color,
@@ -21,7 +21,7 @@ pub(super) enum Content {
     Direction,
 }
 
-pub(super) const DATA: Content = Content::Known(TextureSemantic::Data);
+pub(crate) const DATA: Content = Content::Known(TextureSemantic::Data);
 
 impl Content {
     pub fn texture(self) -> Texture {
@@ -55,27 +55,27 @@ macro_rules! terms {
 const ALBEDO: Content = Content::Known(TextureSemantic::BaseColor);
 const PACKED: Content = Content::Known(TextureSemantic::MetallicRoughness);
 
-pub(super) const EMISSION: &[Term] = terms! {
+pub(crate) const EMISSION: &[Term] = terms! {
     Emissive = "emissiveFactor", "emissiveTexture".rgb as Content::Known(TextureSemantic::Emissive);
 };
 
-pub(super) const BASE_COLOR: &[Term] = terms! {
+pub(crate) const BASE_COLOR: &[Term] = terms! {
     BaseColor = "baseColorFactor", "baseColorTexture".rgba as ALBEDO;
 };
 
-pub(super) const METALLIC_ROUGHNESS: &[Term] = terms! {
+pub(crate) const METALLIC_ROUGHNESS: &[Term] = terms! {
     Metallic = "metallicFactor" or 1.0, "metallicRoughnessTexture".b as PACKED;
     Roughness = "roughnessFactor" or 1.0, "metallicRoughnessTexture".g as PACKED;
 };
 
 /// These give the reflectance and the glossiness, which still have to be converted.
-pub(super) const SPECULAR_GLOSSINESS: &[Term] = terms! {
+pub(crate) const SPECULAR_GLOSSINESS: &[Term] = terms! {
     BaseColor = "diffuseFactor", "diffuseTexture".rgba as ALBEDO;
     SpecularColor = "specularFactor" or 1.0, "specularGlossinessTexture".rgb as Content::Color;
     Roughness = "glossinessFactor" or 1.0, "specularGlossinessTexture".a as Content::Color;
 };
 
-pub(super) const LAYERS: &[(&str, &[Term])] = &[
+pub(crate) const LAYERS: &[(&str, &[Term])] = &[
     (
         "KHR_materials_specular",
         terms! {
