@@ -33,6 +33,14 @@ pub(super) fn document(materials: &[Dag], job: &mut Job<'_>) -> Result<Document,
     };
     meshes.retain(|mesh| !mesh.triangles.is_empty());
     meshes.iter().try_for_each(Mesh::check)?;
+    // Meshes that share a material must all have the set that it reads.
+    if meshes.iter().any(|mesh| !mesh.uvs[1].is_empty()) {
+        for mesh in meshes.iter_mut().filter(|mesh| mesh.uvs[1].is_empty()) {
+            mesh.uvs[1] = (0..mesh.positions.len())
+                .map(|at| mesh.vertex(at).uv)
+                .collect();
+        }
+    }
     let named = |mesh: &Mesh| {
         let is_own = |dag: &Dag| mesh.material.as_ref() == Some(&dag.properties().name);
         materials.iter().position(is_own)

@@ -63,7 +63,8 @@ impl Writer<'_, '_> {
         Some(self.graph.convert(Term::Interface(kind, name), own))
     }
 
-    /// The texture that a call reads, if MaterialX has its like: one image, or a set of tiles.
+    /// The texture that a call reads, if MaterialX has its like: one image, a list of layers, or a set
+    /// of tiles.
     pub(super) fn texture_of(&self, call: Node<'_>) -> Option<(usize, Texture)> {
         let NodeKind::Parameter(index) = self.operand(call, 0).kind() else {
             return None;
@@ -72,7 +73,9 @@ impl Writer<'_, '_> {
             return None;
         };
         let is_set = texture.file.as_ref().is_some_and(|own| own.contains('<'));
-        (texture.shape == TextureShape::Flat || is_set).then(|| (index.index(), texture.clone()))
+        let is_list = texture.shape == TextureShape::Array && !texture.files.is_empty();
+        (texture.shape == TextureShape::Flat || is_set || is_list)
+            .then(|| (index.index(), texture.clone()))
     }
 
     /// A sample as four floats. If it `decodes`, the sRGB curve is undone as well.
@@ -107,26 +110,44 @@ impl Writer<'_, '_> {
         let uv = self.term(sample.operands()[2]);
         let uv = self.graph.flip(&uv);
         let inputs = [
-            ("file", self.file(index, &texture, is_srgb)),
             ("default", Term::number(kind, default)),
             ("texcoord", self.graph.connected(uv)),
             ("uaddressmode", address(sampler.address_u)),
             ("vaddressmode", address(sampler.address_v)),
             ("filtertype", filter.unwrap_or(Term::Absent)),
         ];
-        let texel = self.graph.node("image", kind, inputs);
-        Some(self.graph.convert(texel, Kind::Floats(4)))
+        let mut chosen = Term::Absent;
+        for layer in 0..texture.files.len().max(1) {
+            let file = ("file", self.file(index, layer, &texture, is_srgb));
+            let texel = self
+                .graph
+                .node("image", kind, [file].into_iter().chain(inputs.clone()));
+            let texel = self.graph.convert(texel, Kind::Floats(4));
+            if layer == 0 {
+                chosen = texel;
+                continue;
+            }
+            let (wanted, edge) = (self.term(sample.operands()[3]), layer as f32 - 0.5);
+            chosen = match wanted.lanes() {
+                Some([wanted, ..]) if wanted >= edge => texel,
+                Some(_) => break,
+                None => self
+                    .graph
+                    .choose("ifgreatereq", [wanted, edge.into(), texel, chosen]),
+            };
+        }
+        Some(chosen)
     }
 
-    fn file(&mut self, index: usize, texture: &Texture, is_srgb: bool) -> Term {
-        if let Some(known) = self.files.get(&(index, is_srgb)) {
+    fn file(&mut self, index: usize, layer: usize, texture: &Texture, is_srgb: bool) -> Term {
+        if let Some(known) = self.files.get(&(index, layer, is_srgb)) {
             return known.clone();
         }
         let (parameter, job) = (&self.dag.parameters()[index], &mut *self.job);
         let folder = folder_of(job.path);
         let file = match (
             &texture.embedded,
-            texture.paths(&job.options.image_folder).first(),
+            texture.paths(&job.options.image_folder).get(layer),
         ) {
             (Some(bytes), _) => {
                 // Named after its contents, an image can only replace its like.
@@ -170,7 +191,7 @@ impl Writer<'_, '_> {
             .interface
             .push((name.clone(), Term::Text(FILENAME, file), attributes));
         let term = Term::Interface(FILENAME, name);
-        self.files.insert((index, is_srgb), term.clone());
+        self.files.insert((index, layer, is_srgb), term.clone());
         term
     }
 }

@@ -6,7 +6,7 @@ mod interface;
 mod ops;
 mod prepare;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Job;
 use crate::backend::cpu::Point;
@@ -64,8 +64,8 @@ struct Writer<'w, 'j> {
     /// What each node of the DAG has become.
     terms: Vec<Term>,
     names: Names,
-    /// The interface input of each texture, by its parameter and whether it is read as sRGB.
-    files: std::collections::HashMap<(usize, bool), Term>,
+    /// The interface input of each image, by its parameter, its layer and whether it is read as sRGB.
+    files: HashMap<(usize, usize, bool), Term>,
 }
 
 impl<'w> Writer<'w, '_> {

@@ -68,9 +68,11 @@ impl Writer<'_, '_> {
                 Some(self.out_of_mesh_frame(first.id()))
             }
             // Only the number of tiles is asked of a set, and a tile that is missing has the default.
-            (Op::Texture2DArraySize, _) => self
-                .texture_of(node)
-                .map(|_| Value::Float3([1.0, 1.0, 1000.0]).into()),
+            (Op::Texture2DArraySize, _) => {
+                self.texture_of(node)
+                    .filter(|(_, own)| own.files.is_empty())?;
+                Some(Value::Float3([1.0, 1.0, 1000.0]).into())
+            }
             _ => match op.access()? {
                 Access::Implicit => self.image(node, false),
                 Access::Load | Access::Size => None,
@@ -317,8 +319,18 @@ impl Graph {
                 let origin = self.transform("transformpoint", origin, to_world);
                 self.affine(&origin, w, turned)
             }
+            // `transformnormal` would normalise, so the inverse transpose is spelled out.
             Op::NormalToWorld | Op::NormalToObject => {
-                self.transform("transformnormal", x[0].clone(), op == Op::NormalToWorld)
+                let axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+                let lanes = axes.map(|axis| {
+                    let axis = self.transform(
+                        "transformvector",
+                        Value::Float3(axis).into(),
+                        op == Op::NormalToObject,
+                    );
+                    self.dot(&axis, &x[0])
+                });
+                self.combine(lanes.into())
             }
             Op::TangentToWorld | Op::WorldToTangent => {
                 let mut lanes = self.lanes(&x[2]);

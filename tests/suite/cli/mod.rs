@@ -17,7 +17,7 @@ const PAINT: &str = "fixtures/painted_metal.json";
 const QUIET: &str = "fixtures/textured.json";
 
 /// Each command that reads a material and needs no GPU. `FILE` stands for the material.
-const READERS: [&str; 10] = [
+const READERS: [&str; 11] = [
     "check FILE",
     "compile FILE",
     "reflect FILE",
@@ -27,6 +27,7 @@ const READERS: [&str; 10] = [
     "eval FILE --points fixtures/conformance/points.json",
     "experiment FILE --config fast --format json",
     "bake FILE --size 4 -o baked",
+    "export FILE -o exported.mtlx",
     "cook FILE -o cooked",
 ];
 

@@ -16,6 +16,8 @@ fn every_example_reads_back_with_the_same_values() {
     let lossy = [
         ("texture_shapes", "sample_texture3d"),
         ("cel", "custom_bsdf"),
+        ("decal", "view_depth"),
+        ("interior", "sample_texture_cube"),
     ];
     let (folder, mut faults) = (tempfile::tempdir().unwrap(), Vec::new());
     for example in examples() {

@@ -57,7 +57,8 @@ impl Loaded {
     fn values(&self, dag: &Dag, points: &[Point]) -> Vec<(String, Vec<f32>)> {
         let program = ir::linearize(dag);
         let mut evaluator = Evaluator::new(&program);
-        evaluator.load_images(&self.folder, &FileSystem);
+        let unread = evaluator.load_images(&self.folder, &FileSystem);
+        assert!(unread.is_empty(), "{unread:?}");
         let values = evaluator.evaluate(points);
         let lanes = |result| {
             (0..points.len())

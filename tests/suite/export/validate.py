@@ -2,9 +2,9 @@
 
 import sys
 
-import MaterialX as mx  # type: ignore
-from MaterialX import PyMaterialXGenGlsl as glsl  # type: ignore
-from MaterialX import PyMaterialXGenShader as gen  # type: ignore
+import MaterialX as mx
+from MaterialX import PyMaterialXGenGlsl as glsl
+from MaterialX import PyMaterialXGenShader as gen
 
 
 def main(paths: list[str]) -> int:
