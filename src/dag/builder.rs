@@ -306,6 +306,10 @@ impl Builder {
     fn reached_by(&self, root: NodeId) -> Result<Vec<NodeId>, Diagnostic> {
         let arena = self.arena.borrow();
         let ty = root.ty();
+        if ty.is_closure() {
+            let message = format!("a {ty} is a closure, and has no value of its own");
+            return Err(Diagnostic::error(Code::TypeMismatch, message));
+        }
         let can_be_root = ty.width() > 0 || ty == Type::Surface;
         if root.slot() >= arena.len() || !(can_be_root || arena[root].op() == Some(Op::Tuple)) {
             let message = "the root must be a surface, a value or a tuple from this builder";

@@ -97,7 +97,8 @@ impl Experiment {
         for configuration in &self.configurations {
             let (compiled, compile_time) = self.timed_compile(configuration, &build)?;
             let dag = traced(&configuration.options)?;
-            let mut measurement = Measurement::new(name, configuration, &dag, &compiled);
+            let measured = self.compile.lowered(&dag)?;
+            let mut measurement = Measurement::new(name, configuration, &measured, &compiled);
             // A material may name its own level.
             let mut options = configuration.options.clone();
             options.math = dag.options().math;
@@ -125,6 +126,9 @@ impl Experiment {
             let mut dag = build(&configuration.options)?;
             if dag.parameters().iter().any(Parameter::is_static_switch) {
                 dag = dag.default_variant()?;
+            }
+            if self.compile.lighting {
+                dag = self.compile.lowered(&dag)?.into_owned();
             }
             let program = match configuration.schedule.as_deref() {
                 Some(schedule) => ir::linearize_with(&dag, schedule),

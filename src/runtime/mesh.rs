@@ -14,8 +14,15 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// The layout of its one vertex buffer.
+    /// The layout of its one vertex buffer, with locations 0 to 5.
     pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: 72,
+        attributes: Mesh::FULL_LAYOUT.attributes.split_at(6).0,
+        ..Mesh::FULL_LAYOUT
+    };
+
+    /// The layout of a [full](Mesh::full) mesh, which has every vertex semantic.
+    pub const FULL_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: 104,
         step_mode: wgpu::VertexStepMode::Vertex,
         attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4, 2 => Float32x2, 3 => Float32x3, 4 => Float32x4, 5 => Float32x2, 6 => Float32x2, 7 => Float32x2, 8 => Float32x4],
@@ -23,6 +30,25 @@ impl Mesh {
 
     /// A mesh whose triangles run anticlockwise. Only the attributes of a point are used.
     pub fn new(device: &wgpu::Device, vertices: &[Point], triangles: &[[u32; 3]]) -> Mesh {
+        Mesh::with_attributes(Mesh::LAYOUT.attributes.len(), device, vertices, triangles)
+    }
+
+    /// The same with the third and fourth UV sets and the second colour, in [`Mesh::FULL_LAYOUT`].
+    pub fn full(device: &wgpu::Device, vertices: &[Point], triangles: &[[u32; 3]]) -> Mesh {
+        Mesh::with_attributes(
+            Mesh::FULL_LAYOUT.attributes.len(),
+            device,
+            vertices,
+            triangles,
+        )
+    }
+
+    fn with_attributes(
+        count: usize,
+        device: &wgpu::Device,
+        vertices: &[Point],
+        triangles: &[[u32; 3]],
+    ) -> Mesh {
         let attributes = |at: &Point| {
             [
                 &at.position[..],
@@ -34,8 +60,8 @@ impl Mesh {
                 &at.uv2,
                 &at.uv3,
                 &at.color1,
-            ]
-            .concat()
+            ][..count]
+                .concat()
         };
         let indices = triangles
             .iter()

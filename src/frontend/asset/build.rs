@@ -198,6 +198,19 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
         let Some(mut values) = values.collect::<Option<SmallVec<[Expr<'b>; 5]>>>() else {
             return self.composite(node, op.name(), items, |items| matrix::apply(op, items));
         };
+        let is_lit =
+            |x: &Expr<'b>| !x.ty().is_closure() && x.depends().intersects(crate::Depends::LIGHT);
+        if !matches!(op, Op::Closure(_))
+            && values.iter().any(|x| x.ty().is_closure())
+            && let Some(at) = values.iter().position(is_lit)
+        {
+            let message = format!(
+                "`{}` weighs a closure by the light; only `response` of `custom_bsdf` may read it",
+                node.name
+            );
+            let error = arguments[at].place.error(Code::Stage, message);
+            return self.problems.check(Err(error.on_node(node.name)));
+        }
         match (op, values.first().map(|value| value.ty())) {
             (Op::NormalDecode, Some(Type::Float4)) => values[0] = values[0].swizzle("rgb"),
             (Op::PerVertex, Some(ty)) if ty.is_float() || ty == Type::Int => {

@@ -20,6 +20,10 @@ pub(super) fn properties(name: &str, keys: &AssetKeys<'_>, problems: &mut Proble
     let blend_mode = problems.optional(keys.blend_mode, |json| {
         json.one_of(BlendMode::ALL, BlendMode::name)
     });
+    let opacity = keys
+        .outputs
+        .and_then(|json| json.get(crate::Port::Opacity.name()));
+    let blend_mode = blend_mode.or(opacity.map(|_| BlendMode::Blend));
     let alpha_cutoff = keys
         .alpha_cutoff
         .filter(|&json| !outputs::is_computed(json));

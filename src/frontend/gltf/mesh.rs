@@ -226,12 +226,13 @@ impl<'d> Reader<'_, '_, 'd> {
             Some(index) => self.accessors.indices(index, count)?,
             None => (0..count as u32).collect(),
         };
-        let threes = indices.array_windows().enumerate();
+        let threes = indices.array_windows();
         mesh.triangles = match (kind, mode) {
             (5, _) => threes
+                .enumerate()
                 .map(|(at, &[a, b, c])| if at % 2 == 0 { [a, b, c] } else { [a, c, b] })
                 .collect(),
-            (6, _) => threes.map(|(_, &[_, b, c])| [b, c, indices[0]]).collect(),
+            (6, _) => threes.map(|&[_, b, c]| [b, c, indices[0]]).collect(),
             (7.., Some(mode)) => return Err(mode.mismatch("from 0 to 6")),
             _ if indices.len() % 3 == 0 => indices.as_chunks().0.to_vec(),
             _ => {

@@ -30,6 +30,10 @@ const SHAPES: [&str; 8] = [
     "PointInstancer",
 ];
 
+/// What modelling tools call the vertex colour. A material that reads one of them means that
+/// one, and `displayColor` is often only a stand-in for viewports, so it comes last.
+const COLORS: [&str; 6] = ["Cd", "Col", "Color", "color", "colorSet1", "displayColor"];
+
 /// The quads from pole to pole of a `Sphere`.
 const SPHERE_SEGMENTS: u32 = 32;
 
@@ -60,6 +64,20 @@ fn read(stage: &Stage, import: &mut Import<'_>) -> Result<Scene> {
         let Some(own) = outer.map(|x| x.under(&prim)).transpose()?.flatten() else {
             continue;
         };
+        for name in prim.property_names().map_err(damaged)? {
+            let name = name.as_str();
+            if name.starts_with("material:binding:collection:") {
+                warn(
+                    &prim,
+                    &format!("binds a collection in `{name}`, which is left out"),
+                );
+            } else if name.starts_with("primvars:") && matches!(ty, "" | "Xform" | "Scope") {
+                warn(
+                    &prim,
+                    &format!("has `{name}`, which its meshes do not inherit here"),
+                );
+            }
+        }
         if SHAPES.contains(&ty) {
             warn(&prim, &format!("is a `{ty}`, not a mesh, and is left out"));
             continue;
@@ -181,7 +199,7 @@ struct Surface {
     /// Face after face, counter-clockwise.
     corners: Vec<Corner>,
     normals: Vec<[f32; 3]>,
-    uvs: [Option<Primvar>; 2],
+    uvs: [Option<Primvar>; 4],
     color: Option<Primvar>,
     opacity: Option<Primvar>,
     /// The other primvars, with their names and widths.
@@ -206,14 +224,17 @@ impl Surface {
             }
             Ok(primvar)
         };
-        let mut uvs = [None, None];
+        let mut uvs = [const { None }; 4];
         for (slot, name) in uvs.iter_mut().zip(uv_names(prim)?) {
             *slot = name.map(|name| primvar(&name)).transpose()?.flatten();
         }
-        let (color, opacity) = (
-            primvar("primvars:displayColor")?,
-            primvar("primvars:displayOpacity")?,
-        );
+        let mut color = None;
+        for name in COLORS {
+            if color.is_none() {
+                color = primvar(&format!("primvars:{name}"))?;
+            }
+        }
+        let opacity = primvar("primvars:displayOpacity")?;
         let mut further = Vec::new();
         for (name, width) in further_names(prim)? {
             let values = primvar(&format!("primvars:{name}"))?;
@@ -253,7 +274,8 @@ impl Surface {
             let vertex = |at: usize| {
                 let (corner, normal) = (self.corners[at], self.normals[at]);
                 let value = |primvar: &Option<Primvar>| primvar.as_ref()?.at(corner);
-                let values = [&self.uvs[0], &self.uvs[1], &self.color, &self.opacity].map(value);
+                let [a, b, c, d] = &self.uvs;
+                let values = [a, b, c, d, &self.color, &self.opacity].map(value);
                 let bits = |v: [f32; 3]| v.map(f32::to_bits);
                 let further = self
                     .further
@@ -270,10 +292,10 @@ impl Surface {
                         let values = mesh.attributes.entry(name.clone()).or_default();
                         values.extend(Value::from_floats(&lanes[..*width]));
                     }
-                    let [uv0, uv1, color, opacity] = values;
+                    let [uvs @ .., color, opacity] = values;
                     mesh.positions.push(self.points[corner.point]);
                     mesh.normals.push(normal);
-                    for (set, uv) in mesh.uvs.iter_mut().zip([uv0, uv1]) {
+                    for (set, uv) in mesh.uvs.iter_mut().zip(uvs) {
                         set.extend(uv.map(|[u, v, _]| [u, 1.0 - v]));
                     }
                     if color.or(opacity).is_some() {
@@ -329,8 +351,9 @@ fn normals(points: &[[f32; 3]], corners: &[Corner], is_smooth: bool) -> Vec<[f32
     }
 }
 
-/// The primvars of the two UV sets: those with the usual names, and else the first others.
-fn uv_names(prim: &Prim) -> Result<[Option<String>; 2]> {
+/// The primvars of the UV sets: those with the usual names, and else the first others. The first
+/// set, over which a bake goes, is there if any is.
+fn uv_names(prim: &Prim) -> Result<[Option<String>; 4]> {
     let mut candidates = Vec::new();
     for name in prim.property_names().map_err(damaged)? {
         let Some(own) = name.as_str().strip_prefix("primvars:") else {
@@ -342,11 +365,13 @@ fn uv_names(prim: &Prim) -> Result<[Option<String>; 2]> {
         }
     }
     candidates.sort();
-    Ok([0, 1].map(|set| {
+    let mut names = [0, 1, 2, 3].map(|set| {
         let position = |wanted| candidates.iter().position(|(own, _)| *own == wanted);
         let at = position(Some(set)).or_else(|| position(None))?;
         Some(candidates.remove(at).1)
-    }))
+    });
+    names[0] = names.iter().flatten().next().cloned();
+    Ok(names)
 }
 
 /// The names and widths of the primvars that no vertex semantic stands for. A fourth lane is not read.
@@ -355,7 +380,8 @@ fn further_names(prim: &Prim) -> Result<Vec<(String, usize)>> {
     for name in prim.property_names().map_err(damaged)? {
         let is_further = |own: &&str| {
             uv_set(own).is_none()
-                && !own.contains(':')
+                && !own.ends_with(":indices")
+                && !own.starts_with("skel:")
                 && !["displayColor", "displayOpacity", "normals"].contains(own)
         };
         let Some(own) = name.as_str().strip_prefix("primvars:").filter(is_further) else {
@@ -363,7 +389,7 @@ fn further_names(prim: &Prim) -> Result<Vec<(String, usize)>> {
         };
         let ty = prim.attribute(name.clone()).type_name().map_err(damaged)?;
         let width = match ty.as_ref().map_or("", |ty| ty.as_str()) {
-            "float[]" => 1,
+            "float[]" | "double[]" | "half[]" | "float" | "double" => 1,
             ty if ty.contains('2') => 2,
             _ => 3,
         };

@@ -80,6 +80,11 @@ pub(super) fn vectors(attribute: &Attribute) -> Result<Vec<[f32; 3]>> {
     }
     Ok(match value_of(attribute)?.map(|(value, _)| value) {
         Some(Value::FloatVec(all)) => each(all, |x| [x, 0.0, 0.0]),
+        Some(Value::DoubleVec(all)) => each(all, |x| [x as f32, 0.0, 0.0]),
+        Some(Value::HalfVec(all)) => each(all, |x| [x.into(), 0.0, 0.0]),
+        Some(Value::Float(x)) => vec![[x, 0.0, 0.0]],
+        Some(Value::Double(x)) => vec![[x as f32, 0.0, 0.0]],
+        Some(Value::Vec3f(v)) => vec![[v.x, v.y, v.z]],
         Some(Value::Vec2fVec(all)) => each(all, |v| [v.x, v.y, 0.0]),
         Some(Value::Vec2dVec(all)) => each(all, |v| [v.x as f32, v.y as f32, 0.0]),
         Some(Value::Vec2hVec(all)) => each(all, |v| [v.x.into(), v.y.into(), 0.0]),

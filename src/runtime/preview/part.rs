@@ -58,6 +58,7 @@ impl Part {
         }
         let view_group = instance.shader().layout().view_group;
         let mut pass = canvas.pass(scene);
+        pass.vertex_buffers = vec![Mesh::FULL_LAYOUT];
         pass.groups.clear();
         pass = pass.with_group(view_group, scene.layout());
         if mesh.double_sided {
@@ -84,7 +85,7 @@ impl Part {
         }
         let middle = triangles.get(triangles.len() / 2).map(far_first);
         let vertices = Vec::from_iter((0..mesh.positions.len()).map(|at| mesh.vertex(at)));
-        let upload = || Mesh::new(&runtime.device, &vertices, &triangles);
+        let upload = || Mesh::full(&runtime.device, &vertices, &triangles);
         Ok(Part {
             draw,
             view_group,

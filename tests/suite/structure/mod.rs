@@ -1,5 +1,6 @@
 //! Loops, externs, ports and scopes, from the builder to every back end.
 
+mod assets;
 mod cases;
 mod faults;
 mod loops;
