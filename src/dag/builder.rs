@@ -105,6 +105,14 @@ impl Builder {
         self.expr(id)
     }
 
+    /// The default of the parameter that this node is.
+    pub(crate) fn declared_default(&self, id: NodeId) -> Option<Value> {
+        let super::arena::Body::Parameter(index, _) = self.arena.borrow()[id].body else {
+            return None;
+        };
+        self.parameters.borrow()[index.index()].0.default_value()
+    }
+
     /// Declares a scalar, vector or boolean parameter.
     pub fn parameter(&self, name: impl Into<String>, default: impl Into<Value>) -> Expr<'_> {
         self.declare(Parameter::new(name, ParameterKind::Value(default.into())))

@@ -45,7 +45,17 @@ impl<'b> Expr<'b> {
     pub(super) fn without_derivatives(self, within: Depends) -> Expr<'b> {
         let builder = self.builder();
         builder.substitute(&[self], within, |call, operands| {
-            let (op, of) = (call.op()?, call.differentiated()?);
+            let op = call.op()?;
+            // A loop has given its samples the derivatives of its first round.
+            if within == Depends::PIXEL
+                && op.access() == Some(Access::Gradient)
+                && let [rest @ .., ddx, ddy] = operands
+                && (ddx.depends() | ddy.depends()).intersects(within)
+            {
+                let zero = builder.constant(0.0).widen(ddx.ty());
+                return Some(builder.apply(op, &[rest, &[zero, zero]].concat()));
+            }
+            let of = call.differentiated()?;
             if op.is_sample() {
                 let zero = builder.constant(0.0).widen(of.ty());
                 return Some(builder.with_derivatives(op, operands, [zero; 2]));

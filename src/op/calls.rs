@@ -216,7 +216,9 @@ pub(crate) trait Calls {
 
     /// Checks that `id` can be computed for `user`, where nothing of `unknown` is at hand.
     fn check_stage(&self, id: Self::Id, unknown: Depends, user: &str) -> Result<(), Diagnostic> {
-        let culprit = self.culprit(id, unknown);
+        // A loop's body reads its state by right, so that is the last thing to blame.
+        let culprit = (self.culprit(id, unknown.without(Depends::LOOPS)))
+            .or_else(|| self.culprit(id, unknown));
         let Some((op, depends)) = culprit.and_then(|x| Some((self.op_of(x)?, self.depends_of(x))))
         else {
             return Ok(());

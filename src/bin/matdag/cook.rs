@@ -50,6 +50,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
+    // These are written after a failure too, when a material's images are not known.
+    for path in args
+        .depfile
+        .iter()
+        .chain(&args.report)
+        .filter(|path| path.exists())
+    {
+        let is_container = path
+            .extension()
+            .is_some_and(|own| own.eq_ignore_ascii_case("ktx2"));
+        if is_container || image::ImageFormat::from_path(path).is_ok() {
+            let message = format!("`{}` is an image, and is not overwritten", path.display());
+            return Err(matdag::Diagnostic::error(matdag::Code::Io, message).into());
+        }
+    }
     let extras = || {
         [&args.depfile, &args.report]
             .into_iter()

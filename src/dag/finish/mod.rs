@@ -88,7 +88,7 @@ impl Graph {
     /// By slot. Most graphs are never asked.
     fn slacks(&self, builder: &Builder) -> &[Slack] {
         self.slacks.get_or_init(|| {
-            let is_masked = self.blend_mode.has_cutoff();
+            let is_masked = self.blend_mode.has_cutoff() || self.blend_mode == BlendMode::Dithered;
             slack::of_graph(&builder.arena.borrow(), &self.order, is_masked)
         })
     }

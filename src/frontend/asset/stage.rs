@@ -70,16 +70,23 @@ impl<'b, 'd> Build<'_, 'b, 'd> {
         if self.sources.is_empty() || !value.depends().intersects(lacks) {
             return Some(value);
         }
-        let under = self.builder.calls_under(&[value], lacks).into_iter();
-        let under: HashSet<_> = under.map(Expr::id).collect();
+        let calls = self.builder.calls_under(&[value], lacks);
+        let under: HashSet<_> = calls.iter().map(|call| call.id()).collect();
         let is_misplaced = |source: &&Source<'b, 'd>| {
             let needs = source.op.declaration().depends;
             needs.intersects(lacks) && under.contains(&source.value.id())
         };
-        // What a rule has remade since has no source, and is left to the builder's own check.
+        // A loop remakes the derivatives in it, so one of the same op is the next best guess. What
+        // has no source at all is left to the builder's own check.
+        let is_remade = |source: &&Source<'b, 'd>| {
+            source.op.declaration().depends.intersects(lacks)
+                && source.value.depends().is_in_loop()
+                && calls.iter().any(|call| call.op() == Some(source.op))
+        };
         let Some(Source {
             op, name, place, ..
-        }) = self.sources.iter().find(is_misplaced)
+        }) = (self.sources.iter().find(is_misplaced))
+            .or_else(|| self.sources.iter().find(is_remade))
         else {
             return Some(value);
         };

@@ -127,6 +127,13 @@ impl<'b> Context<'b> {
         {
             name = format!("{name}/{}", default.ty());
         }
+        let default_of = |id: &NodeId| self.builder.declared_default(*id);
+        if properties
+            .get(&name)
+            .is_some_and(|id| default_of(id) != Some(default))
+        {
+            name = format!("{name}/{default}");
+        }
         let has_room = properties.len() < crate::limits::NAMED_ATTRIBUTES;
         let scope = if may_vary && has_room {
             crate::Scope::Vertex

@@ -50,3 +50,33 @@ def Mesh "leaf" {
     assert_eq!(mesh.attributes["wear"][0], 0.5.into());
     assert!(scene.warnings[0].message().contains("binds a collection"));
 }
+
+#[test]
+fn a_derivative_in_a_loop_of_the_vertex_stage_is_blamed_on_its_node() {
+    let error = import(
+        r#""functions": {
+            "blur": { "inputs": { "state": { "type": "float" } }, "result": { "expr": "state + ddx(state)" } },
+            "far": { "inputs": { "state": { "type": "float" } }, "result": { "expr": "3 < state" } }
+        },
+        "nodes": { "walk": { "repeat": "blur", "count": 4, "until": "far", "state": { "expr": "position().x" } } },
+        "outputs": { "position_offset": "walk" }"#,
+    );
+    let error = error.unwrap_err();
+    let first = &error.diagnostics()[0];
+    assert!(first.message().contains("`ddx`"), "{error}");
+    assert_eq!(first.node(), Some("walk/result"));
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_cook_that_fails_writes_over_no_image() {
+    let folder = tempfile::tempdir().unwrap();
+    let [source, image, out] =
+        ["broken.json", "wood.png", "out"].map(|name| folder.path().join(name));
+    std::fs::write(&source, "{").unwrap();
+    std::fs::write(&image, "texels").unwrap();
+    let [source, path, out] = [&source, &image, &out].map(|path| path.to_str().unwrap());
+    let run = crate::common::matdag(["cook", source, "-o", out, "--depfile", path]);
+    assert!(run.stderr.contains("is an image"), "{}", run.stderr);
+    assert_eq!(std::fs::read(image).unwrap(), b"texels");
+}

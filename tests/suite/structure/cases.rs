@@ -99,6 +99,16 @@ pub const CASES: &[(&str, Recipe, &[f32])] = &[
         &[6.0, -2.0, 0.0, 1.0],
     ),
     (
+        "a vertex samples in a loop that it leaves",
+        |b| {
+            let march = b.repeat(8, &[b.input(Op::TexCoord0)]);
+            let at = march.state()[0];
+            let end = march.end(Some(at.swizzle("x").less(6.5)), &[at - texel(b, at)]);
+            end[0].per_vertex()
+        },
+        &[6.0, -2.0, 1.0, 2.0],
+    ),
+    (
         "a loop under a branch",
         |b| {
             let growing = b.repeat(2, &[u(b)]);
