@@ -68,12 +68,12 @@ fn requests(root: Expr<'_>) -> Vec<Request<'_>> {
         covers: false,
     };
     // A node is newer than its operands, so all its users have been heard when its turn comes.
-    let mut waiting = BTreeMap::from([(root.id().slot(), first)]);
+    let mut waiting = BTreeMap::from([(root.id().index(), first)]);
     let mut requests = Vec::new();
     while let Some((_, request)) = waiting.pop_last() {
         for part in parts(request) {
             waiting
-                .entry(part.closure.id().slot())
+                .entry(part.closure.id().index())
                 .and_modify(|known| {
                     (known.scale, known.covers) = (None, known.covers || part.covers)
                 })

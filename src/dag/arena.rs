@@ -233,7 +233,7 @@ impl Arena {
             matches!(self[id].body, Body::Call { op: other, operands: theirs, .. }
                 if other == op && self.operands[theirs.range()] == *operands)
         };
-        if let Some(&newest) = operands.iter().max_by_key(|id| id.slot()) {
+        if let Some(&newest) = operands.iter().max_by_key(|id| id.index()) {
             match self[newest].first_user {
                 Some(user) if is_same(user) => return (user, Interned::Existing),
                 Some(_) => {}
@@ -246,7 +246,7 @@ impl Arena {
         }
         let hash = operands
             .iter()
-            .fold(op.seed(), |hash, id| mix(hash, id.slot() as u64)) as u32;
+            .fold(op.seed(), |hash, id| mix(hash, id.index() as u64)) as u32;
         let found = self
             .interner
             .find(spread(hash), |&(id, own)| own == hash && is_same(id));
@@ -354,7 +354,7 @@ impl Arena {
         let mut users = Vec::with_capacity(16);
         let (mut id, mut rest) = (root, self.operands(root).iter());
         loop {
-            if let Some(&next) = rest.find(|x| !std::mem::replace(&mut seen[x.slot()], true)) {
+            if let Some(&next) = rest.find(|x| !std::mem::replace(&mut seen[x.index()], true)) {
                 users.push((id, rest));
                 (id, rest) = (next, self.operands(next).iter());
                 continue;

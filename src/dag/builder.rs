@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::material::{
     Interface, Parameter, ParameterIndex, ParameterKind, Properties, Sampler, Texture,
 };
-use crate::op::signature::Slot;
+use crate::op::signature::Accepts;
 use crate::op::{Op, TypeError};
 use crate::value::{Type, Value};
 
@@ -157,12 +157,12 @@ impl Builder {
             return self.try_apply(closure, &arguments);
         }
         let widest = arguments.iter().map(|argument| argument.ty().width()).max();
-        let slots = op.declaration().arguments;
+        let signature = op.declaration().arguments;
         let convert = |(at, argument): (usize, &Expr<'b>)| {
-            let wanted = match slots.get(at) {
-                Some((_, Slot::Same)) => widest.and_then(Type::floats),
-                Some((_, Slot::Discrete)) => return *argument,
-                Some((_, slot)) => slot.exact(),
+            let wanted = match signature.get(at) {
+                Some((_, Accepts::Same)) => widest.and_then(Type::floats),
+                Some((_, Accepts::Discrete)) => return *argument,
+                Some((_, accepts)) => accepts.exact(),
                 None => None,
             };
             match (argument.ty(), wanted) {
@@ -319,7 +319,7 @@ impl Builder {
             return Err(Diagnostic::error(Code::TypeMismatch, message));
         }
         let can_be_root = ty.width() > 0 || ty == Type::Surface;
-        if root.slot() >= arena.len() || !(can_be_root || arena[root].op() == Some(Op::Tuple)) {
+        if root.index() >= arena.len() || !(can_be_root || arena[root].op() == Some(Op::Tuple)) {
             let message = "the root must be a surface, a value or a tuple from this builder";
             return Err(Diagnostic::error(Code::TypeMismatch, message));
         }

@@ -5,7 +5,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::material::{BlendMode, Port, Ports};
 use crate::op::Op;
 use crate::op::closure::{Call, Closure, Omitted};
-use crate::op::signature::Slot;
+use crate::op::signature::Accepts;
 use crate::value::Type;
 
 impl Builder {
@@ -45,9 +45,9 @@ impl Builder {
         let types = || given.iter().flatten().map(|argument| argument.ty());
         let shared = types().find(|ty| ty.is_closure()).unwrap_or(Type::Bsdf);
         let inputs = closure.declaration().arguments.iter();
-        let argument = |(at, (&(_, slot), &omitted)): (usize, (&(_, Slot), _))| {
+        let argument = |(at, (&(_, accepts), &omitted)): (usize, (&(_, Accepts), _))| {
             let own = given.get(at).copied().flatten();
-            own.unwrap_or_else(|| self.omitted_input(omitted, slot.exact().unwrap_or(shared)))
+            own.unwrap_or_else(|| self.omitted_input(omitted, accepts.exact().unwrap_or(shared)))
         };
         inputs
             .zip(closure.defaults())

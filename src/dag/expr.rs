@@ -367,6 +367,6 @@ impl Eq for Expr<'_> {}
 
 impl fmt::Debug for Expr<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Expr({}: {})", self.id.slot(), self.ty())
+        write!(f, "Expr({}: {})", self.id.index(), self.ty())
     }
 }

@@ -48,7 +48,7 @@ impl NodeId {
 
     /// The position in order of creation, for dense side tables.
     #[inline]
-    pub(crate) fn slot(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         ((self.0.get() >> INDEX_SHIFT) as usize).wrapping_sub(1)
     }
 }
@@ -62,6 +62,6 @@ impl Default for NodeId {
 
 impl fmt::Debug for NodeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("NodeId").field(&self.slot()).finish()
+        f.debug_tuple("NodeId").field(&self.index()).finish()
     }
 }

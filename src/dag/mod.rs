@@ -219,16 +219,16 @@ impl Dag {
         &self.parameters
     }
 
-    /// The length of a side table indexed by [`NodeId::slot`].
-    pub(crate) fn slot_count(&self) -> usize {
+    /// The length of a side table indexed by [`NodeId::index`].
+    pub(crate) fn arena_len(&self) -> usize {
         self.arena.len()
     }
 
-    /// The number of edges into each node, by slot.
+    /// The number of edges into each node, by index.
     pub(crate) fn use_counts(&self) -> Vec<u32> {
-        let mut uses = vec![0; self.slot_count()];
+        let mut uses = vec![0; self.arena_len()];
         for operand in self.nodes().flat_map(Node::operands) {
-            uses[operand.slot()] += 1;
+            uses[operand.index()] += 1;
         }
         uses
     }

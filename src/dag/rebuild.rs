@@ -36,7 +36,7 @@ impl Builder {
             operands.extend(
                 node.operands()
                     .iter()
-                    .map(|operand| self.expr(copies[operand.slot()])),
+                    .map(|operand| self.expr(copies[operand.index()])),
             );
             let copy = match node.kind() {
                 NodeKind::Temporary(_) => operands[0],
@@ -53,12 +53,12 @@ impl Builder {
                 }
                 NodeKind::Call(op) => self.remake(op, &operands),
             };
-            copies[id.slot()] = copy.id();
+            copies[id.index()] = copy.id();
         }
         if let Some(provenance) = provenance {
             self.end_rebuild(provenance, &copies);
         }
-        self.expr(copies[root.slot()])
+        self.expr(copies[root.index()])
     }
 }
 

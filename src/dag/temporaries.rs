@@ -22,14 +22,14 @@ impl Dag {
         let mut stand_ins: Vec<Option<NodeId>> = vec![None; self.arena.len()];
         for id in std::mem::take(&mut self.order) {
             for argument in self.arena.arguments_mut(id) {
-                *argument = stand_ins[argument.slot()].unwrap_or(*argument);
+                *argument = stand_ins[argument.index()].unwrap_or(*argument);
             }
             self.order.push(id);
-            if uses[id.slot()] > 1 && self.node(id).op().is_some() {
+            if uses[id.index()] > 1 && self.node(id).op().is_some() {
                 let temporary = self.arena.temporary(self.temporaries.len() as u32, id);
                 self.temporaries.push(id);
                 self.order.push(temporary);
-                stand_ins[id.slot()] = Some(temporary);
+                stand_ins[id.index()] = Some(temporary);
             }
         }
         self.links = Default::default();

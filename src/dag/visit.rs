@@ -31,14 +31,14 @@ impl Dag {
             let mut positions = vec![UNREACHABLE; self.arena.len()];
             let mut user_starts = vec![0];
             for (position, id) in self.order.iter().enumerate() {
-                positions[id.slot()] = position as u32;
-                user_starts.push(user_starts[position] + uses[id.slot()]);
+                positions[id.index()] = position as u32;
+                user_starts.push(user_starts[position] + uses[id.index()]);
             }
             let mut users = vec![self.root; user_starts[self.order.len()] as usize];
             let mut next = user_starts.clone();
             for &user in &self.order {
                 for operand in self.arena.operands(user) {
-                    let next = &mut next[positions[operand.slot()] as usize];
+                    let next = &mut next[positions[operand.index()] as usize];
                     users[*next as usize] = user;
                     *next += 1;
                 }
@@ -53,13 +53,13 @@ impl Dag {
 
     /// The node's position in [`Dag::nodes`]; `None` if the root does not reach it.
     pub fn position(&self, id: NodeId) -> Option<usize> {
-        let position = *self.links().positions.get(id.slot())?;
+        let position = *self.links().positions.get(id.index())?;
         (position != UNREACHABLE).then_some(position as usize)
     }
 
     /// [`Dag::position`] of a node that the root reaches.
     pub(crate) fn row(&self, id: NodeId) -> usize {
-        self.links().positions[id.slot()] as usize
+        self.links().positions[id.index()] as usize
     }
 
     /// The nodes that use `id`, once for each edge.

@@ -114,10 +114,10 @@ impl Suspect<'_> {
 
 /// The distinct calls that give a value, those with the smallest trees first.
 fn by_size(dag: &Dag) -> impl Iterator<Item = NodeId> {
-    let mut sizes = vec![0u64; dag.slot_count()];
+    let mut sizes = vec![0u64; dag.arena_len()];
     for node in dag.nodes() {
-        let below = node.operands().iter().map(|operand| sizes[operand.slot()]);
-        sizes[node.id().slot()] = below.fold(1, u64::saturating_add);
+        let below = node.operands().iter().map(|operand| sizes[operand.index()]);
+        sizes[node.id().index()] = below.fold(1, u64::saturating_add);
     }
     let calls = dag
         .nodes()
@@ -125,7 +125,7 @@ fn by_size(dag: &Dag) -> impl Iterator<Item = NodeId> {
     let mut seen = HashSet::new();
     let distinct = calls.filter(|node| seen.insert(node.named_hash()));
     let mut calls: Vec<NodeId> = distinct.map(|node| node.id()).collect();
-    calls.sort_by_key(|id| sizes[id.slot()]);
+    calls.sort_by_key(|id| sizes[id.index()]);
     calls.into_iter()
 }
 

@@ -14,7 +14,7 @@ pub(super) struct Analysis {
     pub dag: Dag,
     pub listing: Listing,
     pub compiled: CompiledMaterial,
-    /// By slot.
+    /// By index.
     values: Vec<Option<ValueId>>,
     hoists: bool,
 }
@@ -46,7 +46,7 @@ impl Analysis {
 
     /// The instruction that computes a node.
     pub fn value(&self, id: NodeId) -> Option<ValueId> {
-        self.values[id.slot()]
+        self.values[id.index()]
     }
 
     /// The line of WGSL, from 1, that computes a node or declares its uniform.
@@ -160,9 +160,9 @@ pub(super) enum NeededBy {
     Several,
 }
 
-/// For each node, by slot, the results that need it.
+/// For each node, by index, the results that need it.
 pub(super) fn needs(dag: &Dag, results: &[(String, NodeId)]) -> Vec<NeededBy> {
-    let mut needs = vec![NeededBy::None; dag.slot_count()];
+    let mut needs = vec![NeededBy::None; dag.arena_len()];
     let join = |own: &mut NeededBy, other: NeededBy| {
         if other != NeededBy::None && other != *own {
             *own = if *own == NeededBy::None {
@@ -173,12 +173,12 @@ pub(super) fn needs(dag: &Dag, results: &[(String, NodeId)]) -> Vec<NeededBy> {
         }
     };
     for (at, (_, id)) in results.iter().enumerate() {
-        join(&mut needs[id.slot()], NeededBy::One(at));
+        join(&mut needs[id.index()], NeededBy::One(at));
     }
     for node in dag.nodes().rev() {
-        let need = needs[node.id().slot()];
+        let need = needs[node.id().index()];
         for operand in node.operands() {
-            join(&mut needs[operand.slot()], need);
+            join(&mut needs[operand.index()], need);
         }
     }
     needs

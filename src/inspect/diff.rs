@@ -230,11 +230,11 @@ fn pair_parameters<'d>(
 /// The parameters under `root`, sorted by a hash of all the paths that lead to each. It is a sum
 /// over the paths, so it does not depend on which nodes are shared.
 fn roles(dag: &Dag, root: NodeId) -> Vec<(u64, &Parameter)> {
-    let mut paths = vec![None; dag.slot_count()];
-    paths[root.slot()] = Some(1_u64);
+    let mut paths = vec![None; dag.arena_len()];
+    paths[root.index()] = Some(1_u64);
     let mut roles = Vec::new();
     for node in dag.nodes().rev() {
-        let Some(own) = paths[node.id().slot()] else {
+        let Some(own) = paths[node.id().index()] else {
             continue;
         };
         if let NodeKind::Parameter(index) = node.kind() {
@@ -246,7 +246,7 @@ fn roles(dag: &Dag, root: NodeId) -> Vec<(u64, &Parameter)> {
                 let hash = node.structural_hash().to_le_bytes();
                 XxHash3_128::oneshot_with_seed(position, &hash) as u64 | 1
             });
-            let sum = paths[operand.slot()].get_or_insert(0);
+            let sum = paths[operand.index()].get_or_insert(0);
             *sum = sum.wrapping_add(own.wrapping_mul(weight));
         }
     }

@@ -253,7 +253,7 @@ fn costs(f: &mut Formatter<'_>, analysis: &Analysis, provenance: &Provenance) ->
         let (mut cost, mut alone) = (0, 0);
         for node in dag.walk(*id, View::Dag) {
             cost += analysis.cost(node);
-            if needs[node.id().slot()] == NeededBy::One(at) {
+            if needs[node.id().index()] == NeededBy::One(at) {
                 alone += analysis.cost(node);
             }
         }

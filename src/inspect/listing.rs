@@ -141,7 +141,7 @@ impl Listing {
     /// Gives each instruction the origins of its node. `values` is the linearizer's map.
     pub fn with_origins(mut self, dag: &Dag, values: &[Option<ValueId>]) -> Listing {
         for id in dag.nodes().map(Node::id) {
-            if let Some(value) = values[id.slot()] {
+            if let Some(value) = values[id.index()] {
                 self.rows[value.index()]
                     .origins
                     .extend(dag.origins(id).map(str::to_owned));

@@ -56,7 +56,7 @@ pub fn linearize_with(dag: &Dag, schedule: &dyn Schedule) -> Program {
     lower(dag, schedule).0
 }
 
-/// [`linearize`], with the value of each node by [`NodeId::slot`].
+/// [`linearize`], with the value of each node by [`NodeId::index`].
 pub(crate) fn linearize_mapped(dag: &Dag) -> (Program, Vec<Option<ValueId>>) {
     let (program, values) = lower(dag, &FewestLive);
     (program, values.collect())
@@ -70,8 +70,8 @@ fn lower<S: Schedule + ?Sized>(
     let mut emitter = Emitter {
         dag,
         priorities: priorities(dag, schedule),
-        computed: vec![false; dag.slot_count()],
-        values: vec![ValueId(0); dag.slot_count()],
+        computed: vec![false; dag.arena_len()],
+        values: vec![ValueId(0); dag.arena_len()],
         instructions: Vec::with_capacity(dag.nodes().len() + root.operands().len() + 1),
         stack: Vec::with_capacity(32),
     };
@@ -119,12 +119,12 @@ fn lower<S: Schedule + ?Sized>(
 }
 
 fn priorities<S: Schedule + ?Sized>(dag: &Dag, schedule: &S) -> Vec<u32> {
-    let mut priorities = vec![0; dag.slot_count()];
+    let mut priorities = vec![0; dag.arena_len()];
     let mut operands = Vec::with_capacity(8);
     for node in dag.nodes() {
-        let of_operands = node.operands().iter().map(|x| priorities[x.slot()]);
-        priorities[node.id().slot()] = match node.kind() {
-            NodeKind::Temporary(_) => priorities[node.operands()[0].slot()],
+        let of_operands = node.operands().iter().map(|x| priorities[x.index()]);
+        priorities[node.id().index()] = match node.kind() {
+            NodeKind::Temporary(_) => priorities[node.operands()[0].index()],
             NodeKind::Call(Op::Surface(_) | Op::Tuple | Op::Material(_) | Op::Closure(_)) => 0,
             _ => {
                 operands.clear();
@@ -150,7 +150,7 @@ impl Emitter<'_> {
     /// Computes `id` and writes it at once, which ends its life.
     fn write(&mut self, kind: InstructionKind, id: NodeId) {
         self.compute(id);
-        let operands = Operands::one(self.values[id.slot()]);
+        let operands = Operands::one(self.values[id.index()]);
         let node = self.dag.node(id);
         self.instructions.push(Instruction {
             kind,
@@ -161,18 +161,18 @@ impl Emitter<'_> {
     }
 
     fn compute(&mut self, start: NodeId) {
-        if !self.computed[start.slot()] {
+        if !self.computed[start.index()] {
             self.stack.push(start);
         }
         while let Some(&id) = self.stack.last() {
             let node = self.dag.node(id);
             let operands = node.operands();
-            let missing = operands.iter().filter(|x| !self.computed[x.slot()]);
-            if let Some(&next) = missing.min_by_key(|x| Reverse(self.priorities[x.slot()])) {
+            let missing = operands.iter().filter(|x| !self.computed[x.index()]);
+            if let Some(&next) = missing.min_by_key(|x| Reverse(self.priorities[x.index()])) {
                 self.stack.push(next);
             } else {
-                self.values[id.slot()] = self.emit(node, operands);
-                self.computed[id.slot()] = true;
+                self.values[id.index()] = self.emit(node, operands);
+                self.computed[id.index()] = true;
                 self.stack.pop();
             }
         }
@@ -180,7 +180,7 @@ impl Emitter<'_> {
 
     #[inline]
     fn emit(&mut self, node: Node<'_>, operands: &[NodeId]) -> ValueId {
-        let operands: Operands = operands.iter().map(|x| self.values[x.slot()]).collect();
+        let operands: Operands = operands.iter().map(|x| self.values[x.index()]).collect();
         let kind = match node.kind() {
             NodeKind::Temporary(_) => return operands[0],
             NodeKind::Constant(value) => InstructionKind::Constant(value),

@@ -1,14 +1,14 @@
 //! The macro that turns the op table into the `Op` enum, its facts and its meanings.
 
-use super::signature::Slot;
+use super::signature::Accepts;
 use crate::depends::Depends;
 
 /// What the table says of an op, apart from its meaning.
 pub(crate) struct Declaration {
     pub name: &'static str,
     pub variant: &'static str,
-    pub arguments: &'static [(&'static str, Slot)],
-    pub result: Slot,
+    pub arguments: &'static [(&'static str, Accepts)],
+    pub result: Accepts,
     pub cost: u16,
     pub lanewise: bool,
     /// The first two arguments can be exchanged without changing a bit.
@@ -34,7 +34,7 @@ impl Declaration {
             name,
             variant,
             arguments: &[],
-            result: Slot::Same,
+            result: Accepts::Same,
             cost: 0,
             lanewise: false,
             commutative: false,
@@ -52,7 +52,7 @@ macro_rules! ops {
         $structural:ident $(($detail:ty))? $structural_name:literal $(on $structural_depends:ident)?;
     )*} $(
         $(#[$doc:meta])*
-        $variant:ident $name:literal ($($arg:ident $($alias:literal)?: $slot:ident),*) -> $result:ident,
+        $variant:ident $name:literal ($($arg:ident $($alias:literal)?: $accepts:ident),*) -> $result:ident,
         cost $cost:literal $(, $flag:ident)* { $kind:ident $($meaning:expr)?; wgsl $wgsl:literal }
     )*) => {
         /// What a call computes.
@@ -105,8 +105,8 @@ macro_rules! ops {
                         ..Declaration::new($structural_name, stringify!($structural))
                     } },)*
                     $(Op::$variant => const { &Declaration {
-                        arguments: &[$((ops!(@name $arg $($alias)?), Slot::$slot)),*],
-                        result: Slot::$result,
+                        arguments: &[$((ops!(@name $arg $($alias)?), Accepts::$accepts)),*],
+                        result: Accepts::$result,
                         cost: $cost,
                         lanewise: ops!(@is lanewise $kind),
                         varying: ops!(@is varying $kind),

@@ -8,7 +8,7 @@ use crate::value::Type;
 
 /// What an argument or a result may be. `Wide`, `Either` and `Same` share one type in a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Slot {
+pub(crate) enum Accepts {
     /// The shared float type, or a scalar that broadcasts to it.
     Wide,
     /// `Wide`, or a boolean if all such arguments are.
@@ -34,23 +34,27 @@ pub(crate) enum Slot {
     Closure,
 }
 
-impl Slot {
+impl Accepts {
     pub(crate) const fn exact(self) -> Option<Type> {
         match self {
-            Slot::Bool => Some(Type::Bool),
-            Slot::Float => Some(Type::Float),
-            Slot::Float2 => Some(Type::Float2),
-            Slot::Float3 => Some(Type::Float3),
-            Slot::Float4 => Some(Type::Float4),
-            Slot::Texture2d => Some(Type::Texture2d),
-            Slot::Texture2dArray => Some(Type::Texture2dArray),
-            Slot::Texture3d => Some(Type::Texture3d),
-            Slot::TextureCube => Some(Type::TextureCube),
-            Slot::Sampler => Some(Type::Sampler),
-            Slot::Bsdf => Some(Type::Bsdf),
-            Slot::Edf => Some(Type::Edf),
-            Slot::Vdf => Some(Type::Vdf),
-            Slot::Wide | Slot::Either | Slot::Same | Slot::Discrete | Slot::Closure => None,
+            Accepts::Bool => Some(Type::Bool),
+            Accepts::Float => Some(Type::Float),
+            Accepts::Float2 => Some(Type::Float2),
+            Accepts::Float3 => Some(Type::Float3),
+            Accepts::Float4 => Some(Type::Float4),
+            Accepts::Texture2d => Some(Type::Texture2d),
+            Accepts::Texture2dArray => Some(Type::Texture2dArray),
+            Accepts::Texture3d => Some(Type::Texture3d),
+            Accepts::TextureCube => Some(Type::TextureCube),
+            Accepts::Sampler => Some(Type::Sampler),
+            Accepts::Bsdf => Some(Type::Bsdf),
+            Accepts::Edf => Some(Type::Edf),
+            Accepts::Vdf => Some(Type::Vdf),
+            Accepts::Wide
+            | Accepts::Either
+            | Accepts::Same
+            | Accepts::Discrete
+            | Accepts::Closure => None,
         }
     }
 }
@@ -146,24 +150,25 @@ impl Op {
             return Err(Fault::Count(arguments.len()));
         }
         let mut shared = None;
-        for (index, (&(_, slot), found)) in declaration.arguments.iter().zip(arguments).enumerate()
+        for (index, (&(_, accepts), found)) in
+            declaration.arguments.iter().zip(arguments).enumerate()
         {
             let mismatch = |wanted| Fault::Argument {
                 index,
                 wanted,
                 found,
             };
-            match slot {
-                Slot::Discrete if matches!(found, Type::Int | Type::Bool) => {}
-                Slot::Discrete => return Err(mismatch("int or bool")),
-                Slot::Closure if !found.is_closure() => return Err(mismatch("a closure")),
-                Slot::Closure => match *shared.get_or_insert(found) {
+            match accepts {
+                Accepts::Discrete if matches!(found, Type::Int | Type::Bool) => {}
+                Accepts::Discrete => return Err(mismatch("int or bool")),
+                Accepts::Closure if !found.is_closure() => return Err(mismatch("a closure")),
+                Accepts::Closure => match *shared.get_or_insert(found) {
                     ty if ty != found => return Err(mismatch(ty.name())),
                     _ => {}
                 },
-                Slot::Same if found.width() < 2 => return Err(mismatch("a vector")),
-                Slot::Wide | Slot::Either | Slot::Same => {
-                    if !(found.is_float() || slot == Slot::Either && found == Type::Bool) {
+                Accepts::Same if found.width() < 2 => return Err(mismatch("a vector")),
+                Accepts::Wide | Accepts::Either | Accepts::Same => {
+                    if !(found.is_float() || accepts == Accepts::Either && found == Type::Bool) {
                         return Err(mismatch(ANY_FLOAT));
                     }
                     shared = Some(match shared {
@@ -174,7 +179,7 @@ impl Op {
                         Some(ty) => return Err(mismatch(ty.name())),
                     });
                 }
-                _ => match slot.exact() {
+                _ => match accepts.exact() {
                     Some(ty) if ty != found => return Err(mismatch(ty.name())),
                     _ => {}
                 },

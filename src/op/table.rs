@@ -13,7 +13,7 @@
 use super::declare::{Declaration, ops};
 use super::detail::{Loop, LoopDepth, StateValue};
 use super::kernel::Kernel;
-use super::signature::Slot;
+use super::signature::Accepts;
 use super::{Closure, Swizzle, color, math, noise, vector};
 use crate::depends::Depends;
 use crate::material::{ExternIndex, Layers, Ports};

@@ -1,6 +1,6 @@
 //! Loops on the tape. A batch takes each round together, and a point that has left keeps its state.
 
-use super::tape::{Action, Lowering, Slot, Step, ZERO};
+use super::tape::{Action, LaneId, Lowering, Step, ZERO};
 use crate::ir::ValueId;
 use crate::op::Op;
 use crate::op::calls::Calls;
@@ -60,7 +60,7 @@ impl Lowering<'_> {
         let read = self.tape.steps[begin..]
             .iter()
             .flat_map(|step| &step.inputs);
-        let mut kept: Vec<Slot> = read.copied().filter(|&lane| lane < outside).collect();
+        let mut kept: Vec<LaneId> = read.copied().filter(|&lane| lane < outside).collect();
         kept.sort_unstable();
         kept.dedup();
         self.push(Action::End, kept);

@@ -17,7 +17,7 @@ use crate::op::texture::Access;
 use crate::value::{Rate, Type};
 
 /// While lowering, a lane that is written once. On the finished tape, a column.
-pub(super) type Slot = u32;
+pub(super) type LaneId = u32;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Action {
@@ -77,9 +77,9 @@ impl Action {
 #[derive(Clone, Debug)]
 pub(super) struct Step {
     pub action: Action,
-    pub inputs: SmallVec<[Slot; 4]>,
+    pub inputs: SmallVec<[LaneId; 4]>,
     /// A step reads all its inputs before it writes, so they may share columns with these.
-    pub outputs: [Option<Slot>; 4],
+    pub outputs: [Option<LaneId>; 4],
 }
 
 #[derive(Clone, Debug, Default)]
@@ -119,12 +119,12 @@ impl Tape {
     }
 
     /// Walks backwards: a lane takes a column at its last use, and frees it where it is made.
-    fn assign_columns(&mut self, slots: Slot) {
-        let mut column_of = vec![None; slots as usize];
+    fn assign_columns(&mut self, lanes: LaneId) {
+        let mut column_of = vec![None; lanes as usize];
         let (mut free, mut columns) = (Vec::new(), 0);
         self.steps.reverse();
         self.steps.retain_mut(|step| {
-            step.outputs = step.outputs.map(|slot| column_of[slot? as usize]);
+            step.outputs = step.outputs.map(|lane| column_of[lane? as usize]);
             free.extend(step.outputs.iter().flatten());
             if step.outputs == [None; 4] && !step.action.has_effect() {
                 return false;
@@ -145,23 +145,27 @@ impl Tape {
 }
 
 /// The output of the first step.
-pub(super) const ZERO: Slot = 0;
+pub(super) const ZERO: LaneId = 0;
 
 pub(super) struct Lowering<'a> {
     pub program: &'a Program,
     /// By value. A uniform has none until a varying instruction uses it.
-    pub lanes: Vec<Option<[Slot; 4]>>,
+    pub lanes: Vec<Option<[LaneId; 4]>>,
     pub tape: Tape,
-    pub lanes_made: Slot,
+    pub lanes_made: LaneId,
     /// The state of each loop.
-    pub states: HashMap<ValueId, Vec<[Slot; 4]>>,
+    pub states: HashMap<ValueId, Vec<[LaneId; 4]>>,
     /// By depth.
     pub open_loops: [ValueId; limits::LOOP_DEPTH as usize],
 }
 
 impl Lowering<'_> {
-    pub fn push(&mut self, action: Action, inputs: impl IntoIterator<Item = Slot>) -> [Slot; 4] {
-        let outputs = array::from_fn(|lane| self.lanes_made + lane as Slot);
+    pub fn push(
+        &mut self,
+        action: Action,
+        inputs: impl IntoIterator<Item = LaneId>,
+    ) -> [LaneId; 4] {
+        let outputs = array::from_fn(|lane| self.lanes_made + lane as LaneId);
         self.lanes_made += 4;
         self.tape.steps.push(Step {
             action,
@@ -172,7 +176,7 @@ impl Lowering<'_> {
     }
 
     /// The lanes of a value; those beyond its width are zero.
-    pub fn lanes_of(&mut self, value: ValueId) -> [Slot; 4] {
+    pub fn lanes_of(&mut self, value: ValueId) -> [LaneId; 4] {
         let width = self.program[value].ty().width();
         let lanes = self.lanes[value.index()].unwrap_or_else(|| {
             array::from_fn(|lane| {
@@ -187,7 +191,12 @@ impl Lowering<'_> {
         array::from_fn(|lane| if lane < width { lanes[lane] } else { ZERO })
     }
 
-    fn read(&mut self, access: Access, operands: &[ValueId], arguments: &[[Slot; 4]]) -> [Slot; 4] {
+    fn read(
+        &mut self,
+        access: Access,
+        operands: &[ValueId],
+        arguments: &[[LaneId; 4]],
+    ) -> [LaneId; 4] {
         let parameter = |at: usize| match self.program[*operands.get(at)?].kind() {
             InstructionKind::LoadParameter(index) => Some(index),
             _ => None,
@@ -233,10 +242,10 @@ impl Lowering<'_> {
         };
     }
 
-    fn compute(&mut self, value: ValueId) -> [Slot; 4] {
+    fn compute(&mut self, value: ValueId) -> [LaneId; 4] {
         let instruction = &self.program[value];
         let (program, operands) = (self.program, instruction.operands());
-        let arguments: SmallVec<[[Slot; 4]; 5]> =
+        let arguments: SmallVec<[[LaneId; 4]; 5]> =
             operands.iter().map(|&value| self.lanes_of(value)).collect();
         let widths = operands.iter().map(|&value| program[value].ty().width());
         let width = instruction.ty().width();
@@ -285,7 +294,7 @@ impl Lowering<'_> {
     }
 }
 
-fn pad(mut lanes: impl Iterator<Item = Slot>) -> [Slot; 4] {
+fn pad(mut lanes: impl Iterator<Item = LaneId>) -> [LaneId; 4] {
     array::from_fn(|_| lanes.next().unwrap_or(ZERO))
 }
 

@@ -24,7 +24,7 @@ pub(in crate::dag) struct Deferrals {
     slack: Cell<Slack>,
     /// Whether a rule wants to see the call that is being made again.
     pub is_asked: Cell<bool>,
-    /// A bit for each slot.
+    /// A bit for each index.
     marks: RefCell<SmallVec<[u64; 4]>>,
 }
 
@@ -50,11 +50,11 @@ impl Deferrals {
     #[cold]
     fn mark(&self, id: NodeId) {
         self.is_asked.set(false);
-        let (mut marks, word) = (self.marks.borrow_mut(), id.slot() / 64);
+        let (mut marks, word) = (self.marks.borrow_mut(), id.index() / 64);
         if marks.len() <= word {
             marks.resize(word + 1, 0);
         }
-        marks[word] |= 1 << (id.slot() % 64);
+        marks[word] |= 1 << (id.index() % 64);
     }
 
     /// The position of the first marked call.
@@ -71,8 +71,8 @@ impl Deferrals {
 
 #[inline]
 fn is_marked(marks: &[u64], id: NodeId) -> bool {
-    let word = marks.get(id.slot() / 64);
-    word.is_some_and(|word| word >> (id.slot() % 64) & 1 == 1)
+    let word = marks.get(id.index() / 64);
+    word.is_some_and(|word| word >> (id.index() % 64) & 1 == 1)
 }
 
 impl Builder {
@@ -153,7 +153,7 @@ impl Builder {
                 true => remade(call, &copies)?,
                 false => call,
             };
-            let copy = self.settled(copy, || slacks[id.slot()]);
+            let copy = self.settled(copy, || slacks[id.index()]);
             if copy != call {
                 copies.insert(call, copy, slacks.len());
             }

@@ -23,7 +23,7 @@ fn lanes_in(mask: Mask) -> impl Iterator<Item = usize> {
 pub(super) fn drop_unused(round: &Round<'_>) -> Option<Copies> {
     let read = lanes_read(round);
     round.rewrite(|call, copies| {
-        let mask = read[call.id().slot()];
+        let mask = read[call.id().index()];
         let op = call
             .op()
             .filter(|op| mask != 0 && mask != every_lane(call) && op.is_lanewise())?;
@@ -39,14 +39,14 @@ pub(super) fn drop_unused(round: &Round<'_>) -> Option<Copies> {
     })
 }
 
-/// The lanes of each node that the root depends on, by slot.
+/// The lanes of each node that the root depends on, by index.
 fn lanes_read(round: &Round<'_>) -> Vec<Mask> {
-    let mut read = vec![0; round.slot_count()];
+    let mut read = vec![0; round.arena_len()];
     if let Some(root) = round.calls().next_back() {
-        read[root.id().slot()] = every_lane(root);
+        read[root.id().index()] = every_lane(root);
     }
     for call in round.calls().rev() {
-        let (op, wanted) = (call.op(), read[call.id().slot()]);
+        let (op, wanted) = (call.op(), read[call.id().index()]);
         let mut first_lane = 0;
         for argument in call.arguments() {
             let needed = match op {
@@ -65,7 +65,7 @@ fn lanes_read(round: &Round<'_>) -> Vec<Mask> {
                 Some(op) if op.is_lanewise() && argument.ty().width() > 1 => wanted,
                 _ => Mask::MAX,
             };
-            read[argument.id().slot()] |= needed & every_lane(argument);
+            read[argument.id().index()] |= needed & every_lane(argument);
         }
     }
     read

@@ -85,7 +85,7 @@ impl Graph {
         }
     }
 
-    /// By slot. Most graphs are never asked.
+    /// By index. Most graphs are never asked.
     fn slacks(&self, builder: &Builder) -> &[Slack] {
         self.slacks.get_or_init(|| {
             let is_masked = self.blend_mode.has_cutoff() || self.blend_mode == BlendMode::Dithered;

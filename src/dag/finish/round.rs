@@ -13,14 +13,14 @@ pub(super) struct Round<'b> {
     graph: &'b Graph,
     /// The calls that vary, operands first. No pass changes any other node, so the root is last.
     varying: Vec<NodeId>,
-    /// By slot, the one user, or the null handle for several. Only varying users are seen.
+    /// By index, the one user, or the null handle for several. Only varying users are seen.
     users: Vec<Option<NodeId>>,
 }
 
 /// What a pass has changed.
 #[derive(Default)]
 pub(super) struct Copies {
-    /// By slot, with the null handle for a node that stays. Empty while all do.
+    /// By index, with the null handle for a node that stays. Empty while all do.
     nodes: Vec<NodeId>,
     /// The calls that the pass itself replaced, in order. The other copies are of their users.
     replaced: Vec<NodeId>,
@@ -29,7 +29,7 @@ pub(super) struct Copies {
 impl Copies {
     #[inline]
     pub fn of<'b>(&self, node: Expr<'b>) -> Expr<'b> {
-        match self.nodes.get(node.id().slot()) {
+        match self.nodes.get(node.id().index()) {
             Some(&copy) if copy != NodeId::default() => node.builder().expr(copy),
             _ => node,
         }
@@ -46,13 +46,13 @@ impl Copies {
             return false;
         }
         let arena = call.builder().arena.borrow();
-        let has_changed = |id: &NodeId| self.nodes[id.slot()] != NodeId::default();
+        let has_changed = |id: &NodeId| self.nodes[id.index()] != NodeId::default();
         arena.operands(call.id()).iter().any(has_changed)
     }
 
-    pub fn insert(&mut self, node: Expr<'_>, copy: Expr<'_>, slot_count: usize) {
-        self.nodes.resize(slot_count, NodeId::default());
-        self.nodes[node.id().slot()] = copy.id();
+    pub fn insert(&mut self, node: Expr<'_>, copy: Expr<'_>, arena_len: usize) {
+        self.nodes.resize(arena_len, NodeId::default());
+        self.nodes[node.id().index()] = copy.id();
     }
 }
 
@@ -65,7 +65,7 @@ impl<'b> Round<'b> {
         let mut users = vec![None; arena.len()];
         for &user in &varying {
             for operand in arena.operands(user) {
-                let users = &mut users[operand.slot()];
+                let users = &mut users[operand.index()];
                 *users = Some(users.map_or(user, |_| NodeId::default()));
             }
         }
@@ -77,7 +77,7 @@ impl<'b> Round<'b> {
         }
     }
 
-    pub fn slot_count(&self) -> usize {
+    pub fn arena_len(&self) -> usize {
         self.users.len()
     }
 
@@ -89,7 +89,7 @@ impl<'b> Round<'b> {
     /// The call that uses `node`, if there is just one edge to it.
     #[inline]
     pub fn sole_user(&self, node: Expr<'b>) -> Option<Expr<'b>> {
-        let user = self.users[node.id().slot()]?;
+        let user = self.users[node.id().index()]?;
         (user != NodeId::default()).then(|| self.builder.expr(user))
     }
 
@@ -104,7 +104,7 @@ impl<'b> Round<'b> {
             return make();
         }
         let change = Some(change()).filter(|&change| Slack::could_allow(change))?;
-        let slack = self.graph.slacks(self.builder)[call.id().slot()];
+        let slack = self.graph.slacks(self.builder)[call.id().index()];
         slack.allows(change).then_some(())?;
         self.builder.with_slack(slack.of_parts(), make)
     }
@@ -124,9 +124,9 @@ impl<'b> Round<'b> {
                 _ if copies.touches(call) => remade(call, &copies)?,
                 _ => continue,
             };
-            let slack = || self.graph.slacks(self.builder)[call.id().slot()];
+            let slack = || self.graph.slacks(self.builder)[call.id().index()];
             let copy = self.builder.settled(copy, slack);
-            copies.insert(call, copy, self.slot_count());
+            copies.insert(call, copy, self.arena_len());
         }
         (!copies.is_empty()).then_some(copies)
     }

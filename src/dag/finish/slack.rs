@@ -114,16 +114,16 @@ pub(in crate::dag) fn scaled(gain: f32, size: f32) -> f32 {
     }
 }
 
-/// The slack of each call in `order`, by slot. If `is_masked`, alpha is compared with a cutoff.
+/// The slack of each call in `order`, by index. If `is_masked`, alpha is compared with a cutoff.
 pub(super) fn of_graph(arena: &Arena, order: &[NodeId], is_masked: bool) -> Vec<Slack> {
     let mut slacks = vec![Slack::UNUSED; arena.len()];
     if let Some(root) = order.last() {
-        slacks[root.slot()] = Slack::RESULT;
+        slacks[root.index()] = Slack::RESULT;
     }
     for &id in order.iter().rev() {
         let Some(op) = arena[id].op() else { continue };
-        let own = slacks[id.slot()].within(arena[id].range);
-        slacks[id.slot()] = own;
+        let own = slacks[id.index()].within(arena[id].range);
+        slacks[id.index()] = own;
         let operands = arena.operands(id);
         for (at, &operand) in operands.iter().enumerate() {
             if arena[operand].op().is_none() {
@@ -131,7 +131,7 @@ pub(super) fn of_graph(arena: &Arena, order: &[NodeId], is_masked: bool) -> Vec<
             }
             let range = |at: usize| arena[operands[at]].range;
             let is_square = operands.len() == 2 && operands[0] == operands[1];
-            slacks[operand.slot()].add(passing::of(op, at).slack(own, at, is_square, range));
+            slacks[operand.index()].add(passing::of(op, at).slack(own, at, is_square, range));
         }
         if is_masked && matches!(op, Op::Surface(_) | Op::UnlitSurface) {
             let color = operands[0];
@@ -139,7 +139,7 @@ pub(super) fn of_graph(arena: &Arena, order: &[NodeId], is_masked: bool) -> Vec<
                 (Some(Op::Construct), &[.., alpha]) => alpha,
                 _ => color,
             };
-            slacks[alpha.slot()].add(Passing::STEP);
+            slacks[alpha.index()].add(Passing::STEP);
         }
     }
     slacks

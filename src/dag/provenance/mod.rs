@@ -105,7 +105,7 @@ pub(crate) struct Provenance {
     /// A rule's name for each time that it fired, in a scope or not.
     pub fired: Vec<&'static str>,
     by_name: HashMap<String, usize>,
-    /// By [`NodeId::slot`]. The first owner of a node made it.
+    /// By [`NodeId::index`]. The first owner of a node made it.
     owners: Vec<Owners>,
     /// The open scopes; calls belong to the last.
     scopes: Vec<Owners>,
@@ -116,7 +116,7 @@ pub(crate) struct Provenance {
 impl Provenance {
     /// The authored nodes that `id` stands for.
     pub fn owners(&self, id: NodeId) -> &[usize] {
-        self.owners.get(id.slot()).map_or(&[], |owners| owners)
+        self.owners.get(id.index()).map_or(&[], |owners| owners)
     }
 
     /// The position of the authored node of this name.
@@ -135,10 +135,10 @@ impl Provenance {
 
     /// Repeats are removed when settling, since a popular node would make that quadratic here.
     fn add_owners(&mut self, id: NodeId, owners: &[usize]) {
-        if self.owners.len() <= id.slot() {
-            self.owners.resize(id.slot() + 1, Owners::new());
+        if self.owners.len() <= id.index() {
+            self.owners.resize(id.index() + 1, Owners::new());
         }
-        self.owners[id.slot()].extend_from_slice(owners);
+        self.owners[id.index()].extend_from_slice(owners);
     }
 }
 

@@ -142,7 +142,7 @@ impl Builder {
             while let Some(id) = unowned.pop() {
                 provenance.add_owners(id, &owners);
                 let is_new =
-                    |&&x: &&NodeId| x.slot() > old.slot() && provenance.owners(x).is_empty();
+                    |&&x: &&NodeId| x.index() > old.index() && provenance.owners(x).is_empty();
                 if !owners.is_empty() {
                     unowned.extend(arena.operands(id).iter().filter(is_new));
                 }
@@ -269,7 +269,7 @@ impl Builder {
     /// has the null handle for what was not copied.
     #[cold]
     pub(in crate::dag) fn end_rebuild(&self, earlier: &Provenance, copies: &[NodeId]) {
-        let copy = |id: NodeId| Some(copies[id.slot()]).filter(|&id| id != NodeId::default());
+        let copy = |id: NodeId| Some(copies[id.index()]).filter(|&id| id != NodeId::default());
         self.with_provenance(|provenance| {
             provenance.scopes.clear();
             for (owners, &id) in earlier.owners.iter().zip(copies) {

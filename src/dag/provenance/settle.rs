@@ -25,9 +25,9 @@ impl Provenance {
             *fate = match *fate {
                 Fate::Node(id) => match dag.node(id).kind() {
                     NodeKind::Constant(value) => Fate::Constant(value),
-                    _ => fates[id.slot()],
+                    _ => fates[id.index()],
                 },
-                Fate::Absorbed { into, step } => match fates[into.slot()] {
+                Fate::Absorbed { into, step } => match fates[into.index()] {
                     Fate::Node(into) | Fate::Absorbed { into, .. } => Fate::Absorbed { into, step },
                     gone => gone,
                 },
@@ -36,7 +36,7 @@ impl Provenance {
         }
         for step in &mut self.steps {
             step.operands.clear();
-            step.result = step.result.and_then(|id| live_node(fates[id.slot()]));
+            step.result = step.result.and_then(|id| live_node(fates[id.index()]));
         }
     }
 }
@@ -48,17 +48,17 @@ fn live_node(fate: Fate) -> Option<NodeId> {
     }
 }
 
-/// The fate of each node ever made, by slot. Later steps go first, since they decide the fate of
+/// The fate of each node ever made, by index. Later steps go first, since they decide the fate of
 /// the results of earlier ones.
 fn fates(dag: &Dag, steps: &[Step], successors: &[(NodeId, NodeId)]) -> Vec<Fate> {
-    let mut fates = vec![Fate::Unused; dag.slot_count()];
+    let mut fates = vec![Fate::Unused; dag.arena_len()];
     for node in dag.nodes() {
-        fates[node.id().slot()] = Fate::Node(node.id());
+        fates[node.id().index()] = Fate::Node(node.id());
     }
     let pass_back = |fates: &mut [Fate]| {
         for (old, new) in successors.iter().rev() {
-            if fates[old.slot()] == Fate::Unused {
-                fates[old.slot()] = fates[new.slot()];
+            if fates[old.index()] == Fate::Unused {
+                fates[old.index()] = fates[new.index()];
             }
         }
     };
@@ -66,31 +66,31 @@ fn fates(dag: &Dag, steps: &[Step], successors: &[(NodeId, NodeId)]) -> Vec<Fate
     let steps = || steps.iter().enumerate().rev();
     let steps = || steps().filter_map(|(at, step)| Some((at, step, step.result?)));
     for (at, step, result) in steps() {
-        let Some(into) = live_node(fates[result.slot()]) else {
+        let Some(into) = live_node(fates[result.index()]) else {
             continue;
         };
         descend(dag, step, |id| {
-            let absorbed = fates[id.slot()] == Fate::Unused && absorbs(dag, step, result, id);
+            let absorbed = fates[id.index()] == Fate::Unused && absorbs(dag, step, result, id);
             if absorbed {
-                fates[id.slot()] = Fate::Absorbed { into, step: at };
+                fates[id.index()] = Fate::Absorbed { into, step: at };
             }
             absorbed
         });
     }
     pass_back(&mut fates);
-    let mut seen = vec![false; dag.slot_count()];
+    let mut seen = vec![false; dag.arena_len()];
     for (at, step, result) in steps() {
-        let cause = match fates[result.slot()] {
+        let cause = match fates[result.index()] {
             Fate::Unused => continue,
             dropped @ Fate::Dropped { .. } => dropped,
             _ => Fate::Dropped { step: at },
         };
         descend(dag, step, |id| {
-            let fate = &mut fates[id.slot()];
+            let fate = &mut fates[id.index()];
             if *fate == Fate::Unused {
                 *fate = cause;
             }
-            *fate != Fate::Node(id) && !std::mem::replace(&mut seen[id.slot()], true)
+            *fate != Fate::Node(id) && !std::mem::replace(&mut seen[id.index()], true)
         });
     }
     fates

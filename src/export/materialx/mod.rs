@@ -29,7 +29,7 @@ pub(super) fn document(materials: &[Dag], job: &mut Job<'_>) -> Result<String, E
             dag: &dag,
             job,
             graph: Graph::default(),
-            terms: vec![Term::Absent; dag.slot_count()],
+            terms: vec![Term::Absent; dag.arena_len()],
             names: Names::default(),
             files: Default::default(),
         };
@@ -72,7 +72,7 @@ impl<'w> Writer<'w, '_> {
     fn material(&mut self, names: &mut Names, xml: &mut String) {
         let (dag, parameters) = (self.dag, self.parameters());
         for node in dag.nodes() {
-            self.terms[node.id().slot()] = match node.kind() {
+            self.terms[node.id().index()] = match node.kind() {
                 NodeKind::Constant(value) => value.into(),
                 NodeKind::Parameter(index) => parameters[index.index()].clone(),
                 NodeKind::Temporary(_) => self.term(node.operands()[0]),
@@ -203,7 +203,7 @@ impl<'w> Writer<'w, '_> {
     }
 
     fn term(&self, id: NodeId) -> Term {
-        self.terms[id.slot()].clone()
+        self.terms[id.index()].clone()
     }
 
     fn operand(&self, node: Node<'_>, index: usize) -> Node<'w> {

@@ -104,7 +104,7 @@ impl Writer<'_, '_> {
             _ => {
                 let axes = ["tangent", "bitangent", "normal"]
                     .map(|axis| self.graph.attribute(axis, "world"));
-                self.graph.weighted(axes, &self.terms[id.slot()])
+                self.graph.weighted(axes, &self.terms[id.index()])
             }
         }
     }

@@ -84,7 +84,8 @@ impl<'d> Scope<'_, 'd> {
                 Given::Member(json) => Place::Key(json),
                 Given::Term(_, Some(label)) => label,
                 Given::Term(argument, None) => {
-                    if let Some(free) = bound.get_mut(in_order).filter(|slot| slot.is_none()) {
+                    if let Some(free) = bound.get_mut(in_order).filter(|accepts| accepts.is_none())
+                    {
                         *free = Some(one);
                         in_order += 1;
                         continue;

@@ -4,12 +4,12 @@ use super::{Data, Node};
 
 /// A built-in node in all its type signatures.
 pub(super) struct Definition {
-    /// The names of the inputs, by slot.
+    /// The names of the inputs, by ordinal.
     pub inputs: &'static [&'static str],
-    /// Connections are followed for the slots below this one.
+    /// Connections are followed for the ordinals below this one.
     pub followed: usize,
-    /// The slot of an input, by its present or former name.
-    pub slot: fn(&str) -> Option<usize>,
+    /// The ordinal of an input, by its present or former name.
+    pub ordinal: fn(&str) -> Option<usize>,
     pub build: for<'b> fn(&Node<'b>) -> Data<'b>,
 }
 
@@ -36,17 +36,17 @@ macro_rules! definitions {
             use $crate::frontend::materialx::{Data, Definition, Node};
             match category {
                 $($($category)|+ => {
-                    enum Slot { $($input,)* $($($unread,)*)? }
-                    fn slot(name: &str) -> Option<usize> {
+                    enum Ordinal { $($input,)* $($($unread,)*)? }
+                    fn ordinal(name: &str) -> Option<usize> {
                         match name {
-                            $(definitions!(@any $input $($spelling)*) => Some(Slot::$input as usize),)*
-                            $($(definitions!(@any $unread $($unread_spelling)*) => Some(Slot::$unread as usize),)*)?
+                            $(definitions!(@any $input $($spelling)*) => Some(Ordinal::$input as usize),)*
+                            $($(definitions!(@any $unread $($unread_spelling)*) => Some(Ordinal::$unread as usize),)*)?
                             _ => None,
                         }
                     }
                     fn build<'b>($node: &Node<'b>) -> Data<'b> {
-                        $(let $input = $node.input(Slot::$input as usize)$(.$read $arguments)?;)*
-                        $($(let $unread = $node.input(Slot::$unread as usize)$(.$check $settings)?;)*)?
+                        $(let $input = $node.input(Ordinal::$input as usize)$(.$read $arguments)?;)*
+                        $($(let $unread = $node.input(Ordinal::$unread as usize)$(.$check $settings)?;)*)?
                         Data::from($body)
                     }
                     static DEFINITION: Definition = Definition {
@@ -54,8 +54,8 @@ macro_rules! definitions {
                             $(definitions!(@first $input $($spelling)*),)*
                             $($(definitions!(@first $unread $($unread_spelling)*),)*)?
                         ],
-                        followed: <[Slot]>::len(&[$(Slot::$input),*]),
-                        slot,
+                        followed: <[Ordinal]>::len(&[$(Ordinal::$input),*]),
+                        ordinal,
                         build,
                     };
                     Some(&DEFINITION)

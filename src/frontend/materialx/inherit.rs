@@ -31,9 +31,9 @@ impl Walk<'_> {
         Some(())
     }
 
-    /// Whether one of the arguments from `first` on fills `slot`.
-    pub fn is_given(&self, slot: usize, first: usize) -> bool {
-        self.arguments[first..].iter().any(|x| x.slot == slot)
+    /// Whether one of the arguments from `first` on fills `ordinal`.
+    pub fn is_given(&self, ordinal: usize, first: usize) -> bool {
+        self.arguments[first..].iter().any(|x| x.ordinal == ordinal)
     }
 }
 

@@ -135,7 +135,7 @@ impl<'b> Walk<'b> {
         let caller = self.context.caller(instance, self.caller(frame.scope));
         let identities = self.arguments[arguments.clone()].iter().map(|x| {
             Some((
-                x.slot,
+                x.ordinal,
                 identity(&x.data).filter(|_| !x.port.has(Key::Unit))?,
             ))
         });
@@ -213,7 +213,7 @@ impl<'b> Walk<'b> {
             if let Some((scope, declared)) = inlined.zip(declared) {
                 let given = self.arguments[scope.arguments.clone()]
                     .iter()
-                    .find(|x| x.slot == declared.id as usize);
+                    .find(|x| x.ordinal == declared.id as usize);
                 let (port, data) = match given {
                     Some(given) if !matches!(given.data, Data::Absent) => {
                         (given.port, given.data.clone())

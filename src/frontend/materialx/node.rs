@@ -13,7 +13,7 @@ pub(super) struct Node<'b> {
     pub(super) context: &'b Context<'b>,
     pub(super) element: Element<'b>,
 
-    /// For each slot of the definition, one more than its position in `authored`; else zero.
+    /// For each ordinal of the definition, one more than its position in `authored`; else zero.
     positions: [u8; 128],
     authored: Vec<(Element<'b>, Data<'b>)>,
 }
@@ -34,13 +34,13 @@ impl<'b> Node<'b> {
         self.authored.clear();
     }
 
-    /// Gives a slot its data; false if it has some already.
+    /// Gives an ordinal its data; false if it has some already.
     #[inline]
-    pub(super) fn bind(&mut self, slot: usize, port: Element<'b>, data: Data<'b>) -> bool {
-        let is_free = self.positions[slot] == 0;
+    pub(super) fn bind(&mut self, ordinal: usize, port: Element<'b>, data: Data<'b>) -> bool {
+        let is_free = self.positions[ordinal] == 0;
         if is_free && !matches!(data, Data::Absent) {
             self.authored.push((port, data));
-            self.positions[slot] = self.authored.len() as u8;
+            self.positions[ordinal] = self.authored.len() as u8;
         }
         is_free
     }
@@ -87,8 +87,8 @@ impl<'b> Node<'b> {
     }
 
     #[inline]
-    pub fn input(&self, slot: usize) -> Input<'_, 'b> {
-        let position = usize::from(self.positions[slot]).wrapping_sub(1);
+    pub fn input(&self, ordinal: usize) -> Input<'_, 'b> {
+        let position = usize::from(self.positions[ordinal]).wrapping_sub(1);
         Input {
             node: self,
             authored: self.authored.get(position),

@@ -58,7 +58,7 @@ pub(super) enum Work<'b> {
 /// A port with its data, which is [`Data::Absent`] until what it is connected to is built.
 pub(super) struct Argument<'b> {
     pub port: Element<'b>,
-    pub slot: usize,
+    pub ordinal: usize,
     pub data: Data<'b>,
 }
 
@@ -149,14 +149,18 @@ impl<'b> Walk<'b> {
             Work::BuiltIn(..) | Work::Call(_) => {
                 let (exposure, inherits) = (self.exposure(element, scope), frame.bases_read > 0);
                 while let Some(port) = self.frames.last_mut()?.ports.next() {
-                    match self.slot(port, element, work) {
-                        Some((slot, _)) if inherits && self.is_given(slot, first) => {}
-                        Some((slot, true)) if port.is_connected() => {
-                            return self.follow(port, slot, scope, exposure);
+                    match self.ordinal(port, element, work) {
+                        Some((ordinal, _)) if inherits && self.is_given(ordinal, first) => {}
+                        Some((ordinal, true)) if port.is_connected() => {
+                            return self.follow(port, ordinal, scope, exposure);
                         }
-                        Some((slot, _)) => {
+                        Some((ordinal, _)) => {
                             let data = self.unfollowed(port, scope, exposure);
-                            self.arguments.push(Argument { port, slot, data });
+                            self.arguments.push(Argument {
+                                port,
+                                ordinal,
+                                data,
+                            });
                         }
                         None => {}
                     }
@@ -198,17 +202,22 @@ impl<'b> Walk<'b> {
         Some(data)
     }
 
-    /// The slot of a node's child, and whether its connection is followed.
+    /// The ordinal of a node's child, and whether its connection is followed.
     #[inline]
-    fn slot(&self, port: Element<'b>, node: Element<'b>, work: Work<'b>) -> Option<(usize, bool)> {
+    fn ordinal(
+        &self,
+        port: Element<'b>,
+        node: Element<'b>,
+        work: Work<'b>,
+    ) -> Option<(usize, bool)> {
         let context = self.context;
         match (port.class(), work) {
             (Class::Input, Work::BuiltIn(definition, _)) => {
-                let slot = (definition.slot)(port.name());
-                if slot.is_none() && port.name() != DISABLE {
+                let ordinal = (definition.ordinal)(port.name());
+                if ordinal.is_none() && port.name() != DISABLE {
                     context.warn_of_undeclared(port, node, definition.inputs.iter().copied());
                 }
-                slot.map(|slot| (slot, slot < definition.followed))
+                ordinal.map(|ordinal| (ordinal, ordinal < definition.followed))
             }
             (Class::Input, Work::Call(call)) => {
                 let declared = context.declared_input(call.definition, port.name());
@@ -252,13 +261,13 @@ impl<'b> Walk<'b> {
     pub fn follow(
         &mut self,
         port: Element<'b>,
-        slot: usize,
+        ordinal: usize,
         scope: usize,
         exposure: Exposure,
     ) -> Option<Data<'b>> {
         self.arguments.push(Argument {
             port,
-            slot,
+            ordinal,
             data: Data::Absent,
         });
         if !port.is_connected() {
@@ -381,7 +390,7 @@ impl<'b> Walk<'b> {
         self.node.reset(element);
         for argument in &mut self.arguments[first..] {
             let data = mem::replace(&mut argument.data, Data::Absent);
-            if !self.node.bind(argument.slot, argument.port, data) {
+            if !self.node.bind(argument.ordinal, argument.port, data) {
                 let message = format!(
                     "`{}` is given twice; the first is taken",
                     argument.port.name()
@@ -393,9 +402,9 @@ impl<'b> Walk<'b> {
             .into_iter()
             .flat_map(|defaults| context.declared_inputs(defaults))
         {
-            if let Some(slot) = (definition.slot)(input.name()) {
+            if let Some(ordinal) = (definition.ordinal)(input.name()) {
                 self.node.bind(
-                    slot,
+                    ordinal,
                     input,
                     context.unconnected(input, Exposure::Constant, None),
                 );

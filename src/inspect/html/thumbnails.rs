@@ -35,8 +35,8 @@ pub(super) fn render(
         dag.properties().clone(),
         &BuildOptions::unoptimized(),
         |builder| {
-            let slot = |&id: &NodeId| dag.node(id).skip_temporary().id().slot();
-            let mut copies = vec![None; dag.slot_count()];
+            let slot = |&id: &NodeId| dag.node(id).skip_temporary().id().index();
+            let mut copies = vec![None; dag.arena_len()];
             let root = builder.copy(dag, dag.root().id(), |node, operands| {
                 for (id, &copy) in node.operands().iter().zip(operands) {
                     copies[slot(id)] = Some(copy);

@@ -1,6 +1,6 @@
 //! The macro that turns the table of closures into their enum and the records of their inputs.
 
-use crate::op::signature::Slot;
+use crate::op::signature::Accepts;
 
 /// What an input is when it is not given.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +13,7 @@ pub(crate) enum Omitted {
     Empty,
 }
 
-pub(super) type Input = (&'static str, Slot);
+pub(super) type Input = (&'static str, Accepts);
 
 /// `first`, then `second`, which have `N` items together.
 pub(super) const fn joined<T: Copy, const N: usize>(
@@ -31,7 +31,7 @@ pub(super) const fn joined<T: Copy, const N: usize>(
 /// A record with a field for each input. A group of inputs that several lobes share comes last.
 macro_rules! inputs {
     ($(#[$doc:meta])* $record:ident {
-        $($(#[$field_doc:meta])* $field:ident: $slot:ident = $default:tt,)* $(..$group:ident: $Group:ident)?
+        $($(#[$field_doc:meta])* $field:ident: $accepts:ident = $default:tt,)* $(..$group:ident: $Group:ident)?
     }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
@@ -41,15 +41,15 @@ macro_rules! inputs {
         }
 
         impl $record<()> {
-            const COUNT: usize = [$(Slot::$slot),*].len() $(+ $Group::COUNT)?;
+            const COUNT: usize = [$(Accepts::$accepts),*].len() $(+ $Group::COUNT)?;
             const INPUTS: [Input; $record::COUNT] = joined(
-                ("", Slot::Float),
-                &[$((stringify!($field), Slot::$slot)),*],
+                ("", Accepts::Float),
+                &[$((stringify!($field), Accepts::$accepts)),*],
                 inputs!(@of INPUTS $($Group)?),
             );
             const DEFAULTS: [Omitted; $record::COUNT] = joined(
                 Omitted::Empty,
-                &[$(inputs!(@default $slot $default)),*],
+                &[$(inputs!(@default $accepts $default)),*],
                 inputs!(@of DEFAULTS $($Group)?),
             );
         }
@@ -74,19 +74,19 @@ macro_rules! inputs {
             pub fn new(builder: &'b Builder) -> $record<Expr<'b>> {
                 let mut inputs = $record::INPUTS.iter().zip(&$record::DEFAULTS);
                 $record::take(&mut || {
-                    let (&(_, slot), &omitted) = inputs.next().expect("each field is an input");
-                    builder.omitted_input(omitted, slot.exact().unwrap_or(Type::Bsdf))
+                    let (&(_, accepts), &omitted) = inputs.next().expect("each field is an input");
+                    builder.omitted_input(omitted, accepts.exact().unwrap_or(Type::Bsdf))
                 })
             }
         }
     };
     (@of $table:ident) => { &[] };
     (@of $table:ident $Group:ident) => { &$Group::$table };
-    (@default $slot:ident normal) => { Omitted::Normal };
-    (@default $slot:ident tangent) => { Omitted::Tangent };
-    (@default $slot:ident empty) => { Omitted::Empty };
+    (@default $accepts:ident normal) => { Omitted::Normal };
+    (@default $accepts:ident tangent) => { Omitted::Tangent };
+    (@default $accepts:ident empty) => { Omitted::Empty };
     (@default Float3 $grey:literal) => { Omitted::Literal(Value::Float3([$grey; 3])) };
-    (@default $slot:ident $value:tt) => { Omitted::Literal(Value::$slot($value)) };
+    (@default $accepts:ident $value:tt) => { Omitted::Literal(Value::$accepts($value)) };
 }
 
 macro_rules! closures {
@@ -107,7 +107,7 @@ macro_rules! closures {
                 match self {
                     $(Closure::$variant => const { &Declaration {
                         arguments: closures!(@of INPUTS $variant $({ $($inputs)* })?),
-                        result: Slot::$result,
+                        result: Accepts::$result,
                         ..Declaration::new($name, stringify!($variant))
                     } },)*
                 }

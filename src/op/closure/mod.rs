@@ -19,7 +19,7 @@ pub(crate) use self::declare::Omitted;
 use self::declare::{Input, closures, inputs, joined};
 use super::Op;
 use super::declare::Declaration;
-use super::signature::Slot;
+use super::signature::Accepts;
 use crate::dag::{Builder, Expr};
 use crate::named_enum::named_enum;
 use crate::value::{Type, Value};

@@ -296,12 +296,12 @@ mod tests {
     fn every_result_lies_in_the_range_of_its_call() {
         let rng = &mut fastrand::Rng::with_seed(1);
         for &op in Op::FIXED.iter().filter(|op| !op.declaration().varying) {
-            let slots = op.declaration().arguments;
+            let signature = op.declaration().arguments;
             let rounds = if op.cost(Type::Float) < 100 { 2000 } else { 20 };
             for _ in 0..rounds {
-                let types = slots
+                let types = signature
                     .iter()
-                    .map(|(_, slot)| slot.exact().unwrap_or(Type::Float3));
+                    .map(|(_, accepts)| accepts.exact().unwrap_or(Type::Float3));
                 let pool: Vec<_> = types.map(|ty| sample(rng, ty)).collect();
                 let mut operands: Vec<usize> = (0..pool.len()).collect();
                 operands[1.min(pool.len() - 1)] *= rng.usize(..2);

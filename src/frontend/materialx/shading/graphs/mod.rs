@@ -29,7 +29,7 @@ macro_rules! model {
 
         definitions! {
             $($category)|+ ($node $(, $input $($spelling)|* $(: $read $arguments)?)*; $($unread)*) {
-                let $all = Inputs { node: $node, $($input: $node.input(Slot::$input as usize),)* };
+                let $all = Inputs { node: $node, $($input: $node.input(Ordinal::$input as usize),)* };
                 $body
             }
         }
