@@ -74,6 +74,7 @@ impl Stage {
             format,
             usage,
             view_formats: &[],
+            texture_binding_view_dimension: None,
         };
         let white = texture(
             4,
