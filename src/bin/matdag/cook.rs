@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use matdag::backend::wgsl::Language;
 use matdag::cook::{CookOptions, CookReport, FileReport, cook};
@@ -50,21 +50,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
-    // These are written after a failure too, when a material's images are not known.
-    for path in args
-        .depfile
-        .iter()
-        .chain(&args.report)
-        .filter(|path| path.exists())
-    {
-        let is_container = path
-            .extension()
-            .is_some_and(|own| own.eq_ignore_ascii_case("ktx2"));
-        if is_container || image::ImageFormat::from_path(path).is_ok() {
-            let message = format!("`{}` is an image, and is not overwritten", path.display());
-            return Err(matdag::Diagnostic::error(matdag::Code::Io, message).into());
-        }
-    }
     let extras = || {
         [&args.depfile, &args.report]
             .into_iter()
@@ -107,6 +92,9 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         .for_each(|file| reporter.show(&file.diagnostics));
     if extras().next().is_some() {
         report.protect(&output::GUARD);
+        if !report.succeeded() {
+            extras().try_for_each(spare_image)?;
+        }
         let depfile = args.depfile.as_ref().map(|_| report.depfile());
         let times = args
             .report
@@ -127,6 +115,18 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     } else {
         Ok(())
     }
+}
+
+/// The images of a material that failed are not known, so any may be one.
+fn spare_image(path: &Path) -> Result<(), Diagnostic> {
+    let is_container = path
+        .extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case("ktx2"));
+    if path.exists() && (is_container || image::ImageFormat::from_path(path).is_ok()) {
+        let message = format!("`{}` is an image, and is not overwritten", path.display());
+        return Err(Diagnostic::error(Code::Io, message));
+    }
+    Ok(())
 }
 
 fn count_materials(report: &CookReport, cached: bool) -> usize {

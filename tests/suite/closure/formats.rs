@@ -288,8 +288,16 @@ fn lighting_is_compiled_only_on_request() {
 
 /// Asserts that the plain shader is what it would be if the material had no closures.
 fn assert_closures_are_free(dag: &Dag) {
-    let bare = dag.rebuild_with(dag.options(), |_, node, operands| {
-        matches!(node.op(), Some(Op::Material(_))).then(|| operands[0])
+    let bare = dag.rebuild_with(dag.options(), |b, node, operands| {
+        let Some(Op::Material(ports)) = node.op() else {
+            return None;
+        };
+        let ports = ports.iter().zip(operands[1..].iter().copied());
+        Some(b.material(
+            operands[0],
+            ports.filter(|(port, _)| !port.is_lighting()),
+            [],
+        ))
     });
     let [with, without] =
         [dag, &bare.unwrap()].map(|dag| matdag::compile(dag, &Default::default()).unwrap());

@@ -205,8 +205,11 @@ fn the_opacity_function_gives_the_alpha_of_the_surface() {
         }
         let mut runtime = Runtime::new(gpu.device(), gpu.queue());
         let pass = runtime.add_pass(canvas.pass(&scene).with_host(HOST));
-        let mut instance = GpuInstance::new(instance(&dag, *hoisting));
-        let draw = runtime.prepare(&mut instance, pass).unwrap();
+        let instance = instance(&dag, *hoisting);
+        let is_proved_opaque = instance.shader().opacity().is_none();
+        let draw = runtime
+            .prepare(&mut GpuInstance::new(instance), pass)
+            .unwrap();
         let drawn = canvas.draw(|pass| {
             draw.bind(pass);
             scene.bind(pass, 0, 0);
@@ -217,11 +220,11 @@ fn the_opacity_function_gives_the_alpha_of_the_surface() {
             panic!("not a float image");
         };
         for &[alone, whole, covered, _] in pixels {
-            let is_close = (alone - whole).abs() <= TOLERANCE * whole.abs().max(1.0);
-            assert!(
-                covered == 1.0 && is_close,
-                "seed {seed}: {alone}, not {whole}"
-            );
+            let holds = match is_proved_opaque {
+                true => alone == 1.0 && whole >= dag.properties().alpha_cutoff,
+                false => (alone - whole).abs() <= TOLERANCE * whole.abs().max(1.0),
+            };
+            assert!(covered == 1.0 && holds, "seed {seed}: {alone}, not {whole}");
         }
     }
 }

@@ -113,7 +113,12 @@ def main() -> None:
         def bindings(kind: str) -> list[int]:
             return [int(x) for x in re.findall(rf"binding=(\d+)\) uniform {kind} ", code)]
 
-        return fill(reflection, values, json.loads(sys.argv[2])) | {
+        filled = fill(reflection, values, json.loads(sys.argv[2]))
+        # wgpu closes the gaps between bindings, and cannot tell a shader that it passes through.
+        declared = {int(x) for x in re.findall(r"binding=(\d+)", code)}
+        used = {*dict(filled["buffers"]), *bindings("texture2D"), *bindings("sampler")}
+        filled["buffers"] += [(x, [0] * 16) for x in range(max(declared) + 1) if x not in used]
+        return filled | {
             "seconds": generating + max(compiling - start_up, 0),
             "spirv": struct.unpack(f"<{len(words) // 4}I", words),
             "varyings": [(name, int(n)) for n, name in re.findall(r"vec(\d) (\w+);", inputs)],
