@@ -175,11 +175,10 @@ impl CompileOptions {
         })
     }
 
-    /// Hoisting is folding that waits for the parameters, so it is off where folding is. A dump
-    /// records that, and so keeps its hash.
+    /// A DAG's own switch can turn hoisting off. A dump records that, and so keeps its hash.
     pub(crate) fn for_dag(&self, dag: &Dag) -> Cow<'_, CompileOptions> {
         let mut options = Cow::Borrowed(self);
-        if !dag.options().fold && self.hoisting == Hoisting::Uniforms {
+        if !dag.options().hoist && self.hoisting == Hoisting::Uniforms {
             options.to_mut().hoisting = Hoisting::Off;
         }
         options

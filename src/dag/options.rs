@@ -39,6 +39,8 @@ pub struct BuildOptions {
     pub cse: bool,
     /// Whether calls on constants are computed.
     pub fold: bool,
+    /// Whether a compile may [hoist](crate::Hoisting) expressions of parameters out of the shader.
+    pub hoist: bool,
     /// The rewrite rules, those of the finishing rebuild included.
     pub rules: RuleSet,
     /// Decides whether a finishing rebuild is kept; [`PixelCost`](super::PixelCost) if `None`.
@@ -50,17 +52,18 @@ pub struct BuildOptions {
 }
 
 impl BuildOptions {
-    /// No CSE, folding or rewriting: the DAG is the graph as it was authored.
+    /// No CSE, folding, hoisting or rewriting: the DAG is the graph as it was authored.
     pub fn unoptimized() -> BuildOptions {
         BuildOptions {
             cse: false,
             fold: false,
+            hoist: false,
             rules: RuleSet::none(),
             ..BuildOptions::default()
         }
     }
 
-    /// Switches on `cse`, `fold`, all `rules`, a group of rules or one rule.
+    /// Switches on `cse`, `fold`, `hoist`, all `rules`, a group of rules or one rule.
     pub fn enable(&mut self, name: &str) -> Result<(), Diagnostic> {
         self.switch(name, true)
     }
@@ -74,6 +77,7 @@ impl BuildOptions {
         match name {
             "cse" => self.cse = on,
             "fold" => self.fold = on,
+            "hoist" => self.hoist = on,
             _ => self.rules.switch(name, on)?,
         }
         Ok(())
@@ -96,6 +100,7 @@ impl Default for BuildOptions {
             math: Math::Fast,
             cse: true,
             fold: true,
+            hoist: true,
             rules: RuleSet::all(),
             cost_model: None,
             use_temporaries: false,

@@ -38,6 +38,9 @@ pub(crate) struct WireOptions {
     math: Math,
     cse: bool,
     fold: bool,
+    /// As `fold` if it is left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    hoist: Option<bool>,
     disabled_rules: Vec<String>,
 }
 
@@ -48,6 +51,7 @@ impl From<&BuildOptions> for WireOptions {
             math,
             cse,
             fold,
+            hoist,
             ref rules,
             cost_model: _,
             use_temporaries: _,
@@ -57,6 +61,7 @@ impl From<&BuildOptions> for WireOptions {
             math,
             cse,
             fold,
+            hoist: (hoist != fold).then_some(hoist),
             disabled_rules: rules.disabled().into_iter().map(String::from).collect(),
         }
     }
@@ -74,6 +79,7 @@ impl WireOptions {
             math: self.math,
             cse: self.cse,
             fold: self.fold,
+            hoist: self.hoist.unwrap_or(self.fold),
             rules,
             ..options.clone()
         }

@@ -16,24 +16,37 @@
 mod blame;
 mod boundary;
 mod chart;
+mod column;
+mod comparison;
 mod configuration;
+mod document;
 mod measurement;
 mod probe;
+mod records;
 mod report;
+mod statistics;
+#[cfg(feature = "gpu")]
+mod timing;
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 pub use blame::Blame;
+pub use comparison::Comparison;
 pub use configuration::Configuration;
 pub use measurement::Measurement;
 pub use report::ReportFormat;
+pub use statistics::{Interval, Ratios};
 
 use crate::compile::{CompileOptions, CompiledMaterial, compile_program};
 use crate::dag::{BuildOptions, Dag};
 use crate::diagnostic::Error;
 use crate::ir;
 use crate::material::Parameter;
-use probe::Probe;
+use crate::source::Source;
+use document::Log;
+use probe::{Probe, Supplied};
 
 /// A compile time is the shortest of so many.
 const COMPILE_RUNS: usize = 3;
@@ -50,7 +63,11 @@ pub struct Experiment {
     pub tolerance: f32,
     /// How shaders are made.
     pub compile: CompileOptions,
+    /// The arguments of the command that runs it, for the JSON.
+    pub command: Vec<String>,
     configurations: Vec<Configuration>,
+    supplied: Option<Supplied>,
+    log: Log,
     /// For each material, one for each configuration.
     measurements: Vec<Measurement>,
 }
@@ -63,9 +80,19 @@ impl Experiment {
             points: 64,
             tolerance: 1e-3,
             compile: CompileOptions::default(),
+            command: Vec::new(),
             configurations,
+            supplied: None,
+            log: Log::default(),
             measurements: Vec::new(),
         }
+    }
+
+    /// Takes errors at these points, as [`read_points`](crate::read_points) reads them, in place of
+    /// the random ones and those on boundaries.
+    pub fn set_points(&mut self, source: &Source) -> Result<(), Error> {
+        self.supplied = Some(Supplied::read(source)?);
+        Ok(())
     }
 
     /// Measures one material or lambda under each configuration. `build` makes it with the given
@@ -79,21 +106,36 @@ impl Experiment {
     }
 
     /// [`Experiment::run`], where `draw` may give the time that a GPU takes for each compiled form.
+    /// A single time has no interval, and so gets no ratio; `run_timed` gives both.
     pub fn run_drawing(
         &mut self,
         name: &str,
         build: impl Fn(&BuildOptions) -> Result<Dag, Error>,
         mut draw: impl FnMut(CompiledMaterial) -> Result<Option<Duration>, Error>,
     ) -> Result<(), Error> {
+        let (mut measurements, compiled) = self.measure(name, build)?;
+        for (measurement, compiled) in measurements.iter_mut().zip(compiled) {
+            measurement.draw_time = draw(compiled)?;
+        }
+        self.measurements.append(&mut measurements);
+        Ok(())
+    }
+
+    /// For each configuration, all but the draw time, and what there is to draw.
+    fn measure(
+        &self,
+        name: &str,
+        build: impl Fn(&BuildOptions) -> Result<Dag, Error>,
+    ) -> Result<(Vec<Measurement>, Vec<CompiledMaterial>), Error> {
         let traced = |options: &BuildOptions| {
             let mut options = options.clone();
             options.provenance = true;
             build(&options)
         };
         let reference = traced(&BuildOptions::unoptimized())?;
-        let probe = Probe::new(&reference, self.seed, self.points);
+        let probe = Probe::new(&reference, self.seed, self.points, self.supplied.as_ref());
         let expected = probe.evaluate(&reference);
-        let mut measurements = Vec::new();
+        let (mut measurements, mut materials) = (Vec::new(), Vec::new());
         for configuration in &self.configurations {
             let (compiled, compile_time) = self.timed_compile(configuration, &build)?;
             let dag = traced(&configuration.options)?;
@@ -108,11 +150,11 @@ impl Experiment {
             if measurement.error > self.tolerance {
                 measurement.blame = Blame::find(&reference, &options, &probe, self.tolerance);
             }
-            (measurement.compile_time, measurement.draw_time) = (compile_time, draw(compiled)?);
+            measurement.compile_time = compile_time;
             measurements.push(measurement);
+            materials.push(compiled);
         }
-        self.measurements.append(&mut measurements);
-        Ok(())
+        Ok((measurements, materials))
     }
 
     /// The default variant, and the time from `build` to its WGSL.
@@ -123,12 +165,11 @@ impl Experiment {
     ) -> Result<(CompiledMaterial, Duration), Error> {
         let once = || -> Result<_, Error> {
             let start = Instant::now();
-            let mut dag = build(&configuration.options)?;
+            let built = build(&configuration.options)?;
+            // In the order of `compile`, so that the figures are those of reflection.
+            let mut dag = self.compile.lowered(&built)?;
             if dag.parameters().iter().any(Parameter::is_static_switch) {
-                dag = dag.default_variant()?;
-            }
-            if self.compile.lighting {
-                dag = self.compile.lowered(&dag)?.into_owned();
+                dag = Cow::Owned(dag.default_variant()?);
             }
             let program = match configuration.schedule.as_deref() {
                 Some(schedule) => ir::linearize_with(&dag, schedule),
@@ -148,10 +189,21 @@ impl Experiment {
         &self.measurements
     }
 
+    /// The same, cut into materials.
+    fn materials(&self) -> impl Iterator<Item = &[Measurement]> {
+        self.measurements.chunks(self.configurations.len().max(1))
+    }
+
+    /// The rules that fired anywhere.
+    fn fired(&self) -> BTreeSet<&'static str> {
+        let each = self.measurements.iter().flat_map(|x| x.rules.keys());
+        each.copied().collect()
+    }
+
     /// One measurement for each configuration, over all materials: the largest peak of live values
     /// and error, and the sum of everything else.
     pub fn totals(&self) -> Vec<Measurement> {
-        let mut materials = self.measurements.chunks(self.configurations.len().max(1));
+        let mut materials = self.materials();
         let mut totals: Vec<Measurement> = materials
             .next()
             .into_iter()

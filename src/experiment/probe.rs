@@ -5,12 +5,15 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::boundary::{self, Setting};
-use crate::backend::cpu::{Evaluator, Point, Values};
+use crate::backend::cpu::{Attributes, Evaluator, Point, Values};
 use crate::dag::{Dag, Math};
-use crate::images::{Image, Texels};
+use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::images::Image;
 use crate::ir;
 use crate::material::{Layer, Output, Parameter, ParameterKind};
 use crate::op::vector::{cross, normalize};
+use crate::points::{read_attributes, read_points};
+use crate::source::Source;
 use crate::value::Value;
 
 const RANDOM_SETS: usize = 3;
@@ -19,9 +22,33 @@ const IMAGE_SIDE: u32 = 4;
 /// The inputs on which all forms of one material are compared.
 pub(super) struct Probe {
     points: Vec<Point>,
+    attributes: Attributes,
     /// Values by parameter name. The first set is empty, which leaves the defaults.
     settings: Vec<Vec<(String, Value)>>,
     images: Vec<(String, Arc<Image>)>,
+}
+
+/// The user's own points.
+#[derive(Clone, Debug)]
+pub(super) struct Supplied {
+    pub source: Source,
+    pub points: Vec<Point>,
+    attributes: Attributes,
+}
+
+impl Supplied {
+    pub fn read(source: &Source) -> Result<Supplied, Error> {
+        let points = read_points(source)?;
+        if points.is_empty() {
+            let error = Diagnostic::error(Code::MissingInput, "the list has no points");
+            return Err(error.in_file(source.path()).into());
+        }
+        Ok(Supplied {
+            source: source.clone(),
+            points,
+            attributes: read_attributes(source)?,
+        })
+    }
 }
 
 /// What a DAG gave for each set of parameters.
@@ -41,7 +68,8 @@ pub(super) struct Difference {
 }
 
 impl Probe {
-    pub fn new(reference: &Dag, seed: u64, points: usize) -> Probe {
+    /// Supplied points take the place of the `count` random ones, and of those on boundaries.
+    pub fn new(reference: &Dag, seed: u64, count: usize, supplied: Option<&Supplied>) -> Probe {
         let rng = &mut Rng::with_seed(seed);
         let mut settings = vec![Vec::new(); 1 + RANDOM_SETS];
         let mut images = Vec::new();
@@ -51,13 +79,17 @@ impl Probe {
                 set.extend(random_value(parameter, rng).map(|value| (name(), value)));
             }
             if parameter.ty().is_texture() {
-                let texels = (0..IMAGE_SIDE * IMAGE_SIDE).map(|_| rng.u32(..).to_le_bytes());
-                let image = Image::new(IMAGE_SIDE, IMAGE_SIDE, Texels::U8(texels.collect()));
-                images.push((name(), Arc::new(image.expect("the texels fill it"))));
+                images.push((name(), Arc::new(Image::random(IMAGE_SIDE, rng))));
             }
         }
-        let mut points: Vec<Point> = (0..points).map(|_| random_point(rng)).collect();
-        points.append(&mut boundary::points(reference, rng, random_point));
+        let (points, attributes) = match supplied {
+            Some(supplied) => (supplied.points.clone(), supplied.attributes.clone()),
+            None => {
+                let mut points: Vec<Point> = (0..count).map(|_| random_point(rng)).collect();
+                points.append(&mut boundary::points(reference, rng, random_point));
+                (points, Attributes::default())
+            }
+        };
         settings.extend(Setting::ALL.map(|setting| {
             let value = |x: &Parameter| Some((x.name.clone(), setting.value(x, rng)?));
             reference.parameters().iter().filter_map(value).collect()
@@ -65,6 +97,7 @@ impl Probe {
         settings.dedup();
         Probe {
             points,
+            attributes,
             settings,
             images,
         }
@@ -84,7 +117,7 @@ impl Probe {
             self.images
                 .iter()
                 .for_each(|(name, image)| drop(evaluator.set_image(name, image.clone())));
-            evaluator.evaluate(&self.points)
+            evaluator.evaluate_with(&self.points, &self.attributes)
         };
         Results {
             outputs: dag.outputs().map(|(output, _)| output).collect(),

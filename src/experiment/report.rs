@@ -1,111 +1,107 @@
-//! An experiment as a table, CSV or JSON.
+//! The forms of an experiment's report, and its tables.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
-use super::measurement::{COLUMNS, Column, ERROR_TITLE};
-use super::{Experiment, Measurement, chart};
+use super::column::{CHANGE_TITLE, COLUMNS, Column, ERROR_TITLE, Kind};
+use super::{Comparison, Experiment, Interval, Measurement, Ratios, chart};
 use crate::named_enum::named_enum;
 
 named_enum! {
     /// How an experiment is written out.
     #[derive(Default)]
     pub enum ReportFormat {
-        /// The totals of each configuration, the rules that fired, and any blame.
+        /// The totals and ratios of each configuration, the rules that fired, and any blame.
         #[default]
         Table = "table",
         /// A row for each material and configuration.
         Csv = "csv",
-        /// Every measurement, and the totals.
+        /// Every measurement, the totals and ratios, and what it takes to repeat the run.
         Json = "json",
         /// Bar charts of the totals.
         Svg = "svg",
+        /// The rows of the CSV, as a JSON array of flat objects.
+        Records = "records",
     }
 }
 
 /// With more configurations than this, the table counts the rules of the first only.
 const RULE_COLUMNS: usize = 8;
 
+/// What the tables and the chart show.
+pub(super) struct Summary {
+    pub subject: String,
+    /// The columns that have figures.
+    pub columns: Vec<&'static Column>,
+    /// One for each configuration.
+    pub totals: Vec<Measurement>,
+    /// One for each configuration too.
+    pub comparisons: Vec<Option<Comparison>>,
+    /// Whether there is more than one material, so that ratios have a median and a mean.
+    pub has_several: bool,
+}
+
+/// One way to make a single ratio of many.
+pub(super) struct Average {
+    pub title: &'static str,
+    pub of: fn(&Ratios) -> Option<Interval>,
+}
+
+pub(super) const AVERAGES: [Average; 2] = [
+    Average {
+        title: "median ratio",
+        of: |ratios| Some(ratios.median),
+    },
+    Average {
+        title: "geometric mean",
+        of: |ratios| ratios.geometric_mean,
+    },
+];
+
 impl Experiment {
     /// Writes out what has been measured.
     pub fn report(&self, format: ReportFormat) -> String {
         match format {
-            ReportFormat::Table => fmt::from_fn(|f| self.table(f)).to_string(),
+            ReportFormat::Table => fmt::from_fn(|f| self.tables(f)).to_string(),
             ReportFormat::Csv => fmt::from_fn(|f| self.csv(f)).to_string(),
             ReportFormat::Json => self.json(),
-            ReportFormat::Svg => {
-                chart::write(&self.totals(), &self.columns(), &self.subject()).to_string()
-            }
+            ReportFormat::Svg => chart::write(&self.summary()).to_string(),
+            ReportFormat::Records => self.json_records(),
         }
     }
 
-    /// The columns that have figures.
-    fn columns(&self) -> Vec<&'static Column> {
-        let has_figures = |column: &&Column| {
-            self.measurements
-                .iter()
-                .any(|x| (column.value)(x).is_some())
-        };
-        COLUMNS.iter().filter(has_figures).collect()
-    }
-
-    fn fired(&self) -> BTreeSet<&'static str> {
-        self.measurements
-            .iter()
-            .flat_map(|x| x.rules.keys().copied())
-            .collect()
-    }
-
-    fn subject(&self) -> String {
-        match self.measurements.len() / self.configurations.len().max(1) {
+    fn summary(&self) -> Summary {
+        let (totals, count) = (self.totals(), self.materials().count());
+        let mut subject = match count {
             1 => self.measurements[0].material.clone(),
             count => format!("{count} materials in all"),
+        };
+        if let Some(adapter) = self.log.adapter["name"].as_str() {
+            subject += &format!(", drawn on {adapter}");
+        }
+        Summary {
+            subject,
+            columns: COLUMNS.iter().filter(|x| x.is_shown(&totals)).collect(),
+            comparisons: (0..totals.len()).map(|at| self.comparison(at)).collect(),
+            has_several: count > 1,
+            totals,
         }
     }
 
-    fn table(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (totals, columns) = (self.totals(), self.columns());
-        let titles = columns
-            .iter()
-            .map(|column| column.title)
-            .chain([ERROR_TITLE]);
-        let mut rows = vec![row("configuration", titles)];
-        for total in &totals {
-            let figures = columns
-                .iter()
-                .map(|column| format!("{:.0}", (column.value)(total).unwrap_or(0.0)));
-            rows.push(row(
-                &total.configuration,
-                figures.chain([total.error_text()]),
-            ));
+    fn tables(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let summary = self.summary();
+        write!(
+            f,
+            "{}\n\n{}",
+            summary.subject,
+            aligned(&summary.total_rows())
+        )?;
+        let averages = AVERAGES.iter().filter(|_| summary.has_several);
+        let ratios = averages.map(|average| summary.ratio_rows(average));
+        for rows in ratios.chain([self.rule_rows(&summary.totals)]) {
+            if rows.len() > 1 {
+                write!(f, "\n{}", aligned(&rows))?;
+            }
         }
-        write!(f, "{}\n\n{}", self.subject(), aligned(&rows))?;
-
-        let shown = if totals.len() > RULE_COLUMNS {
-            1
-        } else {
-            totals.len()
-        };
-        let with_rules = || {
-            totals[..shown]
-                .iter()
-                .filter(|total| !total.rules.is_empty())
-        };
-        let mut rows = vec![row("rule", with_rules().map(|total| &total.configuration))];
-        for rule in self
-            .fired()
-            .into_iter()
-            .filter(|rule| with_rules().any(|total| total.rules.contains_key(rule)))
-        {
-            rows.push(row(
-                rule,
-                with_rules().map(|total| total.rules.get(rule).unwrap_or(&0)),
-            ));
-        }
-        if rows.len() > 1 {
-            write!(f, "\n{}", aligned(&rows))?;
-        }
-
         for Measurement {
             material,
             configuration,
@@ -123,66 +119,81 @@ impl Experiment {
         Ok(())
     }
 
-    fn csv(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let fired = self.fired();
-        write!(f, "material,configuration")?;
-        let keys = COLUMNS
-            .iter()
-            .map(|column| column.key)
-            .chain(["error", "blame"]);
-        keys.chain(fired.iter().copied())
-            .try_for_each(|key| write!(f, ",{}", field(key)))?;
-        writeln!(f)?;
-        for one in &self.measurements {
-            write!(f, "{},{}", field(&one.material), field(&one.configuration))?;
-            for column in &COLUMNS {
-                write!(
-                    f,
-                    ",{}",
-                    (column.value)(one)
-                        .map(|x| x.to_string())
-                        .unwrap_or_default()
-                )?;
+    fn rule_rows(&self, totals: &[Measurement]) -> Vec<Vec<String>> {
+        let shown = if totals.len() > RULE_COLUMNS {
+            &totals[..1]
+        } else {
+            totals
+        };
+        let with_rules = || shown.iter().filter(|total| !total.rules.is_empty());
+        let mut rows = vec![row("rule", with_rules().map(|total| &total.configuration))];
+        for rule in self.fired() {
+            if with_rules().any(|total| total.rules.contains_key(rule)) {
+                let counts = with_rules().map(|total| total.rules.get(rule).unwrap_or(&0));
+                rows.push(row(rule, counts));
             }
-            let blamed = one
-                .blame
-                .as_ref()
-                .map(|blame| blame.rules.join(" "))
-                .unwrap_or_default();
-            write!(f, ",{:?},{}", one.error, field(&blamed))?;
-            fired
-                .iter()
-                .try_for_each(|rule| write!(f, ",{}", one.rules.get(rule).unwrap_or(&0)))?;
-            writeln!(f)?;
         }
-        Ok(())
+        rows
+    }
+}
+
+impl Summary {
+    /// For each configuration, the change in its total draw time; `None` if none has one.
+    pub fn draw_changes(&self) -> Option<Vec<String>> {
+        let total = |x: &Option<Comparison>| Some(x.as_ref()?.draw()?.total);
+        let totals = self.comparisons.iter().map(total);
+        let has_any = totals.clone().any(|total| total.is_some());
+        has_any.then(|| totals.map(change).collect())
     }
 
-    fn json(&self) -> String {
-        #[derive(serde::Serialize)]
-        struct Document<'a> {
-            seed: u64,
-            points: usize,
-            tolerance: f32,
-            totals: Vec<Measurement>,
-            measurements: &'a [Measurement],
+    fn total_rows(&self) -> Vec<Vec<String>> {
+        let changes = self.draw_changes();
+        let titles = self.columns.iter().map(|column| column.title);
+        let titles = titles.chain(changes.is_some().then_some(CHANGE_TITLE));
+        let mut rows = vec![row("configuration", titles.chain([ERROR_TITLE]))];
+        for (at, total) in self.totals.iter().enumerate() {
+            let figure = |column: &&Column| match (column.value)(total) {
+                Some(value) => format!("{value:.0}"),
+                None => "-".into(),
+            };
+            let figures = self.columns.iter().map(figure);
+            let figures = figures.chain(changes.as_ref().map(|changes| changes[at].clone()));
+            rows.push(row(
+                &total.configuration,
+                figures.chain([total.error_text()]),
+            ));
         }
-        let Experiment {
-            seed,
-            points,
-            tolerance,
-            ref measurements,
-            ..
-        } = *self;
-        let document = Document {
-            seed,
-            points,
-            tolerance,
-            totals: self.totals(),
-            measurements,
-        };
-        serde_json::to_string_pretty(&document).expect("all keys are strings") + "\n"
+        rows
     }
+
+    fn ratio_rows(&self, average: &Average) -> Vec<Vec<String>> {
+        let columns = || self.columns.iter().filter(|x| x.kind != Kind::CompileTime);
+        let titles = columns().map(|column| match column.kind {
+            Kind::DrawTime => CHANGE_TITLE,
+            _ => column.title,
+        });
+        let mut rows = vec![row(average.title, ["baseline"].into_iter().chain(titles))];
+        for comparison in self.comparisons.iter().flatten() {
+            let ratios = columns().map(|column| average.text(comparison, column));
+            let cells = [comparison.baseline.clone()].into_iter().chain(ratios);
+            rows.push(row(&comparison.configuration, cells));
+        }
+        rows
+    }
+}
+
+impl Average {
+    pub fn text(&self, comparison: &Comparison, column: &Column) -> String {
+        let ratio = comparison.figures.get(column.key).and_then(self.of);
+        match ratio {
+            Some(ratio) if column.kind != Kind::DrawTime => format!("{:.3}", ratio.value),
+            _ => change(ratio),
+        }
+    }
+}
+
+fn change(ratio: Option<Interval>) -> String {
+    ratio.map_or("-".into(), |ratio| ratio.change().to_string())
 }
 
 fn row(name: &str, cells: impl Iterator<Item = impl ToString>) -> Vec<String> {
@@ -211,18 +222,4 @@ fn aligned(rows: &[Vec<String>]) -> impl Display {
             writeln!(f)
         })
     })
-}
-
-/// Text as a CSV field. An apostrophe keeps a spreadsheet from running it as a formula.
-fn field(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        "'"
-    } else {
-        ""
-    };
-    if text.contains([',', '"', '\n', '\r']) {
-        format!("\"{guard}{}\"", text.replace('"', "\"\""))
-    } else {
-        format!("{guard}{text}")
-    }
 }

@@ -63,6 +63,12 @@ impl Image {
         })
     }
 
+    /// A square of random bytes, whose side is within the limit.
+    pub(crate) fn random(side: u32, rng: &mut fastrand::Rng) -> Image {
+        let texels = (0..side * side).map(|_| rng.u32(..).to_le_bytes());
+        Image::new(side, side, Texels::U8(texels.collect())).expect("the texels fill it")
+    }
+
     /// The number of columns.
     pub fn width(&self) -> u32 {
         self.width

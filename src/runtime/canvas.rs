@@ -75,7 +75,7 @@ impl Canvas {
     pub fn draw(&self, record: impl FnOnce(&mut wgpu::RenderPass<'_>)) -> Result<(), Error> {
         let (device, queue) = (self.gpu.device(), self.gpu.queue());
         Ok(device::run(device, queue, |encoder| {
-            record(&mut self.begin(encoder))
+            record(&mut self.begin(encoder, None))
         })?)
     }
 
@@ -85,17 +85,28 @@ impl Canvas {
             .gpu
             .device()
             .create_command_encoder(&Default::default());
-        record(&mut self.begin(&mut encoder));
+        record(&mut self.begin(&mut encoder, None));
         encoder.finish()
     }
 
-    fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> wgpu::RenderPass<'e> {
+    pub(super) fn begin<'e>(
+        &self,
+        encoder: &'e mut wgpu::CommandEncoder,
+        timestamps: Option<wgpu::RenderPassTimestampWrites<'_>>,
+    ) -> wgpu::RenderPass<'e> {
         let color = self.color.create_view(&Default::default());
-        begin(encoder, &color, self.background, Some(&self.depth))
+        begin(
+            encoder,
+            &color,
+            self.background,
+            Some(&self.depth),
+            timestamps,
+        )
     }
 
     /// The shortest wall-clock time of `runs` calls of [`Canvas::draw`], after one to warm up.
-    /// The pipelines can be any that suit the canvas.
+    /// The pipelines can be any that suit the canvas. The time includes submitting and waiting,
+    /// so compare materials with a [`DrawTimer`](super::DrawTimer).
     pub fn time(
         &self,
         runs: u32,
@@ -153,6 +164,7 @@ pub(super) fn begin<'e>(
     color: &wgpu::TextureView,
     background: wgpu::Color,
     depth: Option<&wgpu::Texture>,
+    timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
 ) -> wgpu::RenderPass<'e> {
     let depth = depth.map(|depth| depth.create_view(&Default::default()));
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -175,6 +187,7 @@ pub(super) fn begin<'e>(
                 stencil_ops: None,
             }
         }),
+        timestamp_writes,
         ..Default::default()
     })
 }

@@ -30,6 +30,7 @@ impl Gpu {
         let welcome = wgpu::Features::FLOAT32_FILTERABLE
             | wgpu::Features::PIPELINE_CACHE
             | wgpu::Features::TEXTURE_COMPRESSION_BC
+            | wgpu::Features::TIMESTAMP_QUERY
             | super::bindings::TEXTURE_SETS;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & welcome,

@@ -123,6 +123,7 @@ impl Runtime {
                 &target.create_view(&Default::default()),
                 wgpu::Color::BLACK,
                 None,
+                None,
             );
             bind(&mut pass, &group);
             pass.set_scissor_rect(0, 0, width, height);

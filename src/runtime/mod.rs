@@ -31,6 +31,7 @@
 mod attributes;
 mod bindings;
 mod canvas;
+mod clock;
 mod device;
 mod driver_cache;
 mod environment;
@@ -58,7 +59,7 @@ pub use environment::Environment;
 pub use mesh::Mesh;
 pub use objects::GpuObject;
 pub use pipelines::{Pass, PassId};
-pub use preview::{PreviewOptions, Previewer, Shape};
+pub use preview::{DrawOptions, DrawTimer, PreviewOptions, Previewer, Shape};
 pub use scene::{Camera, Object, Scene};
 pub use tables::{BatchKey, InstanceKey, ObjectKey, Place, Tables, Upload};
 pub use wgpu;

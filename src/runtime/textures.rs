@@ -19,7 +19,7 @@ use crate::source::{FileSystem, Resolver};
 enum Origin {
     Files(Vec<PathBuf>),
     Embedded(u128),
-    /// The fallback texel alone.
+    /// The stand-in, or the fallback texel alone.
     Nowhere,
 }
 
@@ -42,6 +42,8 @@ pub(super) struct Textures {
     queue: wgpu::Queue,
     pub resolver: Arc<dyn Resolver>,
     pub warnings: Vec<Diagnostic>,
+    /// Takes the place of the fallback texel in a texture that has no image. Set it before any is made.
+    pub stand_in: Option<Arc<Image>>,
     /// `None` for an image that could not be read, so that it is warned about once.
     loaded: HashMap<Key, Option<Shared>>,
     inserted: HashMap<PathBuf, wgpu::TextureView>,
@@ -66,6 +68,7 @@ impl Textures {
             queue: queue.clone(),
             resolver: Arc::new(FileSystem),
             warnings: Vec::new(),
+            stand_in: None,
             loaded: HashMap::new(),
             inserted: HashMap::new(),
             revision: Revision::next(),
@@ -110,8 +113,32 @@ impl Textures {
         {
             return Arc::new(view.clone());
         }
-        self.load(texture, paths, levels)
-            .unwrap_or_else(|| self.fallback(texture))
+        let earlier = self.warnings.len();
+        if let Some(view) = self.load(texture, paths, levels) {
+            return view;
+        }
+        let Some(image) = self.stand_in.clone() else {
+            let texel = Image::new(1, 1, Texels::F32(vec![texture.fallback]));
+            let key = Key {
+                origin: Origin::Nowhere,
+                shape: texture.shape,
+                decoder: Decoder::Nothing,
+                levels: Levels::First,
+                fallback: Some(texture.fallback.map(f32::to_bits)),
+            };
+            return self.uniform(key, texel.expect("it is one texel").into());
+        };
+        for warning in &mut self.warnings[earlier..] {
+            *warning = warning.clone().with_help("a generated image stands in");
+        }
+        let key = Key {
+            origin: Origin::Nowhere,
+            shape: texture.shape,
+            decoder: Decoder::of(texture),
+            levels,
+            fallback: None,
+        };
+        self.uniform(key, image)
     }
 
     fn load(&mut self, texture: &Texture, paths: Vec<PathBuf>, levels: Levels) -> Option<Shared> {
@@ -135,19 +162,12 @@ impl Textures {
         view
     }
 
-    fn fallback(&mut self, texture: &Texture) -> Shared {
-        let key = Key {
-            origin: Origin::Nowhere,
-            shape: texture.shape,
-            decoder: Decoder::Nothing,
-            levels: Levels::First,
-            fallback: Some(texture.fallback.map(f32::to_bits)),
-        };
+    /// A texture with `image` as its only layer, or on each of its faces.
+    fn uniform(&mut self, key: Key, image: Arc<Image>) -> Shared {
         if let Some(Some(known)) = self.loaded.get(&key) {
             return known.clone();
         }
-        let texel = Image::new(1, 1, Texels::F32(vec![texture.fallback])).expect("it is one texel");
-        let stack = Stack::uniform(texture.shape, texel.into());
+        let stack = Stack::uniform(key.shape, image);
         let view = Arc::new(self.upload(Loaded::Images(stack), key.decoder, key.levels));
         self.loaded.insert(key, Some(view.clone()));
         view

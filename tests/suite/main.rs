@@ -9,6 +9,7 @@ mod dag;
 mod engine;
 #[cfg(feature = "cli")]
 mod export;
+mod figures;
 mod frontend;
 mod inspect;
 mod optimizer;

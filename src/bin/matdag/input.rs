@@ -36,7 +36,7 @@ pub struct InputArgs {
     /// What rules may assume about floats
     #[arg(long, default_value = "fast", value_parser = named(Math::ALL, Math::name))]
     pub math: Math,
-    /// Switches off `cse`, `fold`, all `rules`, a group or a rule; see `matdag rules`
+    /// Switches off `cse`, `fold`, `hoist`, all `rules`, a group or a rule; see `matdag rules`
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = switch)]
     pub disable: Vec<String>,
     /// Switches one back on, after `--no-optimize` and `--disable`

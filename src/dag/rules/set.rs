@@ -95,7 +95,7 @@ impl RuleSet {
         let known = BUILT_IN
             .iter()
             .chain(self.custom.iter().map(|(rule, _)| rule));
-        let known = known.flat_map(names).chain(["cse", "fold"]);
+        let known = known.flat_map(names).chain(["cse", "fold", "hoist"]);
         if !known.clone().any(|own| own == name) {
             let error = Diagnostic::error(
                 Code::UnknownName,

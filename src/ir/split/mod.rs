@@ -28,7 +28,7 @@ named_enum! {
         /// Nothing: each parameter is a uniform.
         Off = "off",
         /// Every expression that depends on parameters alone; none of a DAG that was built without
-        /// [folding](crate::BuildOptions::fold).
+        /// [that switch](crate::BuildOptions::hoist).
         #[default]
         Uniforms = "uniforms",
         /// Also constant outputs and the alpha cutoff, so that more materials share a shader.

@@ -195,7 +195,7 @@ fn fill(
             array_layer_count: Some(1),
             ..Default::default()
         });
-        let mut pass = super::canvas::begin(encoder, &target, wgpu::Color::BLACK, None);
+        let mut pass = super::canvas::begin(encoder, &target, wgpu::Color::BLACK, None, None);
         pass.set_pipeline(pipeline);
         if let Some(input) = input {
             pass.set_bind_group(0, input, &[]);

@@ -5,11 +5,12 @@ mod options;
 mod part;
 mod stage;
 mod subject;
+mod timer;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use options::{PreviewOptions, Shape};
+pub use timer::{DrawOptions, DrawTimer};
 
 use super::{Canvas, Gpu, Runtime, Scene};
 use crate::backend::cpu::Evaluator;
@@ -95,40 +96,6 @@ impl Previewer {
         };
         let outfit = scene.meshes.iter().map(worn).collect();
         self.sheet(&Subject::new(Some(scene), options)?, &[outfit], options)
-    }
-
-    /// The shortest of `runs` times to fill `size` by `size` pixels with the instance. There is no
-    /// lighting, but every output is used, so that the driver cannot remove any.
-    pub fn draw_time(
-        &mut self,
-        instance: &Instance,
-        size: u32,
-        runs: u32,
-    ) -> Result<Duration, Error> {
-        let canvas = Canvas::new(&self.gpu, size, size, Canvas::SRGB)?;
-        let outputs = instance.variant().ir().outputs().map(|(output, _)| output);
-        let scalars_and_colors = outputs.filter(|output| output.ty().width() < 4);
-        let terms: String = scalars_and_colors
-            .map(|output| format!(" + surface.{output}"))
-            .collect();
-        let body = format!("return vec4f(surface.base_color.rgb{terms}, surface.base_color.a);");
-        let options = PreviewOptions {
-            shape: Shape::Plane,
-            ..PreviewOptions::default()
-        };
-        let mut subject = Subject::new(None, &options)?;
-        // Pixels along the edges of small triangles would be shaded twice.
-        subject.meshes = vec![Mesh::plane(1)].into();
-        self.scene.update(&subject.camera, &subject.objects);
-        let target = (&canvas, &self.scene);
-        let part = Part::new(
-            &mut self.runtime,
-            target,
-            (&subject, 0),
-            instance,
-            Shading::Plain(&body),
-        )?;
-        canvas.time(runs, |pass| part.draw(pass, &self.scene))
     }
 
     /// A picture of the subject in each outfit, which is an instance for each of its meshes.

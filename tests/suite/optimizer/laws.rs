@@ -199,7 +199,7 @@ fn a_false_law_fails() {
 #[test]
 fn no_two_switches_share_a_name() {
     let groups: BTreeSet<_> = Rule::built_in().iter().map(Rule::group).collect();
-    let mut names = BTreeSet::from(["cse", "fold", "rules", "custom"]);
+    let mut names = BTreeSet::from(["cse", "fold", "hoist", "rules", "custom"]);
     for name in groups
         .into_iter()
         .chain(Rule::built_in().iter().map(Rule::name))
