@@ -59,6 +59,9 @@ pub const VALIDATED_BYTES: usize = 2 << 20;
 pub const STATIC_SWITCHES: usize = 64;
 /// The most combinations of static switches that are tried, whatever the permutation budget.
 pub const VARIANTS: usize = 1024;
+
+/// The most levels of detail in one material, the finest included.
+pub const LEVELS: usize = 8;
 /// The most prims of a USD stage, those of instances included.
 pub const USD_PRIMS: usize = 1_000_000;
 /// The most composition arcs that lead to the opinions on one USD prim, directly or not.

@@ -1,6 +1,7 @@
 //! From a DAG to a [`CompiledMaterial`]: permutations, shaders and reflection.
 
 mod clock;
+mod levels;
 pub(crate) mod permute;
 pub(crate) mod reflection;
 mod warnings;

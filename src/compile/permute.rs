@@ -37,9 +37,13 @@ pub(super) fn variants(
     let outcomes = outcomes(dag, options.hoisting)?;
     let mut warnings = Vec::new();
     if outcomes.len() > 1 {
+        let is_level = |name| {
+            let switch = dag.find_parameter(name);
+            switch.is_some_and(|at| dag.parameters()[at.index()].footprint.is_some())
+        };
         let cheap = savings(dag, options.hoisting)?
             .into_iter()
-            .filter(|&(saving, _)| saving < BRANCH_COST);
+            .filter(|&(saving, name)| saving < BRANCH_COST && !is_level(name));
         warnings.extend(cheap.map(|(saving, name)| {
             let message =
                 format!("the static switch `{name}` saves only about {saving} additions a pixel");

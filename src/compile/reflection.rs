@@ -146,6 +146,8 @@ struct ParameterEntry<'a> {
     min: Option<f32>,
     max: Option<f32>,
     scope: Scope,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    footprint: Option<f32>,
     used: bool,
     offset: Option<u32>,
     size: Option<u32>,
@@ -578,6 +580,7 @@ impl<'a> ParameterEntry<'a> {
             min: parameter.min,
             max: parameter.max,
             scope: parameter.scope,
+            footprint: parameter.footprint,
             used: false,
             offset: None,
             size: None,

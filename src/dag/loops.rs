@@ -69,6 +69,13 @@ impl Builder {
     }
 }
 
+impl super::Dag {
+    /// The nodes, for finding the bodies of loops and the values of packs.
+    pub(crate) fn calls(&self) -> &impl Calls<Id = super::NodeId> {
+        &self.arena
+    }
+}
+
 fn values(depth: LoopDepth, start: &[Expr<'_>]) -> impl Iterator<Item = StateValue> {
     start
         .iter()

@@ -15,13 +15,24 @@ impl Builder {
         &'b self,
         dag: &Dag,
         root: NodeId,
-        mut replace: impl FnMut(Node<'_>, &[Expr<'b>]) -> Option<Expr<'b>>,
+        replace: impl FnMut(Node<'_>, &[Expr<'b>]) -> Option<Expr<'b>>,
     ) -> Expr<'b> {
         let parameters: Vec<Expr<'b>> = dag
             .parameters()
             .iter()
             .map(|parameter| self.declare(parameter.clone()))
             .collect();
+        self.copy_onto(dag, root, &parameters, replace)
+    }
+
+    /// [`Builder::copy`], with a node that is there already for each of `dag`'s parameters.
+    pub(crate) fn copy_onto<'b>(
+        &'b self,
+        dag: &Dag,
+        root: NodeId,
+        parameters: &[Expr<'b>],
+        mut replace: impl FnMut(Node<'_>, &[Expr<'b>]) -> Option<Expr<'b>>,
+    ) -> Expr<'b> {
         let externs = self.adopt(&dag.interface);
         let partial = (root != dag.root).then(|| dag.arena.post_order(root));
         let mut copies = vec![NodeId::default(); dag.arena.len()];

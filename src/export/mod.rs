@@ -81,7 +81,8 @@ impl Exported {
     }
 }
 
-/// Writes materials in the format that the extension of `path` names: `.glb`, `.gltf` or `.mtlx`.
+/// Writes materials in the format that the extension of `path` names: `.glb`, `.gltf` or `.mtlx`,
+/// or `.json` for one material as a graph asset.
 pub fn export(
     materials: &[Dag],
     path: impl AsRef<Path>,
@@ -103,14 +104,25 @@ pub fn export(
         Some("glb") => gltf::document(materials, &mut job)?.into_binary()?,
         Some("gltf") => gltf::document(materials, &mut job)?.into_text(),
         Some("mtlx") => materialx::document(materials, &mut job)?.into_bytes(),
+        Some("json") => asset(materials, &job)?.into_bytes(),
         _ => {
-            let message = "an export's name must end in `.glb`, `.gltf` or `.mtlx`";
+            let message = "an export's name must end in `.glb`, `.gltf`, `.mtlx` or `.json`";
             let error = Diagnostic::error(Code::UnknownFormat, message);
             return Err(error.in_file(path).into());
         }
     };
     exported.files.push((path.to_owned(), bytes));
     Ok(exported)
+}
+
+fn asset(materials: &[Dag], job: &Job<'_>) -> Result<String, Error> {
+    let [material] = materials else {
+        let message = "a graph asset holds one material";
+        return Err(Diagnostic::error(Code::Unsupported, message).into());
+    };
+    let (mut dag, folder) = (material.clone(), job.path.parent());
+    dag.rebase_images(&job.options.image_folder, folder.unwrap_or(Path::new("")));
+    dag.to_asset()
 }
 
 /// What both writers need while they work.

@@ -232,6 +232,18 @@ impl Instance {
         })
     }
 
+    /// Picks the level of detail for pixels of this size on the surface: it turns on each static
+    /// switch whose [`footprint`](Parameter::footprint) is no greater, and the others off.
+    pub fn set_footprint(&mut self, size: f32) {
+        let material = self.material.clone();
+        for (at, parameter) in (0..).map(ParameterIndex).zip(material.parameters()) {
+            if let Some(from) = parameter.footprint.filter(|_| parameter.is_static_switch()) {
+                let setting = Setting::Value(Value::Bool(size >= from));
+                self.edit(at, |entry| entry.own = setting);
+            }
+        }
+    }
+
     /// Forgets the instance's own value, so that the parent's or the default applies again.
     pub fn reset<'k>(&mut self, key: impl Into<ParameterKey<'k>>) -> Result<(), Error> {
         self.assign(key.into(), |_| Ok(Setting::Unset))

@@ -95,6 +95,8 @@ pub struct Parameter {
     pub max: Option<f32>,
     /// Who owns the value. Textures, samplers and static switches are always the material's.
     pub scope: Scope,
+    /// Of a static switch that picks a level of detail, the size of a pixel from which it is on.
+    pub footprint: Option<f32>,
 }
 
 impl Parameter {
@@ -109,6 +111,7 @@ impl Parameter {
             min: None,
             max: None,
             scope: Scope::Material,
+            footprint: None,
         }
     }
 

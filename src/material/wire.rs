@@ -299,6 +299,8 @@ pub(crate) struct WireParameter {
     max: Option<WireFloat>,
     #[serde(default, skip_serializing_if = "Scope::is_material")]
     scope: Scope,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    footprint: Option<WireFloat>,
 }
 
 impl WireParameter {
@@ -312,6 +314,7 @@ impl WireParameter {
             min: parameter.min.map(WireFloat),
             max: parameter.max.map(WireFloat),
             scope: parameter.scope,
+            footprint: parameter.footprint.map(WireFloat),
         };
         parameters.iter().cloned().map(store).collect()
     }
@@ -327,6 +330,7 @@ impl WireParameter {
             min: stored.min.map(|x| x.0),
             max: stored.max.map(|x| x.0),
             scope: stored.scope,
+            footprint: stored.footprint.map(|x| x.0),
         };
         let parameters: Arc<[Parameter]> = stored.into_iter().map(load).collect();
         Parameter::check_list(&parameters)?;

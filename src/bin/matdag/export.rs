@@ -8,7 +8,7 @@ use crate::input::{InputArgs, folder_of, open};
 use crate::output;
 use crate::report::{Failure, Reporter};
 
-/// Writes materials as glTF, with their geometry, or as MaterialX
+/// Writes materials as glTF, with their geometry, as MaterialX or as a graph asset
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     matdag export fixtures/usd/crate.usda -o crate.glb --size 64\n  \
@@ -16,7 +16,7 @@ use crate::report::{Failure, Reporter};
 pub struct Args {
     /// A graph asset, MaterialX, glTF, USD, a JSON dump or an instance asset
     file: PathBuf,
-    /// The `.glb`, `.gltf` or `.mtlx` file to write
+    /// The `.glb`, `.gltf`, `.mtlx` or `.json` file to write
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
     /// For glTF: takes the geometry of this glTF or USD file, in place of the source's or a sphere
@@ -39,13 +39,14 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let is_gltf = has_extension(&args.out, &["glb", "gltf"]);
-    if !is_gltf && !has_extension(&args.out, &["mtlx"]) {
+    let is_materialx = has_extension(&args.out, &["mtlx"]);
+    if !is_gltf && !is_materialx && !has_extension(&args.out, &["json"]) {
         return Err(Failure::Usage(
-            "the output must end in `.glb`, `.gltf` or `.mtlx`".into(),
+            "the output must end in `.glb`, `.gltf`, `.mtlx` or `.json`".into(),
         ));
     } else if !is_gltf && args.mesh.is_some() {
         return Err(Failure::Usage(
-            "MaterialX holds no geometry, so `--mesh` is only for glTF".into(),
+            "only glTF holds geometry, so `--mesh` is only for glTF".into(),
         ));
     }
     let mut scene = if is_gltf { args.scene(reporter)? } else { None };
@@ -54,7 +55,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         meshes.any(|mesh| mesh.material.as_deref() == Some(name))
     };
     let mut materials = match args.input.material {
-        None if scene.is_some() || !is_gltf => {
+        None if scene.is_some() || is_materialx => {
             args.several(|name| !is_gltf || is_worn(name), reporter)?
         }
         _ => Vec::new(),

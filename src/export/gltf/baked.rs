@@ -157,6 +157,7 @@ fn error(
             ((x as usize + 1).min(side - 1), x.fract()),
         ]
     };
+    let truth = |channel: usize, point: usize| exact[channel][point];
     let (mut sum, mut count, mut most) = (0.0, 0.0_f32, 0.0_f32);
     for point in 0..GRID.pow(2) as usize {
         let mut filtered = [0.0; 4];
@@ -171,7 +172,7 @@ fn error(
         }
         let got = slot.values(filtered, factors);
         let off =
-            |(at, _): (usize, _)| (got[at] - exact[at][point]).abs() / factors.high[at].max(1.0);
+            |(at, _): (usize, _)| (got[at] - truth(at, point)).abs() / factors.high[at].max(1.0);
         for off in slot.channels().map(off).filter(|x| x.is_finite()) {
             (sum, count, most) = (sum + off, count + 1.0, most.max(off));
         }

@@ -35,6 +35,7 @@ impl<'d> Scope<'_, 'd> {
                 input_names(Op::Construct).take(columns.into()).collect()
             }
             Callee::Convert(_) => input_names(Op::Construct).collect(),
+            Callee::WithFallback => smallvec!["x", "fallback"],
             Callee::Transpose | Callee::Same | Callee::Input(_) => smallvec!["x"],
         }
     }

@@ -161,6 +161,7 @@ impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
             Callee::Convert(shape) => self.composite(node, shape.name(), items, |parts| {
                 matrix::converted(shape, parts)
             }),
+            Callee::WithFallback => self.with_fallback(node, arguments, items),
             Callee::Transpose => {
                 self.composite(node, "transpose", items, |x| matrix::transposed(&x[0]))
             }

@@ -49,6 +49,8 @@ pub(super) enum Callee {
     /// A vector or matrix of this shape, as in `float3(...)`.
     Convert(Shape),
     Transpose,
+    /// The call of an extern, with another fallback.
+    WithFallback,
 }
 
 #[derive(Clone, Copy)]

@@ -1,13 +1,16 @@
 //! `externs`: functions that the host's WGSL defines. Their body is the fallback.
 
-use super::build::{Build, Frame};
+use super::build::{Build, Frame, Items, mismatch};
 use super::function::{Fallback, Function, read_input};
+use super::graph::{Argument, Node};
 use super::item::{Item, Shape};
 use super::keys::{ExternKeys, members};
 use super::problems::Problems;
+use crate::dag::Expr;
 use crate::diagnostic::Code;
 use crate::frontend::json::Json;
 use crate::material::Extern;
+use crate::op::Op;
 use crate::value::Type;
 
 /// What an extern can take and give.
@@ -61,6 +64,28 @@ impl<'d> Function<'d> {
 }
 
 impl<'a, 'b, 'd> Build<'a, 'b, 'd> {
+    /// The first of `items`, the call of an extern, with the second as its fallback.
+    pub fn with_fallback(
+        &mut self,
+        node: &Node<'d>,
+        arguments: &[Argument<'d>],
+        mut items: Items<'b, 'd>,
+    ) -> Option<Item<'b, 'd>> {
+        let (fallback, item) = (items.pop()??, items.pop()??);
+        // While functions are checked, each call is a stand-in.
+        let is_call = |x: &Expr<'b>| !self.inlines || matches!(x.op(), Some(Op::Extern(_)));
+        let wrong = || mismatch(&arguments[0], node.name, "the call of an extern", &item);
+        let call = item.value().filter(is_call).ok_or_else(wrong);
+        let call = self.problems.check(call)?;
+        let fallback = self.fit(fallback, Shape::Value(call.ty()), &arguments[1], node.name)?;
+        Some(Item::Value(match (call.op(), call.arguments().nth(1)) {
+            (Some(op @ Op::Extern(_)), Some(passed)) => {
+                self.builder.apply(op, &[fallback.value()?, passed])
+            }
+            _ => call,
+        }))
+    }
+
     /// The call of `host`, which `function` declares and whose body has run in `frame`.
     pub fn call_host(
         &mut self,

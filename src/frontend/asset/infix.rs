@@ -21,7 +21,10 @@ fn conversions() -> impl Iterator<Item = (&'static str, Callee)> {
     let matrices = Shape::MATRICES.map(|(_, shape)| shape);
     let shapes = vectors.into_iter().chain(matrices);
     let converters = shapes.map(|shape| (shape.name(), Callee::Convert(shape)));
-    converters.chain([("transpose", Callee::Transpose)])
+    converters.chain([
+        ("transpose", Callee::Transpose),
+        ("with_fallback", Callee::WithFallback),
+    ])
 }
 
 impl<'d> Scope<'_, 'd> {

@@ -189,6 +189,10 @@ records! {
         encoding: one_of(TextureEncoding::ALL),
         /// What a sample gives while no image is bound; by default as the semantic implies.
         fallback: list_of(number()),
+        /// The name of the image's colour space, for the host.
+        color_space: text(),
+        /// The image's file itself, in Base64. `file` is then only its name.
+        embedded: text(),
     }
 
     /// A sampler parameter.
@@ -227,6 +231,8 @@ records! {
         default: boolean(),
         /// Why the switch is worth a variant.
         reason: text(),
+        /// Makes the switch a level of detail: the size of a pixel from which an engine turns it on.
+        footprint: number(),
     }
 }
 

@@ -27,6 +27,7 @@ mod resolve;
 pub(super) mod schema;
 mod stage;
 mod standard;
+mod write;
 
 use super::Import;
 use super::json::Json;

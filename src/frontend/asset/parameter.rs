@@ -1,5 +1,7 @@
 //! Reading the declaration of a parameter.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use hashbrown::HashSet;
 
 use super::item::{Item, Shape};
@@ -84,12 +86,20 @@ fn one(json: Json<'_>, ty: &str, problems: &mut Problems) -> Option<Parameter> {
         "sampler" => ParameterKind::Sampler(sampler(json, problems)),
         "static_switch" => {
             let keys = SwitchKeys::read(json, problems);
-            ParameterKind::StaticSwitch {
+            let kind = ParameterKind::StaticSwitch {
                 default: problems.optional(keys.default, Json::boolean) == Some(true),
                 reason: problems
                     .optional(keys.reason, Json::string)
                     .map(str::to_owned),
-            }
+            };
+            let footprint = problems.optional(keys.footprint, |json| {
+                let size = Some(json.float()?).filter(|&size| size > 0.0);
+                size.ok_or_else(|| json.mismatch("above 0"))
+            });
+            return Some(Parameter {
+                footprint,
+                ..described(json, kind, problems)
+            });
         }
         name => return value(json, name, problems),
     };
@@ -221,12 +231,24 @@ fn texture(json: Json<'_>, shape: TextureShape, problems: &mut Problems) -> Text
         json.one_of(TextureEncoding::ALL, TextureEncoding::name)
     });
     let fallback = problems.optional(keys.fallback, |json| json.literal_of_type(Type::Float4));
+    let color_space = problems.optional(keys.color_space, Json::string);
+    let embedded = problems.optional(keys.embedded, |text| {
+        let bytes = BASE64_STANDARD.decode(text.string()?).map_err(|cause| {
+            text.key_error(
+                Code::InvalidValue,
+                format!("`embedded` is not Base64: {cause}"),
+            )
+        })?;
+        Ok(bytes.into())
+    });
+    let named = implied.with_files(shape, files.iter().map(|file| file.replace('\\', "/")));
     Texture {
-        encoding: encoding.unwrap_or(implied.encoding),
-        fallback: fallback.map_or(implied.fallback, |texel| texel.lanes()),
-        ..implied
+        encoding: encoding.unwrap_or(named.encoding),
+        fallback: fallback.map_or(named.fallback, |texel| texel.lanes()),
+        color_space: color_space.map(str::to_owned),
+        embedded,
+        ..named
     }
-    .with_files(shape, files.iter().map(|file| file.replace('\\', "/")))
 }
 
 fn sampler(json: Json<'_>, problems: &mut Problems) -> Sampler {

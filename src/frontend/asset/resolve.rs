@@ -182,6 +182,7 @@ impl<'a, 'd> Scope<'a, 'd> {
                 (function.map(Callee::Function), &["call"])
             }
             (_, Some("swizzle")) => (self.check(node, swizzle(json)), &["op", "lanes"]),
+            (_, Some("with_fallback")) => (Some(Callee::WithFallback), &["op"]),
             (_, Some(name)) => (self.check(node, op(place, name)).map(Callee::Op), &["op"]),
         };
         let members = json.children();

@@ -63,6 +63,7 @@ fn node() -> Schema {
     let structural = [
         ("construct", 2, input_names(Op::Construct).collect()),
         ("per_vertex", 1, vec!["x"]),
+        ("with_fallback", 2, vec!["x", "fallback"]),
         ("swizzle", 2, vec!["x", "lanes"]),
     ];
     let closures = crate::Closure::ALL.iter().map(|&closure| {

@@ -114,10 +114,10 @@ impl<'d, 'b> Reader<'_, '_, 'd, 'b> {
         } else {
             [prefix, key].join("/")
         };
-        Some(
-            self.builder
-                .declare(Parameter::new(name, ParameterKind::Value(default))),
-        )
+        let mut parameter = Parameter::new(name, ParameterKind::Value(default));
+        // Each of glTF's factors with three lanes is a colour.
+        parameter.is_color = ty == Type::Float3;
+        Some(self.builder.declare(parameter))
     }
 
     /// Reports the members that were passed over. An extension that the file requires is an error.

@@ -174,6 +174,8 @@ fn described(literal: Element<'_>, name: String, kind: ParameterKind) -> Paramet
     };
     let mut parameter = Parameter::new(name, kind);
     parameter.label = literal.get(Key::UiName).map(str::to_owned);
+    // One number fills all four lanes of a MaterialX `color4`, which an asset's does not.
+    parameter.is_color = literal.kind().is_color() && parameter.ty() == crate::Type::Float3;
     parameter.min = bound(Key::UiSoftMin, Key::UiMin);
     parameter.max = bound(Key::UiSoftMax, Key::UiMax);
     parameter

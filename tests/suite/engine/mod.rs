@@ -2,6 +2,7 @@
 
 mod cook;
 mod instance;
+mod levels;
 #[cfg(feature = "gpu")]
 mod runtime;
 #[cfg(feature = "images")]

@@ -1,5 +1,6 @@
 //! Exports, read back by our own importers and judged by the formats' own tools.
 
+mod asset;
 mod gltf;
 mod materialx;
 
