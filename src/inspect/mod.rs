@@ -17,6 +17,7 @@ mod explain;
 #[cfg(feature = "inspector")]
 mod html;
 mod listing;
+mod picture;
 mod surface_error;
 mod text;
 mod tree;
@@ -25,6 +26,7 @@ pub use diff::{Diff, diff};
 pub use explain::explain;
 #[cfg(feature = "inspector")]
 pub use html::inspector;
+pub use picture::Picture;
 pub use surface_error::SurfaceError;
 
 use crate::dag::{BuildOptions, Dag};
