@@ -1,10 +1,12 @@
 //! What compiles, but may not run as the author hopes.
 
 use super::Variant;
+use crate::backend::cpu::fold_uniforms;
 use crate::backend::wgsl::Binding;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Instruction, InstructionKind, Program};
-use crate::value::Type;
+use crate::ir::{Instruction, InstructionKind, Program, ValueId};
+use crate::material::{Output, Port};
+use crate::value::{Type, Value};
 
 // WebGPU's default limits.
 const TEXTURES: usize = 16;
@@ -19,6 +21,7 @@ const STRUCT_MEMBERS: usize = 1023;
 /// Adds each kind of warning once, however many variants earn it.
 pub(super) fn check(variants: &[Variant], warnings: &mut Vec<Diagnostic>) {
     warnings.extend(variants.iter().find_map(|variant| non_finite(&variant.ir)));
+    warnings.extend(variants.iter().find_map(|variant| dispersion(&variant.ir)));
     for limit in [textures, samplers, uniforms, members, groups, varyings] {
         let excess = variants.iter().find_map(limit);
         warnings.extend(excess.map(|message| Diagnostic::warning(Code::ResourceLimit, message)));
@@ -43,6 +46,20 @@ fn non_finite(program: &Program) -> Option<Diagnostic> {
     let message = format!("{place} depends on the constant {value}, which is not finite");
     let help = "look for a division by zero, or a root or logarithm of a negative number";
     Some(Diagnostic::warning(Code::NonFinite, message).with_help(help))
+}
+
+/// Of what the fixed surface can say, this alone is missing from the material's own lighting.
+fn dispersion(program: &Program) -> Option<Diagnostic> {
+    program.port(Port::Direct)?;
+    let value_of = |wanted| program.outputs().find(|&(output, _)| output == wanted);
+    let needed = [
+        value_of(Output::Dispersion)?,
+        value_of(Output::Transmission)?,
+    ];
+    let defaults = fold_uniforms(program);
+    let is_on = |(_, value): (_, ValueId)| defaults[value.index()] != Some(Value::Float(0.0));
+    let message = "`dispersion` is not lit: all colours are refracted alike";
+    (needed.into_iter().all(is_on)).then(|| Diagnostic::warning(Code::Dropped, message))
 }
 
 /// The names of the parameters that `uses` picks from the list.

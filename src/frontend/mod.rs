@@ -55,6 +55,9 @@ pub struct ImportOptions {
     /// The variants of a USD stage to select: `set=variant` on every prim that has it, or
     /// `/prim{set=variant}`.
     pub variants: Vec<String>,
+    /// Whether the material's own lighting will be used, so that what only its fixed surface loses
+    /// gets no warning. The DAG is the same.
+    pub lighting: bool,
     /// Supplies included and imported files.
     pub resolver: Arc<dyn Resolver>,
 }
@@ -68,6 +71,7 @@ impl Default for ImportOptions {
             search_paths: Vec::new(),
             srgb_textures: false,
             variants: Vec::new(),
+            lighting: false,
             resolver: Arc::new(FileSystem),
         }
     }
@@ -82,6 +86,7 @@ impl fmt::Debug for ImportOptions {
             .field("search_paths", &self.search_paths)
             .field("srgb_textures", &self.srgb_textures)
             .field("variants", &self.variants)
+            .field("lighting", &self.lighting)
             .finish_non_exhaustive()
     }
 }

@@ -12,7 +12,10 @@ mod export;
 mod figures;
 mod frontend;
 mod inspect;
+#[cfg(feature = "cli")]
+mod losses;
 mod optimizer;
+mod picture;
 mod renderers;
 mod shader;
 mod structure;

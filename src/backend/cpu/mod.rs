@@ -349,7 +349,8 @@ struct Run<'a> {
     rounds: [u32; limits::LOOP_DEPTH as usize],
 }
 
-fn fold_uniforms(program: &Program) -> Vec<Option<Value>> {
+/// By instruction: its value with the defaults of the parameters, unless it varies.
+pub(crate) fn fold_uniforms(program: &Program) -> Vec<Option<Value>> {
     let mut values: Vec<Option<Value>> = Vec::with_capacity(program.instructions().len());
     for instruction in program.instructions() {
         let value = match instruction.kind() {

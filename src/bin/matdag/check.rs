@@ -46,7 +46,7 @@ fn check_file(
     reporter: &Reporter,
     fail: &mut impl FnMut(Error),
 ) -> Result<(), Error> {
-    matdag::with_materials(&open(file)?, &input.import_options(), |materials| {
+    matdag::with_materials(&open(file)?, &shader.import_options(input), |materials| {
         reporter.show(materials.warnings());
         if materials.is_empty() && !materials.is_library() {
             let error = Diagnostic::error(Code::NoMaterial, "the file has no material");

@@ -2,7 +2,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use matdag::backend::wgsl::{Binding, FixedLayout, Language, Sampling};
-use matdag::{Code, CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting, Instance};
+use matdag::{
+    Code, CompileOptions, CompiledMaterial, Dag, Diagnostic, Error, Hoisting, ImportOptions,
+    Instance,
+};
 
 use crate::input::{InputArgs, already_cooked, folder_of, open};
 use crate::output::OutputArgs;
@@ -110,6 +113,13 @@ impl CompileArgs {
         options
     }
 
+    /// How to read a material for such a shader.
+    pub fn import_options(&self, input: &InputArgs) -> ImportOptions {
+        let mut options = input.import_options();
+        options.lighting = self.lighting;
+        options
+    }
+
     /// Loads a cooked `file`, or else imports and compiles it and shows the warnings.
     pub fn load(
         &self,
@@ -117,7 +127,7 @@ impl CompileArgs {
         input: &InputArgs,
         reporter: &Reporter,
     ) -> Result<Instance, Error> {
-        self.load_with(file, input, false, reporter)
+        self.load_with(file, input, &self.import_options(input), false, reporter)
     }
 
     /// The same. With `lighting`, what is compiled gets it even without the flag.
@@ -125,6 +135,7 @@ impl CompileArgs {
         &self,
         file: &Path,
         input: &InputArgs,
+        reading: &ImportOptions,
         lighting: bool,
         reporter: &Reporter,
     ) -> Result<Instance, Error> {
@@ -136,7 +147,7 @@ impl CompileArgs {
             Some(instance) => Ok(instance),
             None => {
                 options.lighting |= lighting;
-                let dag = input.load_source(&source, &input.import_options(), reporter)?;
+                let dag = input.load_source(&source, reading, reporter)?;
                 let material = compile(&dag, file, &options, reporter)?;
                 Ok(Instance::new(material).with_image_folder(folder_of(file)))
             }

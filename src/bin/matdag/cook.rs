@@ -64,7 +64,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         .collect::<Result<_, _>>()?;
     output::check(extras())?;
     options.targets = args.target.clone();
-    options.import = args.input.import_options();
+    options.import = args.shader.import_options(&args.input);
     options.compile = args.shader.options();
     options.defaults = args.input.set.clone();
     options.instantiate = args.input.mode == Mode::Instance;

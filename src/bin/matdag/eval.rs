@@ -79,9 +79,10 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         None => {
             let mut options = args.input.import_options();
             options.output = args.output.clone();
+            options.lighting = args.shade || args.shader.lighting;
             let dag = args.input.load_source(&source, &options, reporter)?;
             let mut dag = dag.default_variant()?;
-            if args.shade || args.shader.lighting {
+            if options.lighting {
                 dag = dag.lower().map_err(|error| error.in_file(&args.file))?;
             }
             if args.shader.sampling == Sampling::Gradient {

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use matdag::export::{ExportOptions, export};
-use matdag::{Code, Dag, Diagnostic, Error, Mesh, Scene};
+use matdag::{Code, Dag, Diagnostic, Error, ImportOptions, Mesh, Scene};
 
 use crate::input::{InputArgs, folder_of, open};
 use crate::output;
@@ -63,7 +63,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     if materials.is_empty() {
         let dag = args
             .input
-            .load(&args.file, &args.input.import_options(), reporter)?;
+            .load(&args.file, &args.import_options(), reporter)?;
         let wears = |mesh: &Mesh| mesh.material.as_ref() == Some(&dag.properties().name);
         if let Some(scene) = scene.as_mut().filter(|own| own.meshes.iter().any(wears)) {
             scene.meshes.retain(wears);
@@ -83,6 +83,13 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
 }
 
 impl Args {
+    fn import_options(&self) -> ImportOptions {
+        let mut options = self.input.import_options();
+        // MaterialX takes the closures, where glTF takes the fixed surface.
+        options.lighting = has_extension(&self.out, &["mtlx"]);
+        options
+    }
+
     fn scene(&self, reporter: &Reporter) -> Result<Option<Scene>, Error> {
         if let Some(file) = &self.mesh {
             return self.input.load_scene(file, reporter).map(Some);
@@ -101,7 +108,7 @@ impl Args {
         is_wanted: impl Fn(&str) -> bool,
         reporter: &Reporter,
     ) -> Result<Vec<Dag>, Error> {
-        let (source, options) = (open(&self.file)?, self.input.import_options());
+        let (source, options) = (open(&self.file)?, self.import_options());
         let (mut imported, mut failures) = (Vec::new(), Vec::new());
         matdag::with_materials(&source, &options, |materials| {
             reporter.show(materials.warnings());

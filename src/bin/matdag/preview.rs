@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use matdag::runtime::{Gpu, PreviewOptions, Previewer, Shape};
-use matdag::{Code, Diagnostic, Error, Image, Instance, Resolver, Scene};
+use matdag::{Code, Diagnostic, Error, Image, ImportOptions, Instance, Resolver, Scene};
 
 use crate::compile::{CompileArgs, compile};
 use crate::input::{InputArgs, folder_of, named, open};
@@ -116,9 +116,20 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
 }
 
 impl Args {
+    fn import_options(&self) -> ImportOptions {
+        let mut options = self.input.import_options();
+        options.lighting = !self.flat && !self.distilled;
+        options
+    }
+
     fn load(&self, file: &Path, reporter: &Reporter) -> Result<Instance, Error> {
-        self.shader
-            .load_with(file, &self.input, !self.flat, reporter)
+        self.shader.load_with(
+            file,
+            &self.input,
+            &self.import_options(),
+            !self.flat,
+            reporter,
+        )
     }
 
     /// The materials that the scene's meshes wear. One that fails is shown as grey.
@@ -130,7 +141,7 @@ impl Args {
     ) -> Result<Vec<(String, Instance)>, Error> {
         let mut options = self.shader.options();
         options.lighting |= !self.flat;
-        matdag::with_materials(&open(file)?, &self.input.import_options(), |materials| {
+        matdag::with_materials(&open(file)?, &self.import_options(), |materials| {
             let is_worn = |name| {
                 scene
                     .meshes

@@ -144,6 +144,10 @@ impl<'w> Writer<'w, '_> {
                 self.job
                     .lose("`ambient_occlusion` has no place among closures");
             }
+            let dispersion = dag.output(Output::Dispersion);
+            if dispersion.is_some_and(|id| self.sampled(dag.node(id)) != 0.0.into()) {
+                self.job.lose("`dispersion` has no place among closures");
+            }
             return ("surface", inputs);
         } else if is_double_sided {
             self.job

@@ -31,7 +31,7 @@ definitions! {
 }
 
 /// The displacement, if the vertex stage can compute it.
-fn at_vertices<'b>(offset: Expr<'b>, input: Input<'_, 'b>) -> Option<Expr<'b>> {
+pub(super) fn at_vertices<'b>(offset: Expr<'b>, input: Input<'_, 'b>) -> Option<Expr<'b>> {
     let calls = offset.builder().calls_under(&[offset], Depends::PIXEL);
     let cause = if calls
         .iter()

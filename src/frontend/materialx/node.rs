@@ -86,6 +86,12 @@ impl<'b> Node<'b> {
         self.context.options.srgb_textures
     }
 
+    /// Whether what the fixed surface loses deserves a warning.
+    pub fn surface_matters(&self) -> bool {
+        // A node that translates between shading models gives no closures.
+        !self.context.options.lighting || self.kind() != Kind::SurfaceShader
+    }
+
     #[inline]
     pub fn input(&self, ordinal: usize) -> Input<'_, 'b> {
         let position = usize::from(self.positions[ordinal]).wrapping_sub(1);

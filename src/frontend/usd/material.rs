@@ -87,14 +87,15 @@ impl<'s> Translation<'s> {
                 .iter()
                 .filter(|other| context(other) == context(name))
             {
-                if let Some(Producer::Output(lost)) = self.connections.producer(output(other))?
-                    && lost.prim_path() != shader.prim_path()
-                {
-                    let id = shader_id(&material.stage().prim(lost.prim_path()))?;
-                    if other.ends_with("displacement") && id.starts_with("ND_") {
-                        terminals.push(output(other));
-                        continue;
-                    }
+                let Some(Producer::Output(own)) = self.connections.producer(output(other))? else {
+                    continue;
+                };
+                let id = shader_id(&material.stage().prim(own.prim_path()))?;
+                if own.prim_path() == shader.prim_path() {
+                    self.network.surface_displaces |= other.ends_with("displacement");
+                } else if other.ends_with("displacement") && id.starts_with("ND_") {
+                    terminals.push(output(other));
+                } else {
                     let message =
                         format!("`outputs:{other}` cannot be represented, and is left out");
                     self.connections

@@ -24,6 +24,8 @@ pub(in crate::frontend) struct Network {
     /// The value to build, or the surface and any displacement; over a document, the inputs that
     /// replace those of its shader.
     pub roots: Vec<Port>,
+    /// Whether the shader of the surface is connected as the displacement too.
+    pub surface_displaces: bool,
 }
 
 pub(in crate::frontend) struct Shader {
@@ -67,6 +69,7 @@ impl Network {
             shaders: Vec::new(),
             interface: Vec::new(),
             roots: Vec::new(),
+            surface_displaces: false,
         }
     }
 

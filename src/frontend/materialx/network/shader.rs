@@ -169,6 +169,17 @@ impl Network {
                 "UsdPreviewSurface" => {
                     // Blender writes this input, which the shader does not have, at its own default.
                     removed.extend((text("specular") == Some("0.5")).then_some("specular"));
+                    let is_displaced = shader.inputs.iter().any(|x| x.name == "displacement")
+                        && text("displacement").is_none_or(|x| x.parse() != Ok(0.0_f32));
+                    if is_displaced && !self.surface_displaces {
+                        removed.push("displacement");
+                        let message = "`displacement` is left out, since the material's \
+                            `outputs:displacement` is not connected to this shader";
+                        import.report(
+                            Diagnostic::warning(Code::Dropped, message)
+                                .on_node(format!("{}/{}", self.name, shader.name)),
+                        );
+                    }
                     if let Some(mode @ ("transparent" | "presence")) = text("opacityMode") {
                         removed.push("opacityMode");
                         added = Some(fixed(

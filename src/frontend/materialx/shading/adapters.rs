@@ -87,7 +87,7 @@ fn unlit<'b>(node: &Node<'b>, color: Expr<'b>, blend_mode: BlendMode) -> Surface
 fn mix<'b>(node: &Node<'b>, from: Surface<'b>, to: Surface<'b>, t: Expr<'b>) -> Surface<'b> {
     let ends = [from.root, to.root];
     let is_lit = ends.iter().any(|root| root.op() != Some(Op::UnlitSurface));
-    if is_lit {
+    if is_lit && node.surface_matters() {
         node.warn(
             Code::Dropped,
             "the two shaders' inputs are mixed, which only approximates a mix of their light",
@@ -127,7 +127,13 @@ fn mix<'b>(node: &Node<'b>, from: Surface<'b>, to: Surface<'b>, t: Expr<'b>) -> 
     } else {
         from
     };
+    let displacement = from.displacement.or(to.displacement).map(|_| {
+        let [from, to] =
+            [from, to].map(|end| end.displacement.unwrap_or_else(|| node.expr([0.0; 3])));
+        from.lerp(to, t)
+    });
     Surface {
+        displacement,
         closures: is_lit.then(|| mixed_closures(from, to, t)),
         alpha_cutoff: decisive.alpha_cutoff,
         double_sided: from.double_sided || to.double_sided,

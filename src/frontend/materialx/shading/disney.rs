@@ -1,7 +1,7 @@
 //! The Disney principled model, as MaterialX defines it.
 
 use super::graphs::model;
-use super::layered::{lost_under, not_shown};
+use super::layered::{not_shown, not_shown_under};
 use super::outputs::Outputs;
 use crate::closure::reflectance;
 use crate::frontend::materialx::definitions;
@@ -42,7 +42,7 @@ model! {
             outputs.write(Output::ClearcoatRoughness, 1.0 - clearcoat_gloss.float(1.0));
         }
         not_shown(subsurface, 0.0);
-        lost_under(subsurface, [(subsurface_distance, 1.0)]);
+        not_shown_under(subsurface, [(subsurface_distance, 1.0)]);
         outputs.finish(BlendMode::Opaque, &[]).with(inputs.closures())
     }
 }

@@ -142,8 +142,18 @@ impl<'n, 'b> Layered<'n, 'b> {
     }
 }
 
-/// Warns of the inputs that differ from their defaults, if their layer's `weight` is not zero.
-pub(super) fn lost_under<const N: usize>(weight: Input<'_, '_>, inputs: [(Input<'_, '_>, f32); N]) {
+/// Warns of inputs that the closures lose too, if their layer's `weight` is not zero.
+pub(super) fn lost_under<const N: usize>(weight: Input<'_, '_>, inputs: [Input<'_, '_>; N]) {
+    if weight.differs(0.0) {
+        inputs.into_iter().for_each(|input| input.lost(0.0));
+    }
+}
+
+/// Warns of the inputs that are [`not_shown`], if their layer's `weight` is not zero.
+pub(super) fn not_shown_under<const N: usize>(
+    weight: Input<'_, '_>,
+    inputs: [(Input<'_, '_>, f32); N],
+) {
     if weight.differs(0.0) {
         inputs
             .into_iter()
@@ -153,7 +163,7 @@ pub(super) fn lost_under<const N: usize>(weight: Input<'_, '_>, inputs: [(Input<
 
 /// Warns of an input that differs from its default, and that no output of the surface stands for.
 pub(super) fn not_shown(input: Input<'_, '_>, default: impl Into<Value>) {
-    if input.differs(default) {
+    if input.node.surface_matters() && input.differs(default) {
         let message = format!("the fixed surface cannot show `{}`", input.name());
         input.warn(Code::Dropped, message);
     }
@@ -161,7 +171,7 @@ pub(super) fn not_shown(input: Input<'_, '_>, default: impl Into<Value>) {
 
 /// Warns that light does not spread below the surface, unless the wall is too thin for it to.
 pub(super) fn lost_scattering(weight: Input<'_, '_>, thin_walled: Input<'_, '_>) {
-    if weight.differs(0.0) && !thin_walled.differs(false) {
+    if weight.node.surface_matters() && weight.differs(0.0) && !thin_walled.differs(false) {
         let message = format!(
             "the fixed surface shows `{}` as diffuse reflection of its colour",
             weight.name()

@@ -1,7 +1,7 @@
 //! OpenPBR Surface.
 
 use super::graphs::model;
-use super::layered::{Layered, lost_scattering, lost_under, not_shown};
+use super::layered::{Layered, lost_scattering, lost_under, not_shown, not_shown_under};
 use super::outputs::weighted;
 use crate::closure::distil::albedo;
 use crate::closure::{Algebra, reflectance};
@@ -37,7 +37,11 @@ model! {
             let seen = thin_walled.optional(Type::Bool).map_or(color, |is_thin| is_thin.select(color * color, color));
             surface.subsurface(weight, seen, 0.5);
             lost_scattering(subsurface_weight, thin_walled);
-            lost_under(subsurface_weight, [(subsurface_radius, 1.0), (subsurface_scatter_anisotropy, 0.0)]);
+            not_shown_under(subsurface_weight, [(subsurface_radius, 1.0)]);
+            match thin_walled.differs(false) {
+                true => not_shown_under(subsurface_weight, [(subsurface_scatter_anisotropy, 0.0)]),
+                false => lost_under(subsurface_weight, [subsurface_scatter_anisotropy]),
+            }
             if subsurface_weight.differs(0.0) {
                 not_shown(subsurface_radius_scale, [1.0, 0.5, 0.25]);
             }
@@ -47,7 +51,7 @@ model! {
             if let Some(scale) = dispersion_scale.optional(Type::Float) {
                 surface.outputs.write(Output::Dispersion, scale * (20.0 / abbe_number.float(20.0).max(1e-6)));
             }
-            lost_under(transmission_weight, [(transmission_scatter, 0.0), (transmission_scatter_anisotropy, 0.0)]);
+            lost_under(transmission_weight, [transmission_scatter, transmission_scatter_anisotropy]);
         }
         let metalness = base_metalness.optional(Type::Float);
         if let Some(weight) = metalness {
@@ -79,8 +83,8 @@ model! {
             roughness = roughness.lerp(roughened(roughness, coat_roughness), weight);
             surface.coat(weight, coat_color, coat_roughness);
             surface.outputs.normal(Output::ClearcoatNormal, geometry_coat_normal);
-            lost_under(coat_weight, [(coat_ior, 1.6), (coat_roughness_anisotropy, 0.0)]);
-            lost_under(coat_roughness_anisotropy, [(geometry_coat_tangent, 0.0)]);
+            not_shown_under(coat_weight, [(coat_ior, 1.6), (coat_roughness_anisotropy, 0.0)]);
+            not_shown_under(coat_roughness_anisotropy, [(geometry_coat_tangent, 0.0)]);
         }
 
         let outputs = &mut surface.outputs;

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::graphs::model;
-use super::layered::{Layered, lost_scattering, lost_under, not_shown};
+use super::layered::{Layered, lost_scattering, lost_under, not_shown, not_shown_under};
 use super::outputs::{blend_mode, weighted};
 use crate::closure::distil::albedo;
 use crate::dag::Expr;
@@ -42,16 +42,16 @@ model! {
         if let Some(weight) = subsurface.optional(Type::Float) {
             surface.subsurface(weight, deepened(subsurface_color.float3(1.0)), 1.0);
             lost_scattering(subsurface, thin_walled);
-            lost_under(subsurface, [(subsurface_radius, 1.0), (subsurface_scale, 1.0), (subsurface_anisotropy, 0.0)]);
+            not_shown_under(subsurface, [(subsurface_radius, 1.0), (subsurface_scale, 1.0)]);
+            lost_under(subsurface, [subsurface_anisotropy]);
         }
         if let Some(weight) = transmission.optional(Type::Float) {
             surface.transmission(weight, transmission_color, transmission_depth);
             if let Some(abbe) = transmission_dispersion.optional(Type::Float) {
                 surface.outputs.write(Output::Dispersion, abbe.equal(0.0).select(0.0, 20.0 / abbe.max(1e-6)));
             }
-            lost_under(transmission, [
-                (transmission_scatter, 0.0), (transmission_scatter_anisotropy, 0.0), (transmission_extra_roughness, 0.0),
-            ]);
+            lost_under(transmission, [transmission_scatter, transmission_scatter_anisotropy]);
+            not_shown_under(transmission, [(transmission_extra_roughness, 0.0)]);
         }
         if let Some(weight) = metalness.optional(Type::Float) {
             surface.metal(weight, color);
@@ -66,8 +66,8 @@ model! {
         if let Some(weight) = coat_weight {
             surface.coat(weight, coat_color, coat_roughness.float(0.1));
             surface.outputs.normal(Output::ClearcoatNormal, coat_normal);
-            lost_under(coat, [(coat_ior, 1.5), (coat_anisotropy, 0.0)]);
-            lost_under(coat_anisotropy, [(coat_rotation, 0.0)]);
+            not_shown_under(coat, [(coat_ior, 1.5), (coat_anisotropy, 0.0)]);
+            not_shown_under(coat_anisotropy, [(coat_rotation, 0.0)]);
         }
         if let Some(weight) = sheen.optional(Type::Float) {
             // Unlike ours, this sheen lies below transmission, metal and the coat.

@@ -2,8 +2,10 @@
 
 use super::graphs::model;
 use super::outputs::{Outputs, blend_mode, threshold};
+use crate::frontend::materialx::material::at_vertices;
 use crate::frontend::materialx::{Surface, definitions};
 use crate::material::{BlendMode, DEFAULT_REFLECTANCE, Output};
+use crate::op::Op;
 use crate::value::Type;
 
 model! {
@@ -11,8 +13,7 @@ model! {
         node, inputs, diffuse_color "diffuseColor": float3([0.18; 3]), emissive_color "emissiveColor",
         specular_workflow "useSpecularWorkflow", specular_color "specularColor", metallic, roughness, ior,
         clearcoat, clearcoat_roughness "clearcoatRoughness",
-        opacity, opacity_threshold "opacityThreshold", normal, occlusion, opacity_mode "opacityMode";
-        displacement: lost(0.0),
+        opacity, opacity_threshold "opacityThreshold", normal, occlusion, opacity_mode "opacityMode", displacement;
     ) {
         let mut outputs = Outputs::new(node);
         outputs.base_color(diffuse_color, opacity.optional(Type::Float));
@@ -40,6 +41,8 @@ model! {
             alpha_cutoff if alpha_cutoff > 0.0 => Surface { alpha_cutoff, ..outputs.finish(BlendMode::Masked, &fixed) },
             _ => outputs.finish(blend_mode(opacity), &fixed),
         };
-        surface.with(inputs.closures())
+        let offset = displacement.differs(0.0).then(|| node.builder().input(Op::ObjectNormal) * displacement.float(0.0));
+        let displacement = offset.and_then(|offset| at_vertices(offset, displacement));
+        Surface { displacement, ..surface.with(inputs.closures()) }
     }
 }
