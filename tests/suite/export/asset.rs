@@ -63,7 +63,7 @@ fn a_random_graph_comes_back_node_for_node() {
     for seed in seeds(60) {
         let dag = Graph::awkward(seed).material(&BuildOptions::unoptimized());
         let mut options = matdag::ImportOptions::default();
-        options.build.rules = BuildOptions::unoptimized().rules;
+        options.build = BuildOptions::unoptimized();
         let again = matdag::import(
             &Source::from_text("a.json", dag.to_asset().unwrap()),
             &options,
@@ -125,10 +125,14 @@ fn the_command_keeps_images_within_reach() {
     let run = matdag([Path::new("export"), &source, Path::new("-o"), &out]);
     assert_eq!(run.code, Some(0), "{}", run.stderr);
     let [expected, found] = [source, out].map(|path| {
-        let own = Loaded::open(&path);
+        let imported = matdag::import(&Source::open(&path).unwrap(), &Default::default());
+        let own = Loaded {
+            dag: imported.unwrap().dag,
+            folder: path.parent().unwrap().into(),
+        };
         own.values(&own.dag, &points())
     });
     for (expected, found) in expected.iter().zip(&found) {
-        assert!(distance(&expected.1, &found.1) < 0.02, "{}", found.0);
+        assert!(distance(&expected.1, &found.1) < 1e-3, "{}", found.0);
     }
 }
