@@ -116,6 +116,10 @@ impl Dag {
             }
         }
         self.parameters = kept;
+        // They may read a parameter that is gone.
+        if let Some(provenance) = &mut self.provenance {
+            provenance.unreached.clear();
+        }
     }
 }
 

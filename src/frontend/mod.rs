@@ -9,6 +9,8 @@ pub(crate) mod instance;
 mod json;
 mod materials;
 mod materialx;
+#[cfg(feature = "inspector")]
+pub(crate) mod outline;
 #[cfg(feature = "usd")]
 mod usd;
 
@@ -195,7 +197,10 @@ impl<'a> Import<'a> {
         }
     }
 
-    fn conclude(self, dag: Option<Dag>) -> Result<Imported, Error> {
+    fn conclude(self, mut dag: Option<Dag>) -> Result<Imported, Error> {
+        if let Some(provenance) = dag.as_mut().and_then(|dag| dag.provenance.as_mut()) {
+            provenance.sources.push(self.source.clone());
+        }
         match dag {
             Some(dag) if !self.has_error() => Ok(Imported {
                 dag,

@@ -2,68 +2,93 @@
 
 use std::fmt::{self, Display};
 
+use hashbrown::HashMap;
+
 use super::listing::Listing;
-use crate::compile::{CompileOptions, CompiledMaterial, Hoisting, compile_program};
-use crate::dag::provenance::{Fate, Outcome, Provenance, Step};
-use crate::dag::{Dag, Node, NodeId};
+use super::placement::Placement;
+use crate::compile::{CompileOptions, CompiledMaterial, compile_program};
+use crate::dag::provenance::{Fate, Outcome, Provenance, Step, is_within};
+use crate::dag::{Dag, NodeId, View};
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::ir::{ValueId, linearize_mapped};
-use crate::value::{Rate, Type};
+use crate::ir::{InstructionKind, ValueId};
+use crate::value::Type;
 
 pub(super) struct Analysis {
     pub dag: Dag,
     pub listing: Listing,
     pub compiled: CompiledMaterial,
-    /// By index.
-    values: Vec<Option<ValueId>>,
-    hoists: bool,
+    pub placement: Placement,
+}
+
+/// An output of a material, or a result of a lambda.
+pub(super) struct Written {
+    pub name: String,
+    pub node: NodeId,
+    /// The instruction that writes it. A closure has none.
+    pub write: Option<ValueId>,
+    /// The cost of all that it needs.
+    pub cost: u64,
+    /// The part of that which no other output needs.
+    pub alone: u64,
 }
 
 impl Analysis {
     /// Compiles the variant that the defaults of `dag` pick.
     pub fn new(dag: &Dag, options: &CompileOptions) -> Result<Analysis, Error> {
         let dag = options.lowered(dag)?.default_variant()?;
-        let (program, values) = linearize_mapped(&dag);
         let mut options = options.for_dag(&dag).into_owned();
         options.line_map = true;
+        let (program, placement) = Placement::new(&dag, options.hoisting);
         Ok(Analysis {
             listing: Listing::of_dag(&dag),
             compiled: compile_program(program, &options)?,
-            hoists: options.hoisting != Hoisting::Off,
             dag,
-            values,
+            placement,
         })
     }
 
-    pub fn provenance(&self) -> Result<&Provenance, Error> {
-        self.dag.provenance.as_deref().ok_or_else(|| {
-            let error = Diagnostic::error(Code::Unsupported, "the DAG has no provenance");
-            error
-                .with_help("build it with `BuildOptions::provenance`")
-                .into()
-        })
+    /// The line of WGSL, from 1, that computes an instruction, or declares or first uses it.
+    pub fn line_of(&self, value: ValueId) -> Option<usize> {
+        Some(self.compiled.shader().line_of(value)? as usize)
     }
 
-    /// The instruction that computes a node.
-    pub fn value(&self, id: NodeId) -> Option<ValueId> {
-        self.values[id.index()]
-    }
-
-    /// The line of WGSL, from 1, that computes a node or declares its uniform.
+    /// The same for a node.
     pub fn wgsl_line(&self, id: NodeId) -> Option<usize> {
-        let line = self.compiled.shader().line_of(self.value(id)?)?;
-        Some(line as usize)
+        self.line_of(self.placement.value(id)?)
     }
 
-    /// Whether the CPU computes this call, so that the pixel program need not.
-    pub fn is_hoisted(&self, node: Node<'_>) -> bool {
-        self.hoists && node.rate() == Rate::Uniform && node.op().is_some() && node.ty().width() > 0
-    }
-
-    /// What a node adds to the cost of each pixel.
-    pub fn cost(&self, node: Node<'_>) -> u64 {
-        let paid = node.op().filter(|_| !self.is_hoisted(node));
-        paid.map_or(0, |op| op.cost(node.ty()).into())
+    /// The outputs, in the order of [`results`].
+    pub fn outputs(&self) -> Vec<Written> {
+        let (results, program) = (results(&self.dag), self.compiled.ir());
+        let needs = needs(&self.dag, &results);
+        let name = |kind| match kind {
+            InstructionKind::Write(output) => Some(output.name()),
+            InstructionKind::WritePort(port) => Some(port.name()),
+            InstructionKind::WriteCustom(at) => Some(&*program.custom_outputs()[at as usize]),
+            InstructionKind::WriteResult(at) => Some(&*results[at as usize].0),
+            _ => None,
+        };
+        let writes: HashMap<&str, ValueId> = (program.instructions().iter().zip(0..))
+            .filter_map(|(own, at)| Some((name(own.kind())?, ValueId(at))))
+            .collect();
+        let written = |(at, (name, id)): (usize, &(String, NodeId))| {
+            let write = writes.get(name.as_str()).copied();
+            let (mut cost, mut alone) = (0, 0);
+            for node in self.dag.walk(*id, View::Dag).filter(|_| write.is_some()) {
+                cost += self.placement.cost(node);
+                if needs[node.id().index()] == NeededBy::One(at) {
+                    alone += self.placement.cost(node);
+                }
+            }
+            Written {
+                name: name.clone(),
+                node: *id,
+                write,
+                cost,
+                alone,
+            }
+        };
+        results.iter().enumerate().map(written).collect()
     }
 
     /// What became of one value of the authored node `owner`, as a sentence.
@@ -85,7 +110,7 @@ impl Analysis {
             Fate::Node(id) => match provenance.owners(id).first() {
                 Some(&maker)
                     if self.dag.node(id).op().is_some()
-                        && !origin(maker).is_within(&origin(owner).name) =>
+                        && !is_within(&origin(maker).name, &origin(owner).name) =>
                 {
                     format!(
                         "{rewritten}merged with `{}`: both are {}",
@@ -105,6 +130,16 @@ impl Analysis {
             Fate::Unused => "dead: no output needs it".into(),
         }
     }
+}
+
+/// The record that `explain` and the inspector cannot do without.
+pub(super) fn provenance(dag: &Dag) -> Result<&Provenance, Error> {
+    dag.provenance.as_deref().ok_or_else(|| {
+        let error = Diagnostic::error(Code::Unsupported, "the DAG has no provenance");
+        error
+            .with_help("build it with `BuildOptions::provenance`")
+            .into()
+    })
 }
 
 /// What a step did, in a word or two.
@@ -153,7 +188,7 @@ pub(super) fn results(dag: &Dag) -> Vec<(String, NodeId)> {
 
 /// Which results need a node.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum NeededBy {
+enum NeededBy {
     None,
     /// Only the one at this position of [`results`].
     One(usize),
@@ -161,7 +196,7 @@ pub(super) enum NeededBy {
 }
 
 /// For each node, by index, the results that need it.
-pub(super) fn needs(dag: &Dag, results: &[(String, NodeId)]) -> Vec<NeededBy> {
+fn needs(dag: &Dag, results: &[(String, NodeId)]) -> Vec<NeededBy> {
     let mut needs = vec![NeededBy::None; dag.arena_len()];
     let join = |own: &mut NeededBy, other: NeededBy| {
         if other != NeededBy::None && other != *own {
@@ -172,7 +207,9 @@ pub(super) fn needs(dag: &Dag, results: &[(String, NodeId)]) -> Vec<NeededBy> {
             };
         }
     };
-    for (at, (_, id)) in results.iter().enumerate() {
+    // Closures share the patterns of the surface, but no shader computes them.
+    let values = results.iter().enumerate();
+    for (at, (_, id)) in values.filter(|(_, (_, id))| !dag.node(*id).ty().is_closure()) {
         join(&mut needs[id.index()], NeededBy::One(at));
     }
     for node in dag.nodes().rev() {

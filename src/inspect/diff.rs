@@ -17,10 +17,22 @@ use crate::material::Parameter;
 pub struct Diff {
     differing: Vec<String>,
     shares_shader: bool,
-    lines: Vec<String>,
+    pub(super) findings: Vec<Finding>,
+}
+
+/// One paragraph of the text.
+#[derive(Clone, Debug, serde::Serialize)]
+pub(super) struct Finding {
+    text: String,
+    /// The row that it speaks of, in A and in B.
+    rows: [Option<usize>; 2],
 }
 
 impl Diff {
+    fn note(&mut self, text: String, rows: [Option<usize>; 2]) {
+        self.findings.push(Finding { text, rows });
+    }
+
     /// The outputs whose expressions differ, or which only one side has. Other defaults of
     /// parameters are no difference in this sense.
     pub fn differing_outputs(&self) -> &[String] {
@@ -35,9 +47,9 @@ impl Diff {
 
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.lines
-            .iter()
-            .try_for_each(|line| writeln!(f, "{line}"))?;
+        for finding in &self.findings {
+            writeln!(f, "{}", finding.text)?;
+        }
         let verdict = if self.shares_shader {
             "share a shader"
         } else {
@@ -69,12 +81,11 @@ pub fn diff(a: &Dag, b: &Dag, options: &CompileOptions) -> Result<Diff, Error> {
     let mut diff = Diff {
         differing: Vec::new(),
         shares_shader: hash(&a)? == hash(&b)?,
-        lines: Vec::new(),
+        findings: Vec::new(),
     };
     for ((name, left), (_, right)) in a.properties().into_iter().zip(b.properties()) {
         if left != right {
-            diff.lines
-                .push(format!("{name}: {left} in A, {right} in B"));
+            diff.note(format!("{name}: {left} in A, {right} in B"), [None; 2]);
         }
     }
     let only_in_b = b
@@ -84,7 +95,8 @@ pub fn diff(a: &Dag, b: &Dag, options: &CompileOptions) -> Result<Diff, Error> {
     let mut same = Vec::new();
     let mut defaults = Vec::new();
     for (name, _) in a.results.iter().chain(only_in_b) {
-        let difference = match (a.result(name), b.result(name)) {
+        let heads = [&a, &b].map(|side| side.result(name).map(|node| side.row(node)));
+        let (difference, rows) = match (a.result(name), b.result(name)) {
             (Some(x), Some(y)) if x.structural_hash() != y.structural_hash() => {
                 parting(&a, x, &b, y)
             }
@@ -94,27 +106,26 @@ pub fn diff(a: &Dag, b: &Dag, options: &CompileOptions) -> Result<Diff, Error> {
                     same.push(name.as_str());
                     continue;
                 }
-                None => format!("has the same calls, but {REWIRED}"),
+                None => (format!("has the same calls, but {REWIRED}"), heads),
             },
-            (Some(_), None) => "is only in A".into(),
-            (None, _) => "is only in B".into(),
+            (Some(_), None) => ("is only in A".into(), heads),
+            (None, _) => ("is only in B".into(), heads),
         };
-        diff.lines.push(format!("{name} {difference}"));
+        diff.note(format!("{name} {difference}"), rows);
         diff.differing.push(name.clone());
     }
     if !same.is_empty() {
-        diff.lines
-            .push(format!("same structure: {}", same.join(", ")));
+        diff.note(format!("same structure: {}", same.join(", ")), [None; 2]);
     }
     let (root_a, root_b) = (a.dag.root().id(), b.dag.root().id());
     if diff.differing.is_empty() && pair_parameters(&a.dag, root_a, &b.dag, root_b).is_none() {
-        diff.lines.push(format!("between outputs, {REWIRED}"));
+        diff.note(format!("between outputs, {REWIRED}"), [None; 2]);
     }
     defaults.sort_by_key(|&(x, y)| (&x.name, &y.name));
     defaults.dedup();
     for (x, y) in defaults {
-        diff.lines
-            .push(format!("a parameter differs\n  A: {x}\n  B: {y}"));
+        let rows = [a.row_of_parameter(x), b.row_of_parameter(y)];
+        diff.note(format!("a parameter differs\n  A: {x}\n  B: {y}"), rows);
     }
     Ok(diff)
 }
@@ -142,6 +153,15 @@ impl Side {
         Some(self.dag.node(*id).skip_temporary())
     }
 
+    fn row(&self, node: Node<'_>) -> usize {
+        self.dag.row(node.id())
+    }
+
+    fn row_of_parameter(&self, parameter: &Parameter) -> Option<usize> {
+        let kind = NodeKind::Parameter(self.dag.find_parameter(&parameter.name)?);
+        self.dag.nodes().position(|node| node.kind() == kind)
+    }
+
     fn properties(&self) -> [(&'static str, String); 5] {
         let properties = self.dag.properties();
         let model = self
@@ -166,15 +186,21 @@ impl Side {
 
     /// A node, with its own origins or else those of its `user`: a literal has none.
     fn describe(&self, node: Node<'_>, user: Node<'_>) -> String {
-        let row = |node: Node<'_>| &self.listing.rows[self.dag.row(node.id())];
+        let row = |node: Node<'_>| &self.listing.rows[self.row(node)];
         let named = if node.op().is_some() { node } else { user };
-        let definition = self.listing.definition(self.dag.row(node.id()));
+        let definition = self.listing.definition(self.row(node));
         format!("{definition}{}", row(named).origin_note("  ; in "))
     }
 }
 
-/// Follows the first argument that differs, for as long as both sides call the same op.
-fn parting<'d>(a: &'d Side, mut x: Node<'d>, b: &'d Side, mut y: Node<'d>) -> String {
+/// Follows the first argument that differs, for as long as both sides call the same op. Gives the
+/// text, and the rows at which that ends.
+fn parting<'d>(
+    a: &'d Side,
+    mut x: Node<'d>,
+    b: &'d Side,
+    mut y: Node<'d>,
+) -> (String, [Option<usize>; 2]) {
     /// The steps that are shown of a long path, counted from its end.
     const SHOWN: usize = 8;
     let (mut path, mut users) = (Vec::new(), (x, y));
@@ -202,8 +228,9 @@ fn parting<'d>(a: &'d Side, mut x: Node<'d>, b: &'d Side, mut y: Node<'d>) -> St
     } else {
         path.join(" > ")
     };
+    let rows = [Some(a.row(x)), Some(b.row(y))];
     let (x, y) = (a.describe(x, users.0), b.describe(y, users.1));
-    format!("differs at {place}\n  A: {x}\n  B: {y}")
+    (format!("differs at {place}\n  A: {x}\n  B: {y}"), rows)
 }
 
 /// How well two lists of operands match: equal pairs count most, then pairs with the same op.

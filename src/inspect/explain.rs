@@ -1,12 +1,13 @@
 //! What became of an authored node, and where the cost goes.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt::{self, Formatter};
 
-use super::analysis::{Analysis, NeededBy, needs, results, step_text};
+use super::analysis::{Analysis, provenance, results, step_text};
+use super::ledger::{Ledger, owners};
+use super::literals::Literals;
 use crate::compile::CompileOptions;
-use crate::dag::provenance::{Outcome, Provenance};
+use crate::dag::provenance::{Outcome, Provenance, is_within};
 use crate::dag::{Dag, Node, NodeKind, View};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::material::Parameter;
@@ -35,32 +36,20 @@ const COSTLIEST: usize = 10;
 /// ```
 pub fn explain(dag: &Dag, node: Option<&str>, options: &CompileOptions) -> Result<String, Error> {
     let analysis = Analysis::new(dag, options)?;
-    let provenance = analysis.provenance()?;
+    let provenance = provenance(&analysis.dag)?;
+    let ledger = Ledger::new(&analysis, provenance);
     let Some(name) = node else {
-        return Ok(fmt::from_fn(|f| costs(f, &analysis, provenance)).to_string());
+        return Ok(fmt::from_fn(|f| costs(f, &analysis, provenance, &ledger)).to_string());
     };
-    let nodes = paths(provenance);
+    let nodes = ledger.accounts.iter().map(|account| account.path);
     let parameters = dag.parameters().iter().map(|x| x.name.as_str());
-    let path = resolve(&nodes.iter().copied().chain(parameters).collect(), name)?;
-    let text = fmt::from_fn(|f| match dag.find_parameter(path) {
-        Some(index) if !nodes.contains(path) => {
-            readers(f, &analysis, &dag.parameters()[index.index()])
-        }
-        _ => story(f, &analysis, provenance, path),
+    let path = resolve(&nodes.chain(parameters).collect(), name)?;
+    let text = fmt::from_fn(|f| match (ledger.find(path), dag.find_parameter(path)) {
+        (Some(at), _) => story(f, &analysis, provenance, &ledger, at, dag),
+        (None, Some(index)) => readers(f, &analysis, &dag.parameters()[index.index()]),
+        (None, None) => unreachable!("the path is that of a node or a parameter"),
     });
     Ok(text.to_string())
-}
-
-/// The full path of each authored node and graph.
-fn paths(provenance: &Provenance) -> BTreeSet<&str> {
-    let names = provenance.authored.iter().map(|x| x.origin.name.as_str());
-    let graphs = names
-        .clone()
-        .flat_map(|own| own.match_indices('/').map(|(at, _)| &own[..at]));
-    names
-        .chain(graphs)
-        .filter(|path| !path.is_empty())
-        .collect()
 }
 
 /// The one of `paths` that `name` means.
@@ -90,57 +79,51 @@ fn resolve<'p>(paths: &BTreeSet<&'p str>, name: &str) -> Result<&'p str, Diagnos
     }
 }
 
+/// Tells of the account `at`. `dag` is the material with its switches still open.
 fn story(
     f: &mut Formatter<'_>,
     analysis: &Analysis,
     provenance: &Provenance,
-    path: &str,
+    ledger: &Ledger<'_>,
+    at: usize,
+    dag: &Dag,
 ) -> fmt::Result {
-    write!(f, "`{}`", path.escape_debug())?;
-    let own = provenance.find(path);
-    match own.and_then(|own| provenance.authored[own].origin.location.as_ref()) {
+    let account = &ledger.accounts[at];
+    write!(f, "`{}`", account.path.escape_debug())?;
+    match account.location {
         Some(location) => writeln!(f, " at {location}")?,
         None => writeln!(f)?,
     }
-    if let Some(own) = own {
+    if let Some(own) = provenance.find(account.path) {
         for fate in provenance.authored[own].fates() {
             writeln!(f, "  {}", analysis.fate_text(provenance, own, fate))?;
         }
     }
-    let is_mine = |&owner: &usize| provenance.authored[owner].origin.is_within(path);
-    let is_live = |node: &Node<'_>| provenance.owners(node.id()).iter().any(is_mine);
+    let is_mine = |path: &str| is_within(path, account.path);
+    let is_live = |&node: &Node<'_>| owners(&analysis.dag, node).any(is_mine);
     let live: Vec<Node<'_>> = analysis.dag.nodes().filter(is_live).collect();
-    let hoisted = live
-        .iter()
-        .filter(|&&node| analysis.is_hoisted(node))
-        .count();
+    let (hoisted, calls) = (account.hoisted, account.calls);
     if hoisted > 0 {
-        let calls = live.iter().filter(|node| node.op().is_some()).count();
         writeln!(
             f,
             "  hoisted: the CPU computes {hoisted} of its {calls} calls when a parameter changes"
         )?;
     }
     if !live.is_empty() {
-        let made = live
-            .iter()
-            .filter(|x| provenance.owners(x.id()).first().is_some_and(is_mine));
-        let cost: u64 = made.map(|&node| analysis.cost(node)).sum();
-        write!(f, "  cost per pixel: {cost} of {}", total_cost(analysis))?;
-        match live.iter().map(|&node| analysis.cost(node)).sum::<u64>() - cost {
+        write!(f, "  cost per pixel: {} of {}", account.cost, ledger.total)?;
+        match account.shared {
             0 => writeln!(f)?,
             shared => writeln!(f, ", and {shared} that other nodes are charged with")?,
         }
     }
 
-    let steps = provenance
-        .steps
-        .iter()
-        .filter(|step| step.owners.iter().any(is_mine));
+    let owns = |&owner: &usize| is_mine(&provenance.authored[owner].origin.name);
+    let steps = provenance.steps.iter();
+    let steps = steps.filter(|step| step.owners.iter().any(owns));
     section(f, "steps", steps.map(step_text))?;
     let values: BTreeSet<_> = live
         .iter()
-        .filter_map(|node| analysis.value(node.id()))
+        .filter_map(|node| analysis.placement.value(node.id()))
         .collect();
     let program = analysis.compiled.ir();
     section(
@@ -150,10 +133,17 @@ fn story(
             .into_iter()
             .map(|value| program.instruction_text(value)),
     )?;
-    let lines: BTreeSet<_> = live
-        .iter()
-        .filter_map(|node| analysis.wgsl_line(node.id()))
-        .collect();
+    let literals = Literals::new(analysis, dag);
+    let mut lines = BTreeSet::new();
+    for &node in &live {
+        match node.kind() {
+            NodeKind::Constant(_) => {
+                let mine = owners(&analysis.dag, node).filter(|path| is_mine(path));
+                lines.extend(mine.flat_map(|path| literals.lines(node.id(), path)));
+            }
+            _ => lines.extend(analysis.wgsl_line(node.id())),
+        }
+    }
     let wgsl: Vec<&str> = analysis.compiled.wgsl().lines().collect();
     section(
         f,
@@ -209,56 +199,32 @@ fn section(
     Ok(())
 }
 
-fn total_cost(analysis: &Analysis) -> u64 {
-    analysis.dag.nodes().map(|node| analysis.cost(node)).sum()
-}
-
-fn costs(f: &mut Formatter<'_>, analysis: &Analysis, provenance: &Provenance) -> fmt::Result {
-    let (dag, total) = (&analysis.dag, total_cost(analysis));
-    let estimates = analysis.compiled.shader().estimates();
+fn costs(
+    f: &mut Formatter<'_>,
+    analysis: &Analysis,
+    provenance: &Provenance,
+    ledger: &Ledger<'_>,
+) -> fmt::Result {
+    let (total, estimates) = (ledger.total, analysis.compiled.shader().estimates());
     writeln!(
         f,
         "`{}` per pixel: cost {total}, instructions {}, texture samples {}",
-        dag.properties().name.escape_debug(),
+        analysis.dag.properties().name.escape_debug(),
         estimates.instructions,
         estimates.texture_samples
     )?;
 
-    // A shared node is charged to the authored node that made it, so that the shares add up.
-    let mut charged = vec![0; provenance.authored.len()];
-    for node in dag.nodes() {
-        if let Some(&maker) = provenance.owners(node.id()).first() {
-            charged[maker] += analysis.cost(node);
-        }
-    }
-    let ranking = charged
-        .into_iter()
-        .zip(&provenance.authored)
-        .filter(|&(cost, _)| cost > 0);
-    let mut ranking: Vec<_> = ranking.map(|(cost, own)| (cost, &own.origin)).collect();
-    ranking.sort_by_key(|&(cost, origin)| (Reverse(cost), &origin.name));
-    let lines = ranking.iter().take(COSTLIEST).map(|&(cost, origin)| {
-        let place = origin
-            .location
-            .as_ref()
-            .map(|at| format!(" (line {})", at.line()));
-        let (share, name) = ((200 * cost / total).div_ceil(2), origin.name.escape_debug());
+    let lines = ledger.ranking().into_iter().take(COSTLIEST).map(|at| {
+        let account = &ledger.accounts[at];
+        let place = account.location.map(|at| format!(" (line {})", at.line()));
+        let (cost, name) = (account.own, account.path.escape_debug());
+        let share = (200 * cost / total).div_ceil(2);
         format!("{cost:>6} {share:>5}%  {name}{}", place.unwrap_or_default())
     });
     section(f, "\n    cost  share  authored node", lines)?;
 
-    let results = results(dag);
-    let needs = needs(dag, &results);
-    let lines = results.iter().enumerate().filter_map(|(at, (name, id))| {
-        let (mut cost, mut alone) = (0, 0);
-        for node in dag.walk(*id, View::Dag) {
-            cost += analysis.cost(node);
-            if needs[node.id().index()] == NeededBy::One(at) {
-                alone += analysis.cost(node);
-            }
-        }
-        (cost > 0).then(|| format!("{cost:>6} {alone:>6}  {name}"))
-    });
+    let outputs = analysis.outputs().into_iter().filter(|own| own.cost > 0);
+    let lines = outputs.map(|own| format!("{:>6} {:>6}  {}", own.cost, own.alone, own.name));
     section(f, "\n    cost  alone  output", lines)?;
 
     let distilled = provenance.steps.iter().filter_map(|step| {

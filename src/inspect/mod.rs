@@ -16,8 +16,11 @@ mod dot;
 mod explain;
 #[cfg(feature = "inspector")]
 mod html;
+mod ledger;
 mod listing;
+mod literals;
 mod picture;
+mod placement;
 mod surface_error;
 mod text;
 mod tree;
@@ -25,7 +28,7 @@ mod tree;
 pub use diff::{Diff, diff};
 pub use explain::explain;
 #[cfg(feature = "inspector")]
-pub use html::inspector;
+pub use html::{Host, Inspection, diff_inspector, inspector, live_page, live_update};
 pub use picture::Picture;
 pub use surface_error::SurfaceError;
 

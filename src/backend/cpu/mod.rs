@@ -142,6 +142,16 @@ impl Evaluator {
         self.images[index.index()] = Some(stack);
     }
 
+    /// Binds the images that `other`, which is of the same material, has under the same names.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn adopt_images(&mut self, other: &Evaluator) {
+        for (parameter, stack) in other.program.parameters().iter().zip(&other.images) {
+            if let (Some(stack), Ok((index, _))) = (stack, self.texture(&parameter.name)) {
+                self.bind(index, stack.clone());
+            }
+        }
+    }
+
     fn bound(&self, index: ParameterIndex) -> (&Texture, Option<&Stack>) {
         match &self.program.parameters[index.index()].kind {
             ParameterKind::Texture(texture) => (texture, self.images[index.index()].as_ref()),

@@ -1,16 +1,27 @@
 use std::path::PathBuf;
 
-use matdag::inspect;
+use matdag::{Error, FileSystem, ImportOptions, inspect};
 
 use crate::compile::CompileArgs;
-use crate::input::InputArgs;
+use crate::dump::Pair;
+use crate::input::{InputArgs, folder_of, open};
 use crate::output::OutputArgs;
 use crate::report::{Failure, Reporter};
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Form {
+    /// A paragraph for each difference
+    #[default]
+    Text,
+    /// The inspector, with both graphs and the places where they part
+    Html,
+}
 
 /// Compares two materials by structure, ignoring names and order
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  matdag diff fixtures/painted_metal.json fixtures/textured.json"
+    after_help = "Examples:\n  matdag diff fixtures/painted_metal.json fixtures/textured.json\n  \
+    matdag diff fixtures/three_ways/tiles.json fixtures/three_ways/tiles.gltf --format html -o diff.html"
 )]
 pub struct Args {
     /// A graph asset, MaterialX, glTF, USD, a JSON dump or an instance asset
@@ -20,6 +31,9 @@ pub struct Args {
     /// The material to take from B, if not the one that `--material` names
     #[arg(long, value_name = "NAME")]
     material_b: Option<String>,
+    /// How to show the differences
+    #[arg(long, value_enum, default_value_t)]
+    format: Form,
     #[command(flatten)]
     out: OutputArgs,
     #[command(flatten)]
@@ -29,11 +43,34 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
-    let mut options = args.input.import_options();
-    options.build.provenance = true;
-    let a = args.input.load(&args.a, &options, reporter)?;
-    options.material = args.material_b.clone().or(options.material);
-    let b = args.input.load(&args.b, &options, reporter)?;
-    let diff = inspect::diff(&a, &b, &args.compile.options())?;
-    args.out.write(diff.to_string())
+    let mut of_a = args.input.import_options();
+    of_a.build.provenance = true;
+    let mut of_b = of_a.clone();
+    of_b.material = args.material_b.clone().or(of_b.material);
+    args.out.write(match args.format {
+        Form::Text => {
+            let a = args.input.load(&args.a, &of_a, reporter)?;
+            let b = args.input.load(&args.b, &of_b, reporter)?;
+            inspect::diff(&a, &b, &args.compile.options())?.to_string()
+        }
+        Form::Html => page(args, [&of_a, &of_b], reporter)?,
+    })
+}
+
+fn page(args: &Args, options: [&ImportOptions; 2], reporter: &Reporter) -> Result<String, Error> {
+    let files = [&args.a, &args.b];
+    let load = |side: usize| {
+        let pair = Pair::load(&args.input, &open(files[side])?, options[side]);
+        pair.inspect(|pair| pair.announce(files[side], reporter))
+    };
+    let (a, b) = (load(0)?, load(1)?);
+    let sides = [&a, &b].map(|pair| (&pair.dag, &pair.authored));
+    let (page, warnings) =
+        inspect::diff_inspector(sides, &args.compile.options(), |side, evaluator| {
+            evaluator.load_images(folder_of(files[side]), &FileSystem)
+        })?;
+    for (file, warnings) in files.into_iter().zip(warnings) {
+        reporter.show_in(file, warnings);
+    }
+    Ok(page)
 }

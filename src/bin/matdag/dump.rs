@@ -4,8 +4,8 @@ use matdag::backend::cpu::Evaluator;
 use matdag::backend::wgsl::Sampling;
 use matdag::inspect::{self, DumpFormat, Stage};
 use matdag::{
-    BuildOptions, Code, Dag, Diagnostic, Error, FileSystem, ImportOptions, Instance, Output,
-    Parameter, Source, limits,
+    BuildOptions, Code, Dag, Diagnostic, Error, FileSystem, ImportOptions, Imported, Instance,
+    Output, Parameter, Source, limits,
 };
 
 use crate::compile::CompileArgs;
@@ -94,21 +94,20 @@ fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
         };
         return Ok(inspect::dump_program(cooked.to_material().ir(), format));
     }
-    let mut options = args.input.import_options();
-    options.build.provenance = args.provenance || args.format == Form::Html;
+    let mut options = args.compile.import_options(&args.input);
+    options.build.provenance = args.provenance;
     options.build.use_temporaries = args.temporaries;
-    let (mut dag, warnings) = load(args, &source, &options)?;
-    reporter.show(&warnings);
-    GUARD.protect_images(dag.parameters(), folder_of(&args.file));
-    if args.compile.lighting && args.format != Form::Html {
+    let Some(format) = format else {
+        return inspector(args, &source, &options, reporter);
+    };
+    let imported = import(args, &source, &options)?;
+    let mut dag = args.input.accept(imported, &args.file, reporter)?;
+    if args.compile.lighting {
         dag = dag.lower()?;
     }
-    if args.compile.sampling == Sampling::Gradient && args.format != Form::Html {
+    if args.compile.sampling == Sampling::Gradient {
         dag = dag.differentiate()?;
     }
-    let Some(format) = format else {
-        return inspector(args, &source, options, &dag, reporter);
-    };
     // JSON is input to other commands, so it keeps its switches unless a variant is asked for.
     let is_set = |switch: &Parameter| args.input.set.iter().any(|(name, _)| *name == switch.name);
     let mut switches = dag.parameters().iter().filter(|x| x.is_static_switch());
@@ -131,42 +130,76 @@ fn rebased(mut instance: Instance, folder: &Path) -> Result<Instance, Error> {
     Ok(instance.with_image_folder(folder))
 }
 
-/// The material, or the lambda that `--output` names, and the warnings.
-fn load(
-    args: &Args,
-    source: &Source,
-    options: &ImportOptions,
-) -> Result<(Dag, Vec<Diagnostic>), Error> {
+/// The material, or the lambda that `--output` names.
+fn import(args: &Args, source: &Source, options: &ImportOptions) -> Result<Imported, Error> {
     // An output of the surface goes first. Any other name is the front end's to look up.
     if let Some(output) = args.output.as_deref().and_then(Output::from_name)
-        && let Ok(material) = matdag::import(source, options)
+        && let Ok(mut material) = matdag::import(source, options)
         && let Some(node) = material.dag.output(output)
     {
-        return Ok((
-            args.input.bind(material.dag.lambda(node)?)?,
-            material.warnings,
-        ));
+        material.dag = material.dag.lambda(node)?;
+        return Ok(material);
     }
     let mut options = options.clone();
     options.output = args.output.clone();
-    let imported = matdag::import(source, &options)?;
-    Ok((args.input.bind(imported.dag)?, imported.warnings))
+    matdag::import(source, &options)
 }
 
 fn inspector(
     args: &Args,
     source: &Source,
-    mut options: ImportOptions,
-    dag: &Dag,
+    options: &ImportOptions,
     reporter: &Reporter,
 ) -> Result<String, Error> {
-    options.build = BuildOptions::unoptimized();
-    options.build.provenance = true;
-    let (authored, _) = load(args, source, &options)?;
+    let pair = Pair::import(&args.input, options, |own| import(args, source, own))?;
+    pair.announce(&args.file, reporter);
     let folder = folder_of(&args.file);
     let load_images = |evaluator: &mut Evaluator| evaluator.load_images(folder, &FileSystem);
-    let (page, warnings) =
-        inspect::inspector(dag, &authored, &args.compile.options(), load_images)?;
+    let options = args.compile.options();
+    let (page, warnings) = inspect::inspector(&pair.dag, &pair.authored, &options, load_images)?;
     reporter.show_in(&args.file, warnings);
     Ok(page)
+}
+
+/// A material as the inspector needs it.
+pub struct Pair {
+    /// As the flags build it.
+    pub dag: Dag,
+    /// As it was authored: only `--set` applies.
+    pub authored: Dag,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Pair {
+    pub fn load(
+        input: &InputArgs,
+        source: &Source,
+        options: &ImportOptions,
+    ) -> Result<Pair, Error> {
+        let pair = Pair::import(input, options, |own| matdag::import(source, own));
+        pair.map_err(|error| error.in_file(source.path()))
+    }
+
+    fn import(
+        input: &InputArgs,
+        options: &ImportOptions,
+        import: impl Fn(&ImportOptions) -> Result<Imported, Error>,
+    ) -> Result<Pair, Error> {
+        let mut options = options.clone();
+        options.build.provenance = true;
+        let optimised = import(&options)?;
+        options.build = BuildOptions::unoptimized();
+        options.build.provenance = true;
+        Ok(Pair {
+            dag: input.bind(optimised.dag)?,
+            authored: input.set_defaults(import(&options)?.dag)?,
+            warnings: optimised.warnings,
+        })
+    }
+
+    /// Shows the warnings, and keeps outputs from overwriting the images of `file`.
+    pub fn announce(&self, file: &Path, reporter: &Reporter) {
+        reporter.show(&self.warnings);
+        GUARD.protect_images(self.authored.parameters(), folder_of(file));
+    }
 }

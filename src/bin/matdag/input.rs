@@ -189,10 +189,17 @@ impl InputArgs {
         Ok(Some(instance))
     }
 
-    pub fn bind(&self, mut dag: Dag) -> Result<Dag, Error> {
+    /// Applies `--set`.
+    pub fn set_defaults(&self, mut dag: Dag) -> Result<Dag, Error> {
         for (name, value) in &self.set {
             dag.set_default_from_text(name, value)?;
         }
+        Ok(dag)
+    }
+
+    /// Applies `--set` and `--mode`.
+    pub fn bind(&self, dag: Dag) -> Result<Dag, Error> {
+        let dag = self.set_defaults(dag)?;
         if self.mode == Mode::Instance {
             dag.instantiate()
         } else {

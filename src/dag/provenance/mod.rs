@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{Dag, NodeId};
-use crate::source::Location;
+use crate::source::{Location, Source};
 use crate::value::Value;
 
 /// A node as its author wrote it.
@@ -21,12 +21,10 @@ pub(crate) struct Origin {
     pub location: Option<Location>,
 }
 
-impl Origin {
-    /// Whether this is the node at `path`, or one inside it.
-    pub fn is_within(&self, path: &str) -> bool {
-        let rest = self.name.strip_prefix(path);
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    }
+/// Whether `name` is that of the node at `path`, or of one inside it.
+pub(crate) fn is_within(name: &str, path: &str) -> bool {
+    let rest = name.strip_prefix(path);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Positions in [`Provenance::authored`].
@@ -104,6 +102,10 @@ pub(crate) struct Provenance {
     pub steps: Vec<Step>,
     /// A rule's name for each time that it fired, in a scope or not.
     pub fired: Vec<&'static str>,
+    /// The files that were imported. Those that they include show in the origins.
+    pub sources: Vec<Source>,
+    /// The values of authored nodes that the root does not reach. A rebuild leaves them behind.
+    pub unreached: Vec<NodeId>,
     by_name: HashMap<String, usize>,
     /// By [`NodeId::index`]. The first owner of a node made it.
     owners: Vec<Owners>,

@@ -223,6 +223,7 @@ impl Builder {
             authored: earlier.authored.clone(),
             steps: earlier.steps.clone(),
             fired: earlier.fired.clone(),
+            sources: earlier.sources.clone(),
             by_name: earlier.by_name.clone(),
             ..Provenance::default()
         });

@@ -25,7 +25,12 @@ impl Provenance {
             *fate = match *fate {
                 Fate::Node(id) => match dag.node(id).kind() {
                     NodeKind::Constant(value) => Fate::Constant(value),
-                    _ => fates[id.index()],
+                    _ => {
+                        if fates[id.index()] != Fate::Node(id) {
+                            self.unreached.push(id);
+                        }
+                        fates[id.index()]
+                    }
                 },
                 Fate::Absorbed { into, step } => match fates[into.index()] {
                     Fate::Node(into) | Fate::Absorbed { into, .. } => Fate::Absorbed { into, step },

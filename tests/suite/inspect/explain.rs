@@ -75,6 +75,15 @@ fn the_lines_of_wgsl_are_those_of_the_compiled_shader() {
 }
 
 #[test]
+fn a_literal_has_the_line_of_its_reader_and_not_of_an_equal_one() {
+    // The `low` of `tile` is 0.1 too, and comes first.
+    let story = story(&open("inspect/tiles.json"), "gloss");
+    let (_, wgsl) = story.split_once("WGSL\n").unwrap();
+    assert!(wgsl.contains("mix(0.9, 0.1, "), "{story}");
+    assert_eq!(wgsl.lines().count(), 1, "{story}");
+}
+
+#[test]
 fn a_rule_hands_on_what_it_absorbs_but_not_what_it_drops() {
     let dag = asset(
         r#""twice": { "op": "multiply", "a": "u", "b": 2.5 }, "more": { "op": "multiply", "a": "twice", "b": 3 },

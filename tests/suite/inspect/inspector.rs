@@ -1,287 +1,182 @@
-//! The HTML inspector: its data, and its behaviour in a browser.
+//! The data of the HTML inspector. `tests/browser` has its behaviour.
 
-use matdag::inspect::inspector;
-use matdag::{BuildOptions, CompileOptions, FileSystem, Source};
+use matdag::backend::cpu::Evaluator;
+use matdag::inspect::{self, Inspection, inspector};
+use matdag::{BuildOptions, CompileOptions, Dag, FileSystem, Source};
 use serde_json::{Value, json};
 
 use crate::common::{HOSTILE, fixture, hostile_asset, traced};
 
+fn open(name: &str) -> Source {
+    Source::open(fixture(name)).unwrap()
+}
+
+fn pair(source: &Source) -> [Dag; 2] {
+    [BuildOptions::default(), BuildOptions::unoptimized()].map(|build| traced(source, build))
+}
+
 fn page(source: &Source) -> String {
-    let [dag, authored] =
-        [BuildOptions::default(), BuildOptions::unoptimized()].map(|build| traced(source, build));
-    inspector(&dag, &authored, &CompileOptions::default(), |evaluator| {
-        evaluator.load_images(&fixture(""), &FileSystem)
-    })
-    .unwrap()
-    .0
+    let [dag, authored] = pair(source);
+    let load = |evaluator: &mut Evaluator| evaluator.load_images(&fixture(""), &FileSystem);
+    let (page, _) = inspector(&dag, &authored, &CompileOptions::default(), load).unwrap();
+    page
 }
 
-fn tiles() -> String {
-    page(&Source::open(fixture("inspect/tiles.json")).unwrap())
+fn material(source: &Source) -> Value {
+    let [dag, authored] = pair(source);
+    let options = CompileOptions::default();
+    let (inspection, _) = Inspection::new(&dag, &authored, &options, |_| Vec::new()).unwrap();
+    let update: Value = inspect::live_update(Some(&inspection), &[])
+        .parse()
+        .unwrap();
+    update["materials"][0].clone()
 }
 
-/// A chain of 700 sines, too long to draw, for the metalness; its first link for the roughness.
-fn chain() -> String {
-    let link = |at: usize| {
-        (
-            format!("s{at}"),
-            json!({ "op": "sin", "x": format!("s{}", at - 1) }),
-        )
-    };
-    let mut nodes: serde_json::Map<_, _> = (1..=700).map(link).collect();
-    nodes.insert("s0".into(), json!({ "op": "time" }));
-    let outputs = json!({ "metallic": "s700", "roughness": "s1" });
-    let asset = json!({ "version": 1, "name": "chain", "shading_model": "standard", "nodes": nodes, "outputs": outputs });
-    page(&Source::from_text("chain.json", format!("{asset:#}")))
+fn items(list: &Value) -> &[Value] {
+    list.as_array().unwrap()
 }
 
-fn data(page: &str) -> Value {
-    let (_, rest) = page.split_once(r#"type="application/json">"#).unwrap();
-    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+/// The item of `list` whose `key` is `text`.
+fn having<'v>(list: &'v Value, key: &str, text: &str) -> &'v Value {
+    let found = items(list).iter().find(|item| item[key] == text);
+    found.unwrap_or_else(|| panic!("no {key} is {text} in {list}"))
+}
+
+/// The text of the span that `thing` has.
+fn spanned(material: &Value, thing: &Value) -> String {
+    let [file, start, end] = [0, 1, 2].map(|at| thing["span"][at].as_u64().unwrap() as usize);
+    let text = material["files"][file]["text"].as_str().unwrap();
+    String::from_utf16(&Vec::from_iter(text.encode_utf16())[start..end]).unwrap()
 }
 
 #[test]
 fn the_page_is_self_contained_and_the_same_on_every_run() {
-    let page = tiles();
-    assert!(!page.contains("://"));
-    assert_eq!(page, tiles());
-}
-
-/// Two chains that share a link at each of 16 levels, which a plain layered drawing fans out.
-fn ladder() -> String {
-    let mut nodes = json!({ "a0": { "op": "time" }, "b0": { "op": "frame" } });
-    for at in 1..=16 {
-        let rung = format!("r{at}");
-        let start = json!({ "op": "atan2", "y": "a0", "x": at });
-        nodes[&rung] = (0..4).fold(start, |x, _| json!({ "op": "sin", "x": x }));
-        for (side, op) in [("a", "cos"), ("b", "tan")] {
-            let (earlier, own) = (format!("{side}{}", at - 1), json!({ "op": op, "x": rung }));
-            nodes[format!("{side}{at}")] = json!({ "op": "atan2", "y": earlier, "x": own });
-        }
-    }
-    let outputs = json!({ "metallic": "a16", "roughness": "b16" });
-    let asset =
-        json!({ "version": 1, "shading_model": "standard", "nodes": nodes, "outputs": outputs });
-    page(&Source::from_text("ladder.json", asset.to_string()))
-}
-
-#[test]
-fn cards_stand_close_without_overlap_and_users_to_the_right() {
-    for page in [tiles(), ladder()] {
-        assert_tidy(&data(&page)["stages"]["after"]["sheets"][0]);
-    }
-}
-
-fn assert_tidy(sheet: &Value) {
-    let cards = sheet["cards"].as_array().unwrap();
-    let span = |card: &Value, start: &str, size: &str| {
-        let start = card[start].as_i64().unwrap();
-        start..start + card[size].as_i64().unwrap()
-    };
-    for (at, a) in cards.iter().enumerate() {
-        // No column has more than 9 cards, of 150 pixels each.
-        assert!(span(a, "y", "height").end < 3000, "{a}");
-        for b in &cards[..at] {
-            let apart = |start, size| {
-                let (a, b) = (span(a, start, size), span(b, start, size));
-                a.end <= b.start || b.end <= a.start
-            };
-            assert!(apart("x", "width") || apart("y", "height"), "{a} and {b}");
-        }
-    }
-    let columns = |node: &Value| {
-        span(
-            cards.iter().find(|card| card["node"] == *node).unwrap(),
-            "x",
-            "width",
-        )
-    };
-    let wires = sheet["wires"].as_array().unwrap();
-    assert!(wires.len() >= cards.len() - 1);
-    assert!(
-        wires
-            .iter()
-            .all(|wire| columns(&wire["definition"]).end < columns(&wire["user"]).start)
-    );
-}
-
-#[test]
-fn a_thumbnail_shows_the_value_over_uv_space() {
-    use base64::Engine;
-    let data = data(&tiles());
-    let mut nodes = data["stages"]["after"]["nodes"]
-        .as_object()
-        .unwrap()
-        .values();
-    let uv = nodes.find(|node| node["label"] == "texcoord0").unwrap();
-    let url = data["thumbnails"][uv["thumbnail"].as_u64().unwrap() as usize]
-        .as_str()
-        .unwrap();
-    let png = base64::prelude::BASE64_STANDARD
-        .decode(url.split_once(',').unwrap().1)
-        .unwrap();
-    let image = matdag::Image::decode("uv.png", &png).unwrap();
-    let matdag::Texels::U8(texels) = image.texels() else {
-        panic!("a thumbnail has 8 bits");
-    };
-    // The centre of the top right texel of 64 by 64: 63.5 / 64 and 0.5 / 64 of 255.
-    assert_eq!(texels[63], [253, 2, 0, 255]);
+    let tiles = page(&open("inspect/tiles.json"));
+    assert!(!tiles.contains("://"));
+    assert_eq!(tiles, page(&open("inspect/tiles.json")));
 }
 
 #[test]
 fn a_hostile_name_cannot_end_the_data() {
     let page = page(&hostile_asset());
-    assert_eq!(data(&page)["name"], HOSTILE);
-    assert_eq!(
-        (
-            page.matches("</script>").count(),
-            page.matches("<!--").count()
-        ),
-        (2, 0)
-    );
-}
-
-/// Opens a page in Chromium, runs `script` after the page's own, and gives what it returns. Any
-/// other message on the console is a failure.
-fn in_browser(page: &str, script: &str) -> Value {
-    const USER: &str = r#"
-        const all = (selector) => [...document.querySelectorAll(selector)];
-        const texts = (selector) => all(selector).map((found) => found.textContent.trim());
-        const press = (label) => all("button").find((button) => button.textContent.startsWith(label)).click();
-        const find = (query) => {
-            const box = all("input")[0];
-            box.value = query;
-            box.dispatchEvent(new Event("input"));
-            box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
-        };"#;
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("page.html");
-    let report =
-        format!(r#"console.log("RESULT" + JSON.stringify((() => {{ {script} }})()) + "RESULT")"#);
-    std::fs::write(&file, format!("{page}<script>{USER}{report}</script>")).unwrap();
-    let run = std::process::Command::new("chromium")
-        .args([
-            "--headless",
-            "--no-sandbox",
-            "--disable-gpu",
-            "--disable-background-networking",
-        ])
-        .args([
-            "--host-resolver-rules=MAP * ~NOTFOUND",
-            "--enable-logging=stderr",
-        ])
-        .args(["--window-size=1600,900", "--dump-dom"])
-        .arg(format!(
-            "--user-data-dir={}",
-            folder.path().join("profile").display()
-        ))
-        .arg(&file)
-        .output()
-        .expect("this test needs Chromium");
-    let log = String::from_utf8_lossy(&run.stderr);
-    let console: Vec<_> = log
-        .lines()
-        .filter(|line| line.contains(":CONSOLE"))
-        .collect();
-    assert!(
-        matches!(console[..], [line] if line.contains("RESULT")),
-        "{log}"
-    );
-    serde_json::from_str(console[0].split("RESULT").nth(1).unwrap()).unwrap()
+    let (_, rest) = page.split_once(r#"type="application/json">"#).unwrap();
+    let data: Value = rest.split_once("</script>").unwrap().0.parse().unwrap();
+    assert_eq!(data["materials"][0]["name"], HOSTILE);
+    assert!(!page.contains("<!--"));
 }
 
 #[test]
-#[ignore = "needs Chromium"]
-fn a_search_selects_a_node_and_lights_it_in_every_pane() {
-    let script = r##"
-        const lit = () => ["#source .lit", "#instructions .lit", "#wgsl .lit", ".card.lit .op"].map(texts);
-        find("shade");
-        const searched = lit();
-        all(".card").find((card) => card.querySelector("footer").textContent === "tile").click();
-        const clicked = lit();
-        all("#wgsl .line").find((line) => line.textContent.includes("= sin(")).click();
-        press("Before");
-        const before = texts(".card.lit .op");
-        ["Cost", "Trace", "Variants", "Fit"].forEach(press);
-        return { searched, clicked, before, variants: texts("#variants .entry").length, trace: texts("#trace b") };"##;
-    let seen = in_browser(&tiles(), script);
-    for (step, expected) in [
-        ("searched", [r#""shade": {"#, "Cell2d", "cell2d(", "cell2d"]),
-        (
-            "clicked",
-            [
-                r#""tile": {"#,
-                "Smoothstep",
-                "= smoothstep(0.1, 0.25, ",
-                "smoothstep",
-            ],
-        ),
+fn a_thumbnail_shows_the_value_over_uv_space() {
+    use base64::Engine;
+    let material = material(&open("inspect/tiles.json"));
+    let nodes = &material["variants"][0]["sheet"]["after"]["nodes"];
+    let image = &having(nodes, "label", "texcoord0")["thumbnail"]["image"];
+    let url = material["images"][image.as_u64().unwrap() as usize].as_str();
+    let (_, png) = url.unwrap().split_once(',').unwrap();
+    let png = base64::prelude::BASE64_STANDARD.decode(png).unwrap();
+    let image = matdag::Image::decode("uv.png", &png).unwrap();
+    let matdag::Texels::U8(texels) = image.texels() else {
+        panic!("a thumbnail has 8 bits");
+    };
+    // The centre of the top right texel of 48 by 48: 47.5 / 48 and 0.5 / 48 of 255.
+    assert_eq!(texels[47], [252, 3, 0, 255]);
+}
+
+/// With closures, loops, externs, a vertex stage and a static switch among them.
+#[test]
+fn the_costs_of_nodes_add_up_to_that_of_each_variant() {
+    for name in [
+        "inspect/tiles.json",
+        "closures/lacquer.json",
+        "gallery/parallax_occlusion.json",
+        "gallery/soft_particle.json",
+        "gallery/wind_foliage.json",
+        "materialx/stained_wood.mtlx",
     ] {
-        for (pane, part) in expected.into_iter().enumerate() {
-            let lit = seen[step][pane].as_array().unwrap();
-            assert!(
-                matches!(&lit[..], [line] if line.as_str().unwrap().contains(part)),
-                "{seen:#}"
+        let (source, options) = (open(name), CompileOptions::default());
+        let compiled = matdag::compile(&pair(&source)[0], &options).unwrap();
+        let material = material(&source);
+        assert_eq!(
+            items(&material["variants"]).len(),
+            compiled.variants().len()
+        );
+        for (shown, variant) in items(&material["variants"]).iter().zip(compiled.variants()) {
+            let (sheet, cost) = (&shown["sheet"], variant.shader().estimates().cost);
+            let own = items(&sheet["origins"]).iter().map(|own| &own["own"]);
+            let charged: u64 = own.filter_map(Value::as_u64).sum();
+            assert_eq!(
+                (&sheet["after"]["cost"], charged),
+                (&json!(cost), cost.into()),
+                "{name}"
             );
+            assert_eq!(sheet["wgsl"], variant.shader().wgsl(), "{name}");
         }
     }
+}
+
+#[test]
+fn each_node_says_where_it_is_computed() {
+    let text = r#"{ "version": 1, "parameters": { "p": { "type": "float", "default": 2 } },
+        "functions": { "step": { "inputs": { "state": { "type": "float" } }, "result": { "expr": "tan(state)" } } },
+        "nodes": { "both": { "expr": "cos(time())" } },
+        "outputs": { "position_offset": { "expr": "sin(both)" }, "metallic": { "expr": "sqrt(p)" },
+            "roughness": { "repeat": "step", "count": 7, "state": "both" }, "edf": { "op": "uniform_edf" } } }"#;
+    let material = material(&Source::from_text("places.json", text));
+    let nodes = &material["variants"][0]["sheet"]["after"]["nodes"];
+    for (label, place) in [
+        ("sqrt", "cpu"),
+        ("sin", "vertex"),
+        ("cos", "vertex_and_pixel"),
+        ("tan", "pixel"),
+        ("uniform_edf", "closure"),
+    ] {
+        assert_eq!(having(nodes, "label", label)["place"], place, "{label}");
+    }
+    assert_eq!(having(nodes, "label", "tan")["rounds"], 7);
+}
+
+#[test]
+fn a_span_holds_a_whole_node_in_each_format() {
+    let text = r#"{"version":1,"name":"木目 🪵","nodes":{"é":{"op":"sin","x":{"op":"time"}}},"outputs":{"metallic":"é"}}"#;
+    let asset = material(&Source::from_text("wood.json", text));
+    let sheet = &asset["variants"][0]["sheet"];
+    let node = having(&sheet["origins"], "name", "é");
     assert_eq!(
-        (&seen["before"], &seen["variants"]),
-        (&json!(["sin"]), &json!(2))
+        spanned(&asset, node),
+        r#""é":{"op":"sin","x":{"op":"time"}}"#
     );
-    assert!(
-        seen["trace"]
-            .as_array()
-            .unwrap()
-            .contains(&json!("rule multiply-one"))
-    );
+    let output = having(&sheet["outputs"], "name", "metallic");
+    assert_eq!(spanned(&asset, output), r#""metallic":"é""#);
+
+    let document = material(&open("three_ways/tiles.mtlx"));
+    let origins = items(&document["variants"][0]["sheet"]["origins"]);
+    for thing in origins.iter().chain(items(&document["parameters"])) {
+        if thing["type"] != "sampler" {
+            let (text, path) = (spanned(&document, thing), thing["name"].as_str().unwrap());
+            let name = format!(r#"name="{}""#, path.rsplit('/').next().unwrap());
+            assert!(text.starts_with('<') && text.ends_with('>'), "{text}");
+            assert!(text.lines().next().unwrap().contains(&name), "{text}");
+        }
+    }
+
+    let gltf = material(&open("three_ways/tiles.gltf"));
+    let factor = having(&gltf["parameters"], "name", "baseColorFactor");
+    assert!(spanned(&gltf, factor).starts_with(r#""baseColorFactor""#));
 }
 
 #[test]
-#[ignore = "needs Chromium"]
-fn the_browser_shows_a_hostile_name_as_text() {
-    let script =
-        r##"find("木目"); return [texts("h1"), texts("#details b")[0], all("script").length];"##;
-    let seen = in_browser(&page(&hostile_asset()), script);
-    assert_eq!(seen, json!([[HOSTILE], format!("{HOSTILE}!"), 3]));
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn an_absent_image_is_told_and_its_fallback_is_spelt_out() {
-    let text = std::fs::read_to_string(fixture("painted_metal.json")).unwrap();
-    let source = Source::from_text("paint.json", text.replace("paint.png", "absent.png"));
-    let seen = in_browser(
-        &page(&source),
-        r##"return [texts("#absent"), texts(".card .value")[1]];"##,
-    );
-    assert_eq!(
-        seen,
-        json!([
-            ["1 image is absent: thumbnails show its fallback"],
-            "0.8\n0.1\n0.1\n1"
-        ])
-    );
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn a_big_graph_opens_folded_by_output_and_says_so() {
-    let script = r##"
-        const folded = [texts("#notice")[0], all(".card.folded").length];
-        press("metallic");
-        return [folded, texts("#notice")[0], all(".card").length];"##;
-    let seen = in_browser(&chain(), script);
-    assert!(
-        seen[0][0].as_str().unwrap().contains("folded by output"),
-        "{seen}"
-    );
-    assert!(
-        seen[1]
-            .as_str()
-            .unwrap()
-            .starts_with("metallic: the nearest 600 of 70"),
-        "{seen}"
-    );
-    assert_eq!((&seen[0][1], &seen[2]), (&json!(2), &json!(600)));
+fn an_error_comes_with_the_text_around_it() {
+    let text = "{\n\"version\": 1,\n\"outputs\": {\n\"metallic\": \"nöne\"\n}\n}\n\n";
+    let error = matdag::import(&Source::from_text("a.json", text), &Default::default());
+    let update = inspect::live_update(None, error.unwrap_err().diagnostics());
+    let update: Value = update.parse().unwrap();
+    let problem = &update["problems"][0];
+    assert!(problem["text"].as_str().unwrap().starts_with("a.json:4:13"));
+    let excerpt = json!({
+        "line": 4,
+        "before": "\"version\": 1,\n\"outputs\": {\n\"metallic\": ",
+        "place": "\"nöne\"",
+        "after": "\n}\n}",
+    });
+    assert_eq!(problem["excerpt"], excerpt);
 }
