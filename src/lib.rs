@@ -148,7 +148,7 @@ pub use material::{
 pub use mesh::{Mesh, Scene};
 pub use op::{Closure, Loop, LoopDepth, Op, StateValue, Swizzle, TypeError};
 pub use petgraph;
-pub use points::{read_attributes, read_points};
+pub use points::{PointArrays, PointField, read_attributes, read_points};
 pub use resolver::{FileSystem, FolderEntry, Resolver};
 pub use source::{Location, Source};
 pub use value::{Rate, Type, Value};

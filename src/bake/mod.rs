@@ -16,6 +16,7 @@
 //! # Ok::<(), matdag::Error>(())
 //! ```
 
+mod arrays;
 mod asset;
 mod atlas;
 mod band;
@@ -37,6 +38,7 @@ use crate::named_enum::named_enum;
 use crate::op::Op;
 use crate::value::Rate;
 use crate::{images, limits};
+pub use arrays::bake_arrays;
 use asset::{Asset, Origin};
 use atlas::Atlas;
 use band::Sampler;
@@ -212,7 +214,7 @@ pub fn bake(
     })
 }
 
-fn check(varying: &[Output], options: &BakeOptions) -> Result<(), Diagnostic> {
+fn check_bounds(options: &BakeOptions) -> Result<(), Diagnostic> {
     let bounds = [
         ("size", options.size, 1, limits::IMAGE_SIDE),
         ("samples", options.samples, 1, 8),
@@ -226,6 +228,11 @@ fn check(varying: &[Output], options: &BakeOptions) -> Result<(), Diagnostic> {
             ));
         }
     }
+    Ok(())
+}
+
+fn check(varying: &[Output], options: &BakeOptions) -> Result<(), Diagnostic> {
+    check_bounds(options)?;
     let widths = varying.iter().map(|output| output.ty().width());
     let sizes = widths.map(|width| Layout::new(options, width == 1, width == 4).bytes());
     let (largest, all) = sizes.fold((0, 0), |(largest, all), bytes| {

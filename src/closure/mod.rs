@@ -22,7 +22,6 @@ pub(crate) use algebra::{Algebra, when};
 pub(crate) use distil::distil;
 pub(crate) use fixed::{Fixed, of_surface};
 pub(crate) use fresnel::{artistic_ior, reflectance};
-pub(crate) use lower::radiance;
 
 use crate::dag::Expr;
 use crate::op::closure::{Dielectric, Facets};

@@ -1,6 +1,6 @@
-//! Lowering a whole material.
+//! Distilling and lowering a whole material.
 
-use super::{Closures, lower, of_surface};
+use super::{Closures, distil, lower, of_surface};
 use crate::dag::{Builder, Dag, Expr, Parts};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::material::{BlendMode, Domain, Output, Port, Properties};
@@ -35,6 +35,62 @@ impl<'b> Closures<'b> {
         let builder = surface.builder();
         builder.attributed_to(surface, || builder.material(surface, ports, []))
     }
+}
+
+impl Builder {
+    /// [`Builder::material`] on a surface whose other outputs are distilled from the closures among
+    /// `ports`, as those of a graph asset are.
+    ///
+    /// ```
+    /// use matdag::dag::NodeKind;
+    /// use matdag::{Closure, Dag, Output, Port, Properties};
+    ///
+    /// let dag = Dag::build(Properties::new("gold"), |b| {
+    ///     b.distilled_material(vec![], vec![(Port::Bsdf, b.closure(Closure::Conductor, &[]))], vec![])
+    /// })?;
+    /// let metallic = dag.node(dag.output(Output::Metallic).unwrap());
+    /// assert_eq!(metallic.kind(), NodeKind::Constant(1.0.into()));
+    /// # Ok::<(), matdag::Error>(())
+    /// ```
+    pub fn distilled_material<'b>(
+        &'b self,
+        outputs: Vec<(Output, Expr<'b>)>,
+        ports: Vec<(Port, Expr<'b>)>,
+        custom_outputs: Vec<(&str, Expr<'b>)>,
+    ) -> Expr<'b> {
+        for &(port, value) in &ports {
+            if value.widen(port.ty()).ty() != port.ty() {
+                let message = format!("`{port}` must be {}, not {}", port.ty(), value.ty());
+                return self.fail(Diagnostic::error(Code::TypeMismatch, message));
+            }
+        }
+        let mut implied = implied_outputs(self, &ports);
+        implied.retain(|&(output, _)| outputs.iter().all(|&(own, _)| own != output));
+        let surface = self.surface(outputs.into_iter().chain(implied));
+        match ports.is_empty() && custom_outputs.is_empty() {
+            true => surface,
+            false => self.material(surface, ports, custom_outputs),
+        }
+    }
+}
+
+/// The outputs of the fixed surface that stand for the closures among `ports`.
+fn implied_outputs<'b>(
+    builder: &'b Builder,
+    ports: &[(Port, Expr<'b>)],
+) -> Vec<(Output, Expr<'b>)> {
+    let find = |port| ports.iter().find(|own| own.0 == port).map(|own| own.1);
+    let edf = find(Port::Edf);
+    let Some(bsdf) = find(Port::Bsdf) else {
+        return Vec::from_iter(edf.map(|edf| (Output::Emissive, lower::radiance(edf))));
+    };
+    let surface = distil(Closures {
+        bsdf,
+        edf: edf.unwrap_or_else(|| builder.empty(Port::Edf.ty())),
+        opacity: find(Port::Opacity).unwrap_or_else(|| builder.constant(1.0)),
+    });
+    let outputs = surface.op().into_iter().flat_map(|op| op.outputs());
+    outputs.zip(surface.arguments()).collect()
 }
 
 impl Dag {

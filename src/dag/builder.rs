@@ -22,6 +22,7 @@ const REWRITE_DEPTH: u8 = 12;
 ///
 /// Operators and methods of [`Expr`] never fail on the spot: the first mistake is kept, and
 /// [`Builder::finish`] returns it.
+#[derive(Clone)]
 pub struct Builder {
     pub(super) arena: RefCell<Arena>,
     pub(super) options: BuildOptions,
@@ -259,8 +260,10 @@ impl Builder {
         result
     }
 
+    /// The node behind a handle, which is from this builder or from one that it is a clone of.
+    /// Using it panics if the handle is another's and too large.
     #[inline]
-    pub(crate) fn expr(&self, id: NodeId) -> Expr<'_> {
+    pub fn expr(&self, id: NodeId) -> Expr<'_> {
         Expr::new(self, id)
     }
 
@@ -272,7 +275,7 @@ impl Builder {
     }
 
     /// Takes the kept mistake, so that a front end can report it at the author's node.
-    pub(crate) fn take_mistake(&self) -> Option<Diagnostic> {
+    pub fn take_mistake(&self) -> Option<Diagnostic> {
         self.mistake.borrow_mut().take()
     }
 

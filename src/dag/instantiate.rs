@@ -29,6 +29,26 @@ impl Dag {
         Ok(())
     }
 
+    /// Takes the defaults and images of those `parameters` whose name and type it has too, such as
+    /// those of [`Instance::to_material`](crate::Instance::to_material).
+    pub fn set_defaults(&mut self, parameters: &[Parameter]) {
+        for from in parameters {
+            if let Ok(own) = self.parameter_mut(&from.name)
+                && own.ty() == from.ty()
+            {
+                match (from.default_value(), &mut own.kind, &from.kind) {
+                    // An enum keeps its default if it has no value of that index.
+                    (Some(value), ..) => _ = own.set_default(value),
+                    (None, ParameterKind::Texture(own), ParameterKind::Texture(from)) => {
+                        (own.file, own.files) = (from.file.clone(), from.files.clone());
+                        own.embedded = from.embedded.clone();
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
     /// Makes the textures' files, which are relative to the folder `from`, relative to `to`. Call
     /// it before saving a dump away from its source.
     pub fn rebase_images(&mut self, from: &Path, to: &Path) {

@@ -79,6 +79,17 @@ impl Default for ImportOptions {
     }
 }
 
+impl ImportOptions {
+    /// Also searches the folders that the environment variable `MATERIALX_SEARCH_PATH` names.
+    pub fn with_materialx_search_path(mut self) -> ImportOptions {
+        if let Some(paths) = std::env::var_os("MATERIALX_SEARCH_PATH") {
+            let paths = std::env::split_paths(&paths).filter(|path| !path.as_os_str().is_empty());
+            self.search_paths.extend(paths);
+        }
+        self
+    }
+}
+
 impl fmt::Debug for ImportOptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ImportOptions")

@@ -127,6 +127,11 @@ impl Parameter {
         }
     }
 
+    /// What a mesh calls the attribute that it reads, if it has [`Scope::Vertex`].
+    pub fn attribute(&self) -> Option<&str> {
+        (self.scope == Scope::Vertex).then(|| Parameter::attribute_name(&self.name))
+    }
+
     /// Gives the parameter to another owner.
     pub fn with_scope(mut self, scope: Scope) -> Parameter {
         self.scope = scope;

@@ -31,6 +31,15 @@ named_enum! {
 }
 
 impl Port {
+    /// Those that an author writes among the outputs.
+    pub const AUTHORED: [Port; 5] = [
+        Port::PositionOffset,
+        Port::DepthOffset,
+        Port::Bsdf,
+        Port::Edf,
+        Port::Opacity,
+    ];
+
     /// The port's type.
     pub const fn ty(self) -> Type {
         match self {

@@ -34,6 +34,16 @@ pub struct Scene {
     pub warnings: Vec<Diagnostic>,
 }
 
+impl Scene {
+    /// Keeps only the meshes that wear `material`, unless none does.
+    pub fn narrow_to(&mut self, material: &str) {
+        let wears = |mesh: &Mesh| mesh.material.as_deref() == Some(material);
+        if self.meshes.iter().any(wears) {
+            self.meshes.retain(wears);
+        }
+    }
+}
+
 /// Triangles with one material. Each list of attributes has an item for each vertex, or none.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

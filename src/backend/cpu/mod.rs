@@ -37,6 +37,8 @@ pub use point::Point;
 #[cfg(feature = "gpu")]
 pub(crate) use texture::sampled_at_a_level;
 pub use values::Values;
+#[cfg(feature = "images")]
+pub(crate) use values::interleave;
 
 use super::Backend;
 use crate::diagnostic::{Code, Diagnostic, Error};

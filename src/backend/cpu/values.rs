@@ -54,6 +54,15 @@ impl Values {
         }
     }
 
+    /// Appends a result's lanes, point by point. A uniform one is only ever one row.
+    pub(crate) fn append_rows(&self, result: usize, rows: &mut Vec<f32>) {
+        match &self.results[result] {
+            Stored::Uniform(value) if rows.is_empty() => rows.extend(value.components()),
+            Stored::Uniform(_) => {}
+            Stored::Varying(_, planes) => interleave(planes, rows),
+        }
+    }
+
     /// One result at one point.
     ///
     /// # Panics
@@ -75,5 +84,24 @@ impl Values {
     /// All results at one point. It panics like [`Values::get`].
     pub fn at(&self, point: usize) -> impl ExactSizeIterator<Item = Value> {
         (0..self.results.len()).map(move |result| self.get(point, result))
+    }
+}
+
+/// Appends one to four planes of one length as rows.
+pub(crate) fn interleave(planes: &[Vec<f32>], rows: &mut Vec<f32>) {
+    fn of_width<const N: usize>(planes: &[Vec<f32>], rows: &mut Vec<f32>) {
+        let count = planes[0].len();
+        let planes: [&[f32]; N] = std::array::from_fn(|lane| &planes[lane][..count]);
+        let start = rows.len();
+        rows.resize(start + count * N, 0.0);
+        for (at, row) in (0..count).zip(rows[start..].as_chunks_mut::<N>().0) {
+            *row = planes.map(|plane| plane[at]);
+        }
+    }
+    match planes.len() {
+        1 => rows.extend_from_slice(&planes[0]),
+        2 => of_width::<2>(planes, rows),
+        3 => of_width::<3>(planes, rows),
+        _ => of_width::<4>(planes, rows),
     }
 }

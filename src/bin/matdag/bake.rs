@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use matdag::bake::{BakeFormat, BakeOptions, bake};
-use matdag::{Mesh, ir, limits};
+use matdag::{ir, limits};
 
 use crate::input::{InputArgs, folder_of, named};
 use crate::report::{Failure, Reporter};
@@ -53,12 +53,9 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     (options.size, options.format) = (args.size, args.format);
     (options.samples, options.padding) = (args.samples, args.padding);
     if let Some(file) = &args.mesh {
-        let mut meshes = args.input.load_scene(file, reporter)?.meshes;
-        let wears = |mesh: &Mesh| mesh.material.as_ref() == Some(&dag.properties().name);
-        if meshes.iter().any(wears) {
-            meshes.retain(wears);
-        }
-        options.meshes = Some(meshes.into());
+        let mut scene = args.input.load_scene(file, reporter)?;
+        scene.narrow_to(&dag.properties().name);
+        options.meshes = Some(scene.meshes.into());
     }
     let bar = reporter.progress();
     let baked = bake(&evaluator, &options, |done, total| {

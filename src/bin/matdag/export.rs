@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use matdag::export::{ExportOptions, export};
-use matdag::{Code, Dag, Diagnostic, Error, ImportOptions, Mesh, Scene};
+use matdag::{Code, Dag, Diagnostic, Error, ImportOptions, Scene};
 
 use crate::input::{InputArgs, folder_of, open};
 use crate::output;
@@ -64,9 +64,8 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         let dag = args
             .input
             .load(&args.file, &args.import_options(), reporter)?;
-        let wears = |mesh: &Mesh| mesh.material.as_ref() == Some(&dag.properties().name);
-        if let Some(scene) = scene.as_mut().filter(|own| own.meshes.iter().any(wears)) {
-            scene.meshes.retain(wears);
+        if let Some(scene) = &mut scene {
+            scene.narrow_to(&dag.properties().name);
         }
         materials.push(dag);
     }

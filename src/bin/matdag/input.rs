@@ -98,11 +98,7 @@ impl InputArgs {
         options.variants = self.variant.clone();
         options.srgb_textures = self.srgb_textures;
         options.search_paths = self.search_path.clone();
-        if let Some(paths) = std::env::var_os("MATERIALX_SEARCH_PATH") {
-            let paths = std::env::split_paths(&paths).filter(|path| !path.as_os_str().is_empty());
-            options.search_paths.extend(paths);
-        }
-        options
+        options.with_materialx_search_path()
     }
 
     /// Imports `file` as the flags say and shows the warnings, then applies `--set` and `--mode`.

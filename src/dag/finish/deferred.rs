@@ -19,6 +19,7 @@ use crate::material::{Filter, ParameterKind};
 /// What one rule makes of a call is offered to the next, so many times at most in a round.
 const TURNS: usize = 8;
 
+#[derive(Clone)]
 pub(in crate::dag) struct Deferrals {
     /// That of the call that is being rewritten.
     slack: Cell<Slack>,

@@ -7,21 +7,11 @@ use super::graph::Argument;
 use super::item::{Item, Shape};
 use super::keys::{AssetKeys, members, repeated};
 use super::problems::Problems;
-use crate::closure::{self, Closures};
 use crate::dag::{Builder, Expr};
 use crate::depends::Depends;
 use crate::diagnostic::Code;
 use crate::frontend::json::Json;
 use crate::material::{Interface, Output, Port, ShadingModel};
-
-/// The ports that are members of `outputs`.
-pub(super) const PORTS: [Port; 5] = [
-    Port::PositionOffset,
-    Port::DepthOffset,
-    Port::Bsdf,
-    Port::Edf,
-    Port::Opacity,
-];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Target<'d> {
@@ -48,7 +38,7 @@ pub(super) fn read<'d>(
     let model = shading_model(keys, problems);
     let is_unlit = model == ShadingModel::Unlit;
     let own = (Output::ALL.iter()).filter(|&&output| (output == Output::SurfaceColor) == is_unlit);
-    let ports = PORTS
+    let ports = Port::AUTHORED
         .into_iter()
         .filter(|port| !(is_unlit && port.is_lighting()));
     let known = (own.map(|&output| Target::Output(output))).chain(ports.map(Target::Port));
@@ -159,30 +149,5 @@ pub(super) fn root<'b>(builder: &'b Builder, written: &[(Target<'_>, Expr<'b>)])
             Target::Custom(name) => custom.push((name, value)),
         }
     }
-    let mut implied = implied_outputs(builder, &ports);
-    implied.retain(|&(output, _)| outputs.iter().all(|&(own, _)| own != output));
-    let surface = builder.surface(outputs.into_iter().chain(implied));
-    match ports.is_empty() && custom.is_empty() {
-        true => surface,
-        false => builder.material(surface, ports, custom),
-    }
-}
-
-/// The outputs of the fixed surface that stand for the closures among `ports`.
-fn implied_outputs<'b>(
-    builder: &'b Builder,
-    ports: &[(Port, Expr<'b>)],
-) -> Vec<(Output, Expr<'b>)> {
-    let find = |port| ports.iter().find(|own| own.0 == port).map(|own| own.1);
-    let edf = find(Port::Edf);
-    let Some(bsdf) = find(Port::Bsdf) else {
-        return Vec::from_iter(edf.map(|edf| (Output::Emissive, closure::radiance(edf))));
-    };
-    let surface = closure::distil(Closures {
-        bsdf,
-        edf: edf.unwrap_or_else(|| builder.empty(Port::Edf.ty())),
-        opacity: find(Port::Opacity).unwrap_or_else(|| builder.constant(1.0)),
-    });
-    let outputs = surface.op().into_iter().flat_map(|op| op.outputs());
-    outputs.zip(surface.arguments()).collect()
+    builder.distilled_material(outputs, ports, custom)
 }

@@ -9,7 +9,7 @@ use super::keys::{
     AssetKeys, EnumKeys, ExternKeys, FunctionKeys, InputKeys, MatrixKeys, SamplerKeys, SwitchKeys,
     TextureKeys, ValueKeys,
 };
-use crate::material::Output;
+use crate::material::{Output, Port};
 use crate::op::Op;
 
 pub(super) type Schema = serde_json::Value;
@@ -34,7 +34,7 @@ pub fn asset_schema() -> String {
         (output.name(), description, defined("argument"))
     });
     let ports =
-        super::outputs::PORTS.map(|port| (port.name(), port.ty().to_string(), defined("argument")));
+        Port::AUTHORED.map(|port| (port.name(), port.ty().to_string(), defined("argument")));
     let numbers = json!({ "type": "array", "items": number(), "minItems": 1, "maxItems": 4 });
     let mut function = FunctionKeys::schema();
     function["oneOf"] = json!([{ "required": ["result"] }, { "required": ["results"] }]);

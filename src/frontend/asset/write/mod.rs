@@ -8,7 +8,6 @@ use std::borrow::Cow;
 
 use self::nodes::Writer;
 use self::text::{Object, constant, number, quoted};
-use super::outputs::PORTS;
 use crate::dag::{Dag, Math};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::material::{Extern, Output, ParameterKind, Port};
@@ -89,7 +88,8 @@ fn asset(dag: &Dag) -> Object {
         }
     }
     // An unlit material emits its colour, whatever closures it came with.
-    let is_written = |port: &Port| PORTS.contains(port) && !(is_unlit && port.is_lighting());
+    let is_written =
+        |port: &Port| Port::AUTHORED.contains(port) && !(is_unlit && port.is_lighting());
     for (port, id) in dag.ports().filter(|(port, _)| is_written(port)) {
         outputs.add(port.name(), argument(id));
     }

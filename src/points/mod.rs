@@ -1,8 +1,13 @@
-//! The file of points that `eval` reads.
+//! Points as users give them, in the file that `eval` reads or in arrays. What they leave out
+//! follows from the rest.
+
+mod arrays;
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+
+pub use arrays::{PointArrays, PointField};
 
 use crate::backend::cpu::{Attributes, Point};
 use crate::diagnostic::Error;
@@ -86,38 +91,25 @@ impl TryFrom<Written> for Checked {
         let default = Point::default();
         let uv = numbers("uv", written.uv, default.uv)?;
         let position = numbers("position", written.position, default.position)?;
-        let [x, y, z] = numbers("normal", written.normal, default.normal)?;
-        let normal = unit([x, y, z]).ok_or("`normal` has no direction")?;
-        let any_tangent = if normal[0].abs() < 0.9 {
-            default.tangent
-        } else {
-            [0.0, 1.0, 0.0, 1.0]
-        };
-        let tangent = numbers("tangent", written.tangent, any_tangent)?;
-        let [x, y, z] = across([tangent[0], tangent[1], tangent[2]], normal)
-            .ok_or("`tangent` has no direction across the normal")?;
-        let above = [0, 1, 2].map(|axis| position[axis] + normal[axis]);
-        let view = numbers("view", written.view, above)?;
-        let at_point = unit([0, 1, 2].map(|axis| position[axis] - view[axis]));
-        let at_point = at_point.unwrap_or(default.camera_forward);
-        let camera_forward = unit(numbers("camera_forward", written.camera_forward, at_point)?)
-            .ok_or("`camera_forward` has no direction")?;
-        let any_up = if camera_forward[1].abs() < 0.999 {
-            default.camera_up
-        } else {
-            [0.0, 0.0, camera_forward[1]]
-        };
-        let camera_up = across(
-            numbers("camera_up", written.camera_up, any_up)?,
-            camera_forward,
-        )
-        .ok_or("`camera_up` has no direction across `camera_forward`")?;
+        let (normal, tangent) = frame(
+            numbers("normal", written.normal, default.normal)?,
+            given("tangent", written.tangent)?,
+        )?;
+        let [view, camera_forward, camera_up] = camera(
+            position,
+            normal,
+            [
+                given("view", written.view)?,
+                given("camera_forward", written.camera_forward)?,
+                given("camera_up", written.camera_up)?,
+            ],
+        )?;
         let point = Point {
             uv,
             uv1: numbers("uv1", written.uv1, uv)?,
             position,
             normal,
-            tangent: [x, y, z, tangent[3]],
+            tangent,
             color: numbers("color", written.color, default.color)?,
             view,
             time: numbers("time", written.time.map(|time| vec![time]), [0.0])?[0],
@@ -131,13 +123,10 @@ impl TryFrom<Written> for Checked {
             front_facing: written.front_facing.unwrap_or(true),
             instance_index: written.instance_index.unwrap_or(0),
             object_to_world: (written.object_to_world)
-                .map_or(Ok(default.object_to_world), columns)?,
-            light: unit(numbers("light", written.light, normal)?)
-                .ok_or("`light` has no direction")?,
+                .map_or(Ok(default.object_to_world), |x| columns(&x))?,
+            light: light(normal, given("light", written.light)?)?,
         };
-        if !point.cofactors().1.is_normal() {
-            return Err("`object_to_world` has no inverse".into());
-        }
+        check_inverse(&point)?;
         let attribute = |(name, numbers)| {
             let value = match numbers {
                 Numbers::One(x) => Some(Value::Float(x)),
@@ -155,14 +144,60 @@ impl TryFrom<Written> for Checked {
     }
 }
 
+/// The normal and the tangent, made orthonormal.
+#[inline]
+fn frame(
+    normal: [f32; 3],
+    tangent: Option<[f32; 4]>,
+) -> Result<([f32; 3], [f32; 4]), &'static str> {
+    let normal = unit(normal).ok_or("`normal` has no direction")?;
+    let [x, y, z, handedness] = tangent.unwrap_or(match normal[0].abs() < 0.9 {
+        true => Point::default().tangent,
+        false => [0.0, 1.0, 0.0, 1.0],
+    });
+    let [x, y, z] =
+        across([x, y, z], normal).ok_or("`tangent` has no direction across the normal")?;
+    Ok((normal, [x, y, z, handedness]))
+}
+
+/// The camera's position, forward and up. By default it looks straight down at the point.
+#[inline]
+fn camera(
+    position: [f32; 3],
+    normal: [f32; 3],
+    [view, forward, up]: [Option<[f32; 3]>; 3],
+) -> Result<[[f32; 3]; 3], &'static str> {
+    let default = Point::default();
+    let view = view.unwrap_or([0, 1, 2].map(|axis| position[axis] + normal[axis]));
+    let at_point = || unit([0, 1, 2].map(|axis| position[axis] - view[axis]));
+    let forward = unit(forward.or_else(at_point).unwrap_or(default.camera_forward))
+        .ok_or("`camera_forward` has no direction")?;
+    let up = up.unwrap_or(match forward[1].abs() < 0.999 {
+        true => default.camera_up,
+        false => [0.0, 0.0, forward[1]],
+    });
+    let up = across(up, forward).ok_or("`camera_up` has no direction across `camera_forward`")?;
+    Ok([view, forward, up])
+}
+
+#[inline]
+fn light(normal: [f32; 3], light: Option<[f32; 3]>) -> Result<[f32; 3], &'static str> {
+    unit(light.unwrap_or(normal)).ok_or("`light` has no direction")
+}
+
+fn check_inverse(point: &Point) -> Result<(), &'static str> {
+    let has_inverse = point.cofactors().1.is_normal();
+    (has_inverse.then_some(())).ok_or("`object_to_world` has no inverse")
+}
+
 /// A matrix of four columns, with or without the last row of an affine transform.
-fn columns(written: Vec<f32>) -> Result<[[f32; 3]; 4], String> {
+fn columns(written: &[f32]) -> Result<[[f32; 3]; 4], &'static str> {
     let rows = written.len() / 4;
     if !matches!(written.len(), 12 | 16) || !written.iter().all(|x| x.is_finite()) {
-        return Err("`object_to_world` takes 12 or 16 finite numbers, column by column".into());
+        return Err("`object_to_world` takes 12 or 16 finite numbers, column by column");
     }
     if rows == 4 && !written.iter().skip(3).step_by(4).eq(&[0.0, 0.0, 0.0, 1.0]) {
-        return Err("`object_to_world` goes column by column, with the origin last".into());
+        return Err("`object_to_world` goes column by column, with the origin last");
     }
     Ok([0, 1, 2, 3].map(|column| [0, 1, 2].map(|row| written[rows * column + row])))
 }
@@ -171,6 +206,11 @@ fn columns(written: Vec<f32>) -> Result<[[f32; 3]; 4], String> {
 fn across(x: [f32; 3], axis: [f32; 3]) -> Option<[f32; 3]> {
     let along: f32 = (0..3).map(|lane| x[lane] * axis[lane]).sum();
     unit([0, 1, 2].map(|lane| x[lane] - axis[lane] * along))
+}
+
+fn given<const N: usize>(key: &str, written: Option<Vec<f32>>) -> Result<Option<[f32; N]>, String> {
+    let read = |written| numbers(key, Some(written), [1.0; N]);
+    written.map(read).transpose()
 }
 
 /// A fourth number, which is alpha or handedness, may be left out.
