@@ -8,10 +8,22 @@ pub const BINARY_FILE_BYTES: u64 = 1 << 30;
 pub const NODES: usize = 4_000_000;
 /// The deepest nesting of elements, inline nodes, function calls or brackets in a file.
 pub const NESTING: usize = 128;
-/// The longest `expr` or side of a law, in bytes.
+/// The longest `expr` or law, in bytes.
 pub const FORMULA_BYTES: usize = 1 << 20;
 /// The most terms in all the `expr`s of an asset and its imports.
 pub const TERMS: usize = 1_000_000;
+/// The most laws that are loaded from text, over all files.
+pub const LAWS: usize = 1024;
+/// The most names, literals and calls in a law, and the most conditions.
+pub const LAW_TERMS: usize = 64;
+/// The most variables of a law.
+pub const LAW_VARIABLES: usize = 8;
+/// The most commutative calls on the left side of a law. Each doubles the orders that are tried.
+pub const LAW_COMMUTATIONS: usize = 10;
+/// How often loaded laws may fire for one call; in finishing, that and twice for each node in all.
+pub const FIRINGS: usize = 32;
+/// The highest price in a table of costs.
+pub const PRICE: u32 = 1_000_000;
 /// The longest chain of includes or imports.
 pub const INCLUDE_DEPTH: usize = 64;
 /// The most XML elements in a MaterialX document and its includes.

@@ -88,8 +88,7 @@ impl<'a> Cache<'a> {
                 targets: _,
         } = options;
         // The host's own rules and cost models are code, which no key can cover.
-        let is_cacheable = import.build.cost_model.is_none() && !import.build.rules.has_custom();
-        let folder = cache.as_deref().filter(|_| is_cacheable)?;
+        let folder = cache.as_deref().filter(|_| !import.build.has_code())?;
         // `Debug` covers every option, also those that are added later. A material with no name
         // takes its file's.
         let contents = XxHash3_128::oneshot(source.bytes());

@@ -147,6 +147,11 @@ pub fn cook(
         .into_iter()
         .filter_map(|own| own.or_else(|| late.next()));
     let mut report = CookReport::gather(results, out, folders);
+    for file in &mut report.files {
+        let settings = options.import.build.files();
+        file.dependencies
+            .extend(settings.map(|own| own.path().to_owned()));
+    }
     #[cfg(feature = "naga")]
     shaders::write(&mut report, &ways, options);
     report.time = start.elapsed();

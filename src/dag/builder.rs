@@ -10,7 +10,6 @@ use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::material::{
     Interface, Parameter, ParameterIndex, ParameterKind, Properties, Sampler, Texture,
 };
-use crate::op::signature::Accepts;
 use crate::op::{Op, TypeError};
 use crate::value::{Type, Value};
 
@@ -29,6 +28,7 @@ pub struct Builder {
     pub(super) parameters: RefCell<Vec<(Parameter, NodeId)>>,
     pub(super) provenance: Option<RefCell<Provenance>>,
     pub(super) deferrals: Deferrals,
+    pub(super) fuel: rules::Fuel,
     /// Its externs are in order of declaration.
     pub(super) interface: RefCell<Interface>,
     pub(super) open_loops: Cell<usize>,
@@ -60,6 +60,7 @@ impl Builder {
             parameters: RefCell::new(Vec::with_capacity(16)),
             provenance: options.provenance.then(RefCell::default),
             deferrals: Deferrals::default(),
+            fuel: rules::Fuel::default(),
             interface: RefCell::default(),
             open_loops: Cell::new(0),
             mistake: RefCell::default(),
@@ -158,19 +159,8 @@ impl Builder {
             return self.try_apply(closure, &arguments);
         }
         let widest = arguments.iter().map(|argument| argument.ty().width()).max();
-        let signature = op.declaration().arguments;
         let convert = |(at, argument): (usize, &Expr<'b>)| {
-            let wanted = match signature.get(at) {
-                Some((_, Accepts::Same)) => widest.and_then(Type::floats),
-                Some((_, Accepts::Discrete)) => return *argument,
-                Some((_, accepts)) => accepts.exact(),
-                None => None,
-            };
-            match (argument.ty(), wanted) {
-                (Type::Int | Type::Float, Some(ty)) if ty.is_float() => argument.widen(ty),
-                (Type::Int, None) => argument.to_float(),
-                _ => *argument,
-            }
+            argument.widen(op.converted(at, argument.ty(), widest.unwrap_or(0)))
         };
         let arguments: Vec<Expr<'b>> = arguments.iter().enumerate().map(convert).collect();
         let ty = op.typecheck_by(&arguments, |argument| argument.ty())?;

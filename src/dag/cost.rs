@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use super::Dag;
 use crate::op::Op;
+use crate::source::Source;
 use crate::value::{Rate, Type};
 
 /// How often work for a light is counted, so that no rewrite moves work into the loop over lights.
@@ -13,6 +14,12 @@ const LIGHTS: u64 = 8;
 pub trait CostModel: Debug + Send + Sync {
     /// The price of one call of `op` whose result has this type and rate.
     fn cost(&self, op: Op, ty: Type, rate: Rate) -> u32;
+
+    /// The file that the model was read from, if its `Debug` form shows all that was read. A cook
+    /// with such a model is cached, and depends on the file.
+    fn source(&self) -> Option<&Source> {
+        None
+    }
 }
 
 /// The default cost model. A call made for each pixel costs [`Op::cost`], and one more for being
@@ -23,9 +30,18 @@ pub struct PixelCost;
 impl CostModel for PixelCost {
     #[inline]
     fn cost(&self, op: Op, ty: Type, rate: Rate) -> u32 {
-        let is_instruction = rate == Rate::Varying && !op.is_input() && ty.width() > 0;
-        if is_instruction { op.cost(ty) + 1 } else { 0 }
+        if is_instruction(op, ty, rate) {
+            op.cost(ty) + 1
+        } else {
+            0
+        }
     }
+}
+
+/// Whether a call is work for each pixel.
+#[inline]
+pub(super) fn is_instruction(op: Op, ty: Type, rate: Rate) -> bool {
+    rate == Rate::Varying && !op.is_input() && ty.width() > 0
 }
 
 impl Dag {

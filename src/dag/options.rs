@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Builder, CostModel, RuleSet};
 use crate::diagnostic::Diagnostic;
 use crate::named_enum::named_enum;
+use crate::source::Source;
 
 named_enum! {
     /// What rewrite rules may assume about floats.
@@ -71,6 +72,17 @@ impl BuildOptions {
     /// Switches off anything that [`BuildOptions::enable`] can name.
     pub fn disable(&mut self, name: &str) -> Result<(), Diagnostic> {
         self.switch(name, false)
+    }
+
+    /// The files that rules and the cost model were read from.
+    pub fn files(&self) -> impl Iterator<Item = &Source> {
+        let prices = self.cost_model.as_ref().and_then(|model| model.source());
+        self.rules.files().chain(prices)
+    }
+
+    /// Whether a rule or the cost model is the host's own code.
+    pub(crate) fn has_code(&self) -> bool {
+        self.cost_model.iter().any(|model| model.source().is_none()) || self.rules.has_code()
     }
 
     fn switch(&mut self, name: &str, on: bool) -> Result<(), Diagnostic> {

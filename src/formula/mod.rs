@@ -2,6 +2,7 @@
 //!
 //! A formula is a flat list in which each term follows its arguments, so its users are loops.
 
+mod lines;
 mod parse;
 mod token;
 
@@ -12,6 +13,7 @@ use smallvec::SmallVec;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::op::{Op, Swizzle};
 use crate::value::Value;
+pub(crate) use lines::{Fault, is_name, read_lines};
 
 /// Parsed infix text, such as `lerp(a, b, 0.5).xy * 2`.
 ///
@@ -101,7 +103,21 @@ impl From<FormulaError> for Diagnostic {
 impl<'t> Formula<'t> {
     /// Reads `text`, up to its first fault of syntax.
     pub fn parse(text: &'t str) -> Result<Formula<'t>, FormulaError> {
-        parse::terms(text).map(|terms| Formula { text, terms })
+        Formula::parse_until(text, &[""], "an operator").map(|(formula, _)| formula)
+    }
+
+    /// Reads the start of `text`, and gives the rest, whose first token is one of `ends`. The end
+    /// of the text is `""`. If any other token follows, the fault says what was `wanted`.
+    pub(crate) fn parse_until(
+        text: &'t str,
+        ends: &[&str],
+        wanted: &str,
+    ) -> Result<(Formula<'t>, &'t str), FormulaError> {
+        parse::terms(text, ends, wanted).map(|(terms, rest)| (Formula { text, terms }, rest))
+    }
+
+    pub(crate) fn text(&self) -> &'t str {
+        self.text
     }
 
     pub(crate) fn terms(&self) -> &[Term<'t>] {
@@ -124,7 +140,7 @@ impl<'t> Formula<'t> {
         Ok(made.swap_remove(self.terms.len() - 1))
     }
 
-    fn step(&self, term: &Term<'t>) -> Result<Step<'t>, FormulaError> {
+    pub(crate) fn step(&self, term: &Term<'t>) -> Result<Step<'t>, FormulaError> {
         let fault = |part, error| FormulaError::new(self.text, part, error);
         if let Some(label) = term.label {
             let error = Diagnostic::error(Code::Syntax, "arguments go in order here, not by name");
@@ -148,6 +164,15 @@ impl<'t> Formula<'t> {
                 }
             },
         }
+    }
+}
+
+/// The value of a name that every formula knows.
+pub(crate) fn named_constant(name: &str) -> Option<Value> {
+    match name {
+        "pi" => Some(std::f32::consts::PI.into()),
+        "tau" => Some(std::f32::consts::TAU.into()),
+        _ => None,
     }
 }
 

@@ -53,7 +53,11 @@ struct Parser<'t> {
     depth: usize,
 }
 
-pub(super) fn terms(text: &str) -> Result<Vec<Term<'_>>, FormulaError> {
+pub(super) fn terms<'t>(
+    text: &'t str,
+    ends: &[&str],
+    wanted: &str,
+) -> Result<(Vec<Term<'t>>, &'t str), FormulaError> {
     let mut parser = Parser {
         text,
         next: Token::at(text, 0),
@@ -65,9 +69,9 @@ pub(super) fn terms(text: &str) -> Result<Vec<Term<'_>>, FormulaError> {
         return Err(parser.past_limit("has more bytes", limits::FORMULA_BYTES));
     }
     parser.expression(Level::Choice)?;
-    match parser.next.kind {
-        Kind::End => Ok(parser.terms),
-        _ => Err(parser.unexpected("an operator")),
+    match ends.contains(&parser.next.text) {
+        true => Ok((parser.terms, &text[parser.next.start..])),
+        false => Err(parser.unexpected(wanted)),
     }
 }
 

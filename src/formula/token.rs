@@ -20,8 +20,8 @@ pub(super) struct Token<'t> {
     pub text: &'t str,
 }
 
-/// Symbols of two characters. `**` and `=>` are here to be named whole in a message.
-const PAIRS: [&str; 8] = ["<=", ">=", "==", "!=", "&&", "||", "**", "=>"];
+/// Symbols of two characters. `**` and `->` are here to be named whole in a message.
+const PAIRS: [&str; 9] = ["<=", ">=", "==", "!=", "&&", "||", "**", "=>", "->"];
 
 fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'

@@ -118,6 +118,22 @@ impl Op {
         self.typecheck_by(arguments, |&ty| ty)
     }
 
+    /// The type in which the op takes an argument of type `found` at `position`, beside others of
+    /// which the widest has so many lanes. An integer is converted, and a scalar is widened.
+    pub(crate) fn converted(self, position: usize, found: Type, widest: usize) -> Type {
+        let wanted = match self.declaration().arguments.get(position) {
+            Some((_, Accepts::Same)) => Type::floats(widest),
+            Some((_, Accepts::Discrete)) => return found,
+            Some((_, accepts)) => accepts.exact(),
+            None => None,
+        };
+        match (found, wanted) {
+            (Type::Int | Type::Float, Some(ty)) if ty.is_float() => ty,
+            (Type::Int, None) => Type::Float,
+            _ => found,
+        }
+    }
+
     /// [`Op::typecheck`] for anything that has a type.
     #[inline]
     pub(crate) fn typecheck_by<T>(

@@ -159,6 +159,30 @@ fn host(bytes: &[u8]) {
     }
 }
 
+/// Rules and prices. Whatever they say, they must end, and give a valid shader.
+fn rules(bytes: &[u8]) {
+    static MATERIAL: LazyLock<Source> =
+        LazyLock::new(|| Source::open(FIXTURES.join("../examples/laws/ripples.json")).unwrap());
+    let (text, mut options) = (source("rules", bytes), ImportOptions::default());
+    options.build.math = matdag::Math::ALL[bytes.len() % matdag::Math::ALL.len()];
+    if let Ok(table) = matdag::dag::CostTable::read(&text) {
+        options.build.cost_model = Some(Arc::new(table));
+    } else if options.build.rules.load(&text).is_err() {
+        return;
+    }
+    drop(
+        options
+            .build
+            .rules
+            .loaded()
+            .next()
+            .map(|rule| rule.verify()),
+    );
+    if let Ok(imported) = matdag::import(&MATERIAL, &options) {
+        exercise_dag(&imported.dag);
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match READER.as_str() {
     "asset" | "dump" | "ir" => import("json", bytes),
     "materialx" => import("mtlx", bytes),
@@ -169,6 +193,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match READER.as_str() {
     "instance" => instance(bytes),
     "cooked" => cooked(bytes),
     "host" => host(bytes),
+    "rules" => rules(bytes),
     "container" => drop(matdag::Image::decode("", bytes)),
     other => panic!("there is no reader `{other}`"),
 });

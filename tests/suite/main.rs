@@ -13,6 +13,7 @@ mod export;
 mod figures;
 mod frontend;
 mod inspect;
+mod laws;
 #[cfg(feature = "cli")]
 mod losses;
 mod optimizer;

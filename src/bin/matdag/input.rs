@@ -6,6 +6,8 @@ use matdag::{
     BuildOptions, Code, Dag, Diagnostic, Error, ImportOptions, Imported, Instance, Math, Source,
 };
 
+use crate::optimizer::CHECKED;
+pub use crate::optimizer::RuleArgs;
 use crate::output::GUARD;
 use crate::report::Reporter;
 
@@ -37,11 +39,13 @@ pub struct InputArgs {
     #[arg(long, default_value = "fast", value_parser = named(Math::ALL, Math::name))]
     pub math: Math,
     /// Switches off `cse`, `fold`, `hoist`, all `rules`, a group or a rule; see `matdag rules`
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = switch)]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub disable: Vec<String>,
     /// Switches one back on, after `--no-optimize` and `--disable`
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = switch)]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub enable: Vec<String>,
+    #[command(flatten)]
+    pub files: RuleArgs,
     /// A folder with MaterialX includes and vendor definitions; adds to MATERIALX_SEARCH_PATH
     #[arg(long, value_name = "DIR")]
     pub search_path: Vec<PathBuf>,
@@ -56,13 +60,6 @@ pub struct InputArgs {
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.to_owned(), value.to_owned()))
-}
-
-fn switch(name: &str) -> Result<String, String> {
-    let checked = BuildOptions::default().disable(name);
-    checked
-        .map(|()| name.to_owned())
-        .map_err(|error| error.to_string())
 }
 
 /// A flag's parser for one of the library's enums.
@@ -85,14 +82,17 @@ impl InputArgs {
         if self.no_optimize {
             options.build = BuildOptions::unoptimized();
         }
+        self.files.add_to(&mut options.build);
+        if self.no_optimize {
+            options.build.disable("rules").expect("it is a switch");
+        }
         options.build.math = self.math;
-        let checked = "the flag's parser knows the name";
         self.disable
             .iter()
-            .for_each(|name| options.build.disable(name).expect(checked));
+            .for_each(|name| options.build.disable(name).expect(CHECKED));
         self.enable
             .iter()
-            .for_each(|name| options.build.enable(name).expect(checked));
+            .for_each(|name| options.build.enable(name).expect(CHECKED));
         options.resolver = GUARD.clone();
         options.material = self.material.clone();
         options.variants = self.variant.clone();
@@ -166,6 +166,7 @@ impl InputArgs {
             || self.no_optimize
             || self.math != Math::default()
             || !self.variant.is_empty()
+            || !self.files.is_empty()
             || self.srgb_textures;
         if rebuilds || !self.disable.is_empty() || !self.enable.is_empty() {
             return Err(already_cooked(source.path(), "built in another way"));

@@ -13,6 +13,7 @@ mod explain;
 mod export;
 mod input;
 mod list;
+mod optimizer;
 mod output;
 mod preview;
 mod reflect;
@@ -22,7 +23,7 @@ mod schema;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use report::{Failure, MessageFormat, Reporter};
 
@@ -98,8 +99,9 @@ fn asks_for_json() -> bool {
 }
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
-        Ok(cli) => cli,
+    let parsed = Cli::command().try_get_matches();
+    let (cli, matches) = match parsed.and_then(|x| Ok((Cli::from_arg_matches(&x)?, x))) {
+        Ok(both) => both,
         Err(error) if error.use_stderr() && asks_for_json() => {
             let text = error.to_string();
             let cause = text.split("\n\n").next().unwrap_or_default();
@@ -112,7 +114,7 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let reporter = Reporter::new(cli.message_format);
-    match run(cli.command, &reporter) {
+    match optimizer::check(&matches).and_then(|()| run(cli.command, &reporter)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => reporter.conclude(failure),
     }

@@ -83,12 +83,23 @@ impl Builder {
         self.options.math == Math::Aggressive || self.allows(change())
     }
 
-    fn allows(&self, change: Change) -> bool {
-        let slack = match self.rewrite_depth.get() {
+    /// The same for a rule that works its change out from the call's slack.
+    pub(in crate::dag) fn permits_where(&self, fits: impl FnOnce(Slack) -> bool) -> bool {
+        let is_allowed = self.options.math == Math::Aggressive || fits(self.slack());
+        self.deferrals.is_asked.set(!is_allowed);
+        is_allowed
+    }
+
+    #[inline]
+    fn slack(&self) -> Slack {
+        match self.rewrite_depth.get() {
             1 => self.deferrals.slack.get(),
             _ => self.deferrals.slack.get().of_parts(),
-        };
-        let is_allowed = slack.allows(change);
+        }
+    }
+
+    fn allows(&self, change: Change) -> bool {
+        let is_allowed = self.slack().allows(change);
         let waits = !is_allowed && Slack::could_allow(change);
         self.deferrals.is_asked.set(waits);
         is_allowed

@@ -18,7 +18,7 @@ mod slack;
 use std::cell::OnceCell;
 
 pub(super) use deferred::Deferrals;
-pub(super) use slack::scaled;
+pub(super) use slack::{Slack, scaled};
 
 use super::arena::Arena;
 use super::{Assume, Builder, CostModel, NodeId, PixelCost, Rule};
@@ -26,7 +26,6 @@ use crate::material::BlendMode;
 use crate::op::Op;
 use crate::value::Rate;
 use round::{Copies, Round};
-use slack::Slack;
 
 pub(super) const RULES: &[Rule] = &[
     Rule::finishing(
@@ -97,6 +96,11 @@ impl Graph {
 impl Builder {
     /// The finished form of the graph whose nodes are `order`, operands first and the root last.
     pub(super) fn improve(&self, order: Vec<NodeId>, blend_mode: BlendMode) -> Vec<NodeId> {
+        self.fuel
+            .rationed(order.len(), || self.run_rounds(order, blend_mode))
+    }
+
+    fn run_rounds(&self, order: Vec<NodeId>, blend_mode: BlendMode) -> Vec<NodeId> {
         let mut allowance = ALLOWANCE.0 + ALLOWANCE.1 * order.len();
         let (mut graph, mut first) = (Graph::new(order, blend_mode), 0);
         while allowance > 0 {

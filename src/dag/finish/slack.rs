@@ -35,7 +35,7 @@ impl Slack {
         is_filtered: false,
     };
 
-    const UNUSED: Slack = Slack {
+    pub const UNUSED: Slack = Slack {
         relative: 0.0,
         absolute: 0.0,
         sees_zero_sign: false,
@@ -80,9 +80,22 @@ impl Slack {
         }
     }
 
+    /// The slack of the argument at `at` of a call of `op` that has this one. `range` gives those
+    /// of the arguments, and `is_square` is whether they are one node twice.
+    #[inline]
+    pub fn of_argument(
+        self,
+        op: Op,
+        at: usize,
+        is_square: bool,
+        range: impl Fn(usize) -> Range,
+    ) -> Slack {
+        passing::of(op, at).slack(self, at, is_square, range)
+    }
+
     /// For a value with two users.
     #[inline]
-    fn add(&mut self, other: Slack) {
+    pub fn add(&mut self, other: Slack) {
         self.relative += other.relative;
         self.absolute += other.absolute;
         self.sees_zero_sign |= other.sees_zero_sign;
@@ -92,7 +105,7 @@ impl Slack {
     /// Where a value's size is known, each gain bounds the other. The relative one stays at least
     /// 1, so that no error is large enough to change a sign.
     #[inline]
-    fn within(self, range: Range) -> Slack {
+    pub fn within(self, range: Range) -> Slack {
         let relative = self.relative.min(self.absolute * range.size()).max(1.0);
         Slack {
             relative,
@@ -131,7 +144,7 @@ pub(super) fn of_graph(arena: &Arena, order: &[NodeId], is_masked: bool) -> Vec<
             }
             let range = |at: usize| arena[operands[at]].range;
             let is_square = operands.len() == 2 && operands[0] == operands[1];
-            slacks[operand.index()].add(passing::of(op, at).slack(own, at, is_square, range));
+            slacks[operand.index()].add(own.of_argument(op, at, is_square, range));
         }
         if is_masked && matches!(op, Op::Surface(_) | Op::UnlitSurface) {
             let color = operands[0];

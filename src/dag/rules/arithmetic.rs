@@ -6,14 +6,6 @@ use super::idempotence::is_plus_zero;
 use crate::dag::Expr;
 
 rules! { "arithmetic";
-    "multiply-one" assumes Nothing {
-        "x * 1 => x": (Multiply x 1.0) => x;
-        "x / 1 => x": (Divide x 1.0) => x;
-    }
-    // -0 + 0 is 0, so adding 0 is not exact.
-    "subtract-zero" assumes Nothing {
-        "x - 0 => x": (Subtract x [zero]) if is_plus_zero(zero) => x;
-    }
     "add-zero" assumes Finite {
         "x + 0 => x": (Add x 0.0) => x,
             risks Change::NONE.signing_zero(x.range().may_be_minus_zero());
@@ -36,21 +28,6 @@ rules! { "arithmetic";
         "x / x => 1": (Divide x (= x)) => 1.0,
             risks Change::NONE.clearing_nan(!x.range().can_divide());
     }
-    "double-negation" assumes Nothing {
-        "-(-x) => x": (Negate (Negate x)) => x;
-        "-x * -y => x * y": (Multiply (Negate x) (Negate y)) => x * y;
-        "-x / -y => x / y": (Divide (Negate x) (Negate y)) => x / y;
-    }
-    "absorb-negation" assumes Nothing {
-        "x + -y => x - y": (Add x (Negate y)) => x - y;
-        "x - -y => x + y": (Subtract x (Negate y)) => x + y;
-        "-x * a => x * -a": (Multiply (Negate x) {a}) if a.rate() < x.rate() => x * -a;
-        "-(x * a) => x * -a": (Negate (Multiply x {a})) if a.rate() < x.rate() => x * -a;
-        "abs(-x) => abs(x)": (Abs (Negate x)) => x.abs();
-    }
-    "multiply-minus-one" assumes Nothing {
-        "x * -1 => -x": (Multiply x [c]) if c.is_all(-1.0) => -x;
-    }
     "negate-difference" assumes Finite {
         "-(x - y) => y - x": (Negate (Subtract x y)) => y - x,
             risks Change::ZERO_SIGN;
@@ -67,10 +44,6 @@ rules! { "arithmetic";
     "divide-by-uniform" assumes Rounding {
         "x / a => x * (1 / a)": (Divide x {a}) if x.varies() && a.value().is_none() => x * (1.0 / a),
             risks Change::product([a.range()]);
-    }
-    "modulo-one" assumes Nothing {
-        "modulo(x, 1) => fract(x)": (Modulo x 1.0) => x.fract();
-        "x - floor(x) => fract(x)": (Subtract x (Floor (= x))) => x.fract();
     }
 }
 

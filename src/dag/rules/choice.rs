@@ -2,7 +2,6 @@
 
 use super::Change;
 use super::declare::rules;
-use super::idempotence::is_plus_zero;
 use crate::dag::Expr;
 use crate::op::range::Range;
 use crate::value::Type;
@@ -35,37 +34,11 @@ rules! { "choice";
         "lerp(x * a, x, b) => x * lerp(a, 1, b)": (Lerp (Multiply x {a}) (= x) {t}) if x.varies() => x * a.lerp(1.0, t),
             risks blending(x, a.range(), t);
     }
-    "select-constant" assumes Nothing {
-        "select(true, x, y) => x": (Select true x _) => x;
-        "select(false, x, y) => y": (Select false _ y) => y;
-    }
-    "select-equal" assumes Nothing {
-        "select(p, x, x) => x": (Select _ x (= x)) => x;
-        "if_less(y, z, x, x) => x": (IfLess _ _ x (= x)) => x;
-        "if_less(z, z, x, y) => y": (IfLess z (= z) _ y) => y;
-    }
-    "select-opposite" assumes Nothing {
-        "select(!p, x, y) => select(p, y, x)": (Select (Not p) x y) => p.select(y, x);
-    }
-    "select-nested" assumes Nothing {
-        "select(p, select(p, x, y), z) => select(p, x, z)": (Select p (Select (= p) x _) z) => p.select(x, z);
-        "select(p, x, select(p, y, z)) => select(p, x, z)": (Select p x (Select (= p) _ z)) => p.select(x, z);
-    }
-    "select-truth" assumes Nothing {
-        "select(p, q, false) => p & q": (Select p q false) if q.ty() == Type::Bool => p & q;
-        "select(p, true, q) => p | q": (Select p true q) if q.ty() == Type::Bool => p | q;
-        "select(p, false, true) => !p": (Select p false [yes]) if yes.value()? == true.into() => !p;
-        "select(p, 1, 0) => to_float(p)": (Select p 1.0 [zero]) if is_plus_zero(zero) => p.to_float();
-    }
     "select-bound" assumes Finite {
         "select(s < t, s, t) => min(s, t)": (Select (Less s t) (= s) (= t)) => s.min(t), risks bounding(s, t);
         "select(s < t, t, s) => max(s, t)": (Select (Less s t) (= t) (= s)) => s.max(t), risks bounding(s, t);
         "select(s <= t, s, t) => min(s, t)": (Select (LessEqual s t) (= s) (= t)) => s.min(t), risks bounding(s, t);
         "select(s <= t, t, s) => max(s, t)": (Select (LessEqual s t) (= t) (= s)) => s.max(t), risks bounding(s, t);
-    }
-    "hoist-comparison" assumes Nothing {
-        "if_less(i, j, x, y) => select(i < j, x, y)": (IfLess {i} {j} x y)
-            if i.ty() == Type::Float && j.ty() == Type::Float => i.less(j).select(x, y);
     }
 }
 

@@ -1,4 +1,4 @@
-//! The notation for rules.
+//! The notation for rules that text cannot state: they need code, or state their own change.
 //!
 //! ```text
 //! "name" assumes Finite {

@@ -3,8 +3,9 @@
 //! Each node falls into a class, and tables built at compile time give the cases that accept an op,
 //! or a class at an argument's position. Their intersection is nearly always empty.
 
-use super::declare::{Case, Shape};
-use super::{Apply, BUILT_IN, Method, RULE_COUNT};
+use super::declare::{self, Shape};
+use super::law::Law;
+use super::{BUILT_IN, Method, RULE_COUNT};
 use crate::dag::arena::{Body, Record};
 use crate::dag::{Builder, Expr};
 use crate::op::{Op, OpKind};
@@ -51,18 +52,54 @@ const fn accepts(shape: Shape, class: usize) -> bool {
     }
 }
 
-const fn cases(rule: usize) -> &'static [Case] {
-    match BUILT_IN[rule].method {
-        Method::Cases(cases) => cases,
-        Method::Custom(_) | Method::Finish => &[],
+/// One law of a built-in rule.
+#[derive(Clone, Copy)]
+enum Case {
+    Text(&'static Law<'static>),
+    Code(&'static declare::Case),
+}
+
+impl Case {
+    /// The case at `at` of the rule at this position, if it has so many.
+    const fn of(rule: usize, at: usize) -> Option<Case> {
+        match BUILT_IN[rule].method {
+            Method::Text(laws) if at < laws.len() => Some(Case::Text(&laws[at])),
+            Method::Cases(cases) if at < cases.len() => Some(Case::Code(&cases[at])),
+            _ => None,
+        }
+    }
+
+    const fn call(self) -> Shape {
+        match self {
+            Case::Text(law) => Shape::Call(law.op().kind()),
+            Case::Code(case) => case.call,
+        }
+    }
+
+    const fn argument(self, position: usize) -> Shape {
+        match self {
+            Case::Text(law) => law.shape(position),
+            Case::Code(case) if position < case.arguments.len() => case.arguments[position],
+            Case::Code(_) => Shape::Any,
+        }
+    }
+
+    #[inline]
+    fn apply<'b>(self, op: Op, arguments: &[Expr<'b>]) -> Option<Expr<'b>> {
+        match self {
+            Case::Text(law) => law.apply(arguments, false),
+            Case::Code(case) => (case.apply)(op, arguments),
+        }
     }
 }
 
 const CASE_COUNT: usize = {
-    let (mut count, mut rule) = (0, 0);
+    let (mut count, mut rule, mut at) = (0, 0, 0);
     while rule < RULE_COUNT {
-        count += cases(rule).len();
-        rule += 1;
+        match Case::of(rule, at) {
+            Some(_) => (count, at) = (count + 1, at + 1),
+            None => (rule, at) = (rule + 1, 0),
+        }
     }
     count
 };
@@ -72,7 +109,7 @@ type CaseSet = [u64; CASE_COUNT.div_ceil(64)];
 
 struct Tables {
     /// Each case with the position of its rule.
-    cases: [(usize, Apply); CASE_COUNT],
+    cases: [(usize, Case); CASE_COUNT],
     /// By kind of op, then by whether the call gives a vector.
     by_op: [[CaseSet; 2]; OpKind::COUNT],
     by_argument: [[CaseSet; CLASSES]; POSITIONS],
@@ -80,16 +117,16 @@ struct Tables {
 
 static TABLES: Tables = {
     let mut tables = Tables {
-        cases: [(0, cases(0)[0].apply); _],
+        cases: [(0, Case::of(0, 0).expect("a rule has a law")); _],
         by_op: [[[0; _]; _]; _],
         by_argument: [[[0; _]; _]; _],
     };
     let (mut next, mut rule) = (0, 0);
     while rule < RULE_COUNT {
-        let mut rest = cases(rule);
-        while let [case, later @ ..] = rest {
+        let mut at = 0;
+        while let Some(case) = Case::of(rule, at) {
             tables.enter(next, rule, case);
-            (next, rest) = (next + 1, later);
+            (next, at) = (next + 1, at + 1);
         }
         rule += 1;
     }
@@ -97,27 +134,30 @@ static TABLES: Tables = {
 };
 
 impl Tables {
-    const fn enter(&mut self, number: usize, rule: usize, case: &Case) {
-        self.cases[number] = (rule, case.apply);
+    const fn enter(&mut self, number: usize, rule: usize, case: Case) {
+        self.cases[number] = (rule, case);
         let (word, bit) = (number / 64, 1 << (number % 64));
-        if let Shape::Call(kind) = case.call {
+        if let Shape::Call(kind) = case.call() {
             self.by_op[kind as usize][0][word] |= bit;
             self.by_op[kind as usize][1][word] |= bit;
         }
         let mut ops = Op::FIXED;
-        while let (Shape::Lanewise, [op, later @ ..]) = (case.call, ops) {
+        while let (Shape::Lanewise, [op, later @ ..]) = (case.call(), ops) {
             if op.declaration().lanewise {
                 self.by_op[op.kind() as usize][1][word] |= bit;
             }
             ops = later;
         }
-        let mut cell = 0;
-        while cell < POSITIONS * CLASSES {
-            let (position, class) = (cell / CLASSES, cell % CLASSES);
-            if position >= case.arguments.len() || accepts(case.arguments[position], class) {
-                self.by_argument[position][class][word] |= bit;
+        let mut position = 0;
+        while position < POSITIONS {
+            let (shape, mut class) = (case.argument(position), 0);
+            while class < CLASSES {
+                if accepts(shape, class) {
+                    self.by_argument[position][class][word] |= bit;
+                }
+                class += 1;
             }
-            cell += 1;
+            position += 1;
         }
     }
 
@@ -176,40 +216,77 @@ fn try_cases<'b>(
     exchanged: &CaseSet,
 ) -> Option<(&'static str, Expr<'b>)> {
     let (rules, math) = (&builder.options.rules, builder.options.math);
-    let mut is_deferred = false;
-    let mut attempt = |apply: Apply, arguments: &[Expr<'b>]| {
-        let result = builder.nested(|| Some(apply(op, arguments)?.widen(ty)));
-        is_deferred |= builder.deferrals.is_asked.take();
-        result.filter(|result| result.ty() == ty)
+    let mut attempts = Attempts {
+        builder,
+        ty,
+        is_deferred: false,
     };
-    for rule in rules.custom(math) {
-        if let Method::Custom(apply) = rule.method
-            && let Some(result) = attempt(apply, arguments)
-        {
-            return Some((rule.name, result));
-        }
+    if rules.has_custom()
+        && let Some(rewritten) = attempts.custom(op, arguments)
+    {
+        return Some(rewritten);
     }
     for (word, (&in_order, &exchanged)) in in_order.iter().zip(exchanged).enumerate() {
         let mut left = in_order | exchanged;
         while left != 0 {
             let bit = left.trailing_zeros() as usize;
             left &= left - 1;
-            let (rule, apply) = TABLES.cases[64 * word + bit];
+            let (rule, case) = TABLES.cases[64 * word + bit];
             let Some(rule) = rules.built_in(rule, math) else {
                 continue;
             };
             if in_order >> bit & 1 == 1
-                && let Some(result) = attempt(apply, arguments)
+                && let Some(result) = attempts.run(|| case.apply(op, arguments))
             {
                 return Some((rule.name, result));
             }
             if exchanged >> bit & 1 == 1
-                && let Some(result) = attempt(apply, &[arguments[1], arguments[0]])
+                && let Some(result) = attempts.run(|| case.apply(op, &[arguments[1], arguments[0]]))
             {
                 return Some((rule.name, result));
             }
         }
     }
-    builder.deferrals.is_asked.set(is_deferred);
+    builder.deferrals.is_asked.set(attempts.is_deferred);
     None
+}
+
+/// Tries rules on one call of type `ty`.
+struct Attempts<'b> {
+    builder: &'b Builder,
+    ty: Type,
+    /// Whether one wants to see the call again when its users are known.
+    is_deferred: bool,
+}
+
+impl<'b> Attempts<'b> {
+    #[inline]
+    fn run(&mut self, rule: impl FnOnce() -> Option<Expr<'b>>) -> Option<Expr<'b>> {
+        let result = self.builder.nested(|| Some(rule()?.widen(self.ty)));
+        self.is_deferred |= self.builder.deferrals.is_asked.take();
+        result.filter(|result| result.ty() == self.ty)
+    }
+
+    /// The rules that were added, which are in no table.
+    #[inline(never)]
+    fn custom(&mut self, op: Op, arguments: &[Expr<'b>]) -> Option<(&'static str, Expr<'b>)> {
+        let builder = self.builder;
+        if builder.rewrite_depth.get() == 0 {
+            builder.fuel.refill();
+        }
+        let exchanged = op.is_commutative().then(|| [arguments[1], arguments[0]]);
+        let orders = [Some(arguments), exchanged.as_ref().map(|pair| &pair[..])];
+        let mut rules = builder.options.rules.custom(builder.options.math);
+        rules.find_map(|rule| {
+            let result = match rule.method {
+                Method::Custom(apply) => self.run(|| apply(op, arguments)),
+                Method::Text(laws) => laws.iter().filter(|law| law.op() == op).find_map(|law| {
+                    let mut orders = orders.into_iter().flatten();
+                    orders.find_map(|arguments| self.run(|| law.apply(arguments, true)))
+                }),
+                Method::Cases(_) | Method::Finish => None,
+            };
+            Some((rule.name, result?))
+        })
+    }
 }

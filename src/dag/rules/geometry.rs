@@ -10,24 +10,24 @@ rules! { "geometry";
     "normalize-unit" assumes Rounding {
         "normalize(normalize(x)) => normalize(x)": (Normalize x) if is_unit(x) => x,
             risks Change::relative(4.0);
-        "length(normal) => 1": (Length x) if is_unit(x) => 1.0,
+        "length(normal()) => 1": (Length x) if is_unit(x) => 1.0,
             risks Change::relative(4.0).clearing_nan(x.range().may_be_nan());
     }
     "tangent-and-back" assumes Rounding {
-        "world_to_tangent(tangent_to_world(x, normal, tangent), normal, tangent) => x":
+        "world_to_tangent(tangent_to_world(x, normal(), tangent()), normal(), tangent()) => x":
             (WorldToTangent (TangentToWorld x n t) (= n) (= t)) if is_frame(n, t) => x,
             risks turning(x);
-        "tangent_to_world(world_to_tangent(x, normal, tangent), normal, tangent) => x":
+        "tangent_to_world(world_to_tangent(x, normal(), tangent()), normal(), tangent()) => x":
             (TangentToWorld (WorldToTangent x n t) (= n) (= t)) if is_frame(n, t) => x,
             risks turning(x);
-        "world_to_tangent(normalize(tangent_to_world(x, normal, tangent)), normal, tangent) => normalize(x)":
+        "world_to_tangent(normalize(tangent_to_world(x, normal(), tangent())), normal(), tangent()) => normalize(x)":
             (WorldToTangent (Normalize (TangentToWorld x n t)) (= n) (= t)) if is_frame(n, t) => x.normalize(),
             risks Change::cancelling(4.0);
     }
     "flat-normal" assumes Rounding {
-        "world_to_tangent(normal, normal, tangent) => [0, 0, 1]": (WorldToTangent n (= n) t) if is_frame(n, t) => UP,
+        "world_to_tangent(normal(), normal(), tangent()) => [0, 0, 1]": (WorldToTangent n (= n) t) if is_frame(n, t) => UP,
             risks Change::cancelling(4.0);
-        "tangent_to_world([0, 0, 1], normal, tangent) => normal": (TangentToWorld [x] n t) if x.value()? == UP.into() => n,
+        "tangent_to_world([0, 0, 1], normal(), tangent()) => normal()": (TangentToWorld [x] n t) if x.value()? == UP.into() => n,
             risks Change::dropping(t.range()).clearing_nan(!n.range().is_finite()).signing_zero(true);
     }
     "dot-axis" assumes Finite {

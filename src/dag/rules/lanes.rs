@@ -15,7 +15,7 @@ rules! { "lanes";
         "x.zyx.xz => x.zx": (Swizzle.outer (Swizzle.inner x)) => pick(x, outer.lanes().filter_map(|at| inner.lanes().nth(at)))?;
     }
     "swizzle-of-construct" assumes Nothing {
-        "construct(s, t, u).zx => construct(u, s)": (Swizzle.picked (whole @ Construct)) => {
+        "construct(s, t, u).zx => construct(u, s) if t is float": (Swizzle.picked (whole @ Construct)) => {
             let lanes = lanes_of(whole.arguments());
             assemble(picked.lanes().map(|at| lanes[at]).collect())?
         };

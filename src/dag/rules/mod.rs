@@ -1,4 +1,5 @@
-//! Rewrite rules, filed by topic. `declare.rs` explains their notation.
+//! Rewrite rules, filed by topic. A rule is a line of a `.rules` file, which `law` reads. One that
+//! needs code, or states its own change, is in the notation that `declare.rs` explains.
 //!
 //! A rule points one way, takes constant time, and never adds work for a pixel, however often the
 //! operands that it looks into are used elsewhere. What needs use counts is in `finish`.
@@ -14,6 +15,7 @@ mod geometry;
 mod idempotence;
 mod inverses;
 mod lanes;
+mod law;
 mod logic;
 mod powers;
 mod ranges;
@@ -25,6 +27,8 @@ pub(super) use change::Change;
 pub(super) use dispatch::rewrite;
 pub(crate) use geometry::is_unit;
 pub(super) use lanes::pick;
+pub(super) use law::Fuel;
+pub use law::{Finding, Verdict};
 pub(super) use reassociation::{finite, product};
 pub use set::RuleSet;
 
@@ -61,6 +65,8 @@ pub struct Rule {
 
 #[derive(Clone, Copy, Debug)]
 enum Method {
+    /// The laws themselves, as they were read.
+    Text(&'static [law::Law<'static>]),
     /// One for each law.
     Cases(&'static [declare::Case]),
     Custom(Apply),
@@ -68,17 +74,27 @@ enum Method {
     Finish,
 }
 
+/// The group of rules that have no other.
+const CUSTOM: &str = "custom";
+const CLOSURES: &str = closures::RULES[0].group;
+
 /// Where two rules match a call, the earlier one fires.
-const GROUPS: [&[Rule]; 12] = [
+const GROUPS: [&[Rule]; 18] = [
+    law::tables::ARITHMETIC,
     arithmetic::RULES,
+    law::tables::POWERS,
     powers::RULES,
+    law::tables::IDEMPOTENCE,
     idempotence::RULES,
+    law::tables::CHOICE,
     choice::RULES,
+    law::tables::LOGIC,
     logic::RULES,
     inverses::RULES,
     geometry::RULES,
     ranges::RULES,
     lanes::RULES,
+    law::tables::REASSOCIATION,
     reassociation::RULES,
     closures::RULES,
     finish::RULES,
@@ -108,7 +124,8 @@ static BUILT_IN: [Rule; RULE_COUNT] = {
 };
 
 impl Rule {
-    /// A rule of your own, in the group `custom`, for [`RuleSet::add`].
+    /// A rule of your own, in the group `custom`, for [`RuleSet::add`]. One that needs no code is
+    /// simpler as text, for [`RuleSet::load`].
     ///
     /// `apply` sees each call that has arguments and does not fold. Those of a commutative op are
     /// in canonical order, so a constant comes last. What it builds is rewritten in turn. A scalar
@@ -135,7 +152,7 @@ impl Rule {
     ) -> Rule {
         Rule {
             name,
-            group: "custom",
+            group: CUSTOM,
             laws: law,
             assume,
             method: Method::Custom(apply),
@@ -176,6 +193,12 @@ impl Rule {
     /// What the laws assume.
     pub const fn assumes(&self) -> Assume {
         self.assume
+    }
+
+    /// Whether the laws are all that there is to the rule. Otherwise it is code, and they are
+    /// examples of what that does.
+    pub const fn is_text(&self) -> bool {
+        matches!(self.method, Method::Text(_))
     }
 
     fn holds_in(&self, math: Math) -> bool {

@@ -43,10 +43,6 @@ rules! { "reassociation";
         "b - (a - x) => x + (b - a)": (Subtract {b} (Subtract {a} x)) if outpaces(x, a, b) => x + finite(b - a)?,
             risks Change::sum([x.range(), a.range().negated(), b.range()]);
     }
-    "merge-bounds" assumes Nothing {
-        "min(min(x, a), b) => min(x, min(a, b))": (Min (Min x {a}) {b}) if outpaces(x, a, b) => x.min(a.min(b));
-        "max(max(x, a), b) => max(x, max(a, b))": (Max (Max x {a}) {b}) if outpaces(x, a, b) => x.max(a.max(b));
-    }
 }
 
 fn scaling<'b>(x: Expr<'b>, a: Expr<'b>, b: Expr<'b>) -> Change {

@@ -1,19 +1,38 @@
 //! Which rules are switched on.
 
-use super::{BUILT_IN, RULE_COUNT, Rule};
+use super::{BUILT_IN, CUSTOM, RULE_COUNT, Rule, law};
 use crate::dag::Math;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::limits;
+use crate::source::Source;
 
 /// The name that switches every rule.
 const EVERY_RULE: &str = "rules";
 
 /// A choice of the built-in rules, and any rules of your own.
 /// [`BuildOptions::disable`](crate::BuildOptions::disable) switches them by name.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct RuleSet {
     /// A bit for each built-in rule that is on.
     built_in: u128,
     custom: Vec<(Rule, bool)>,
+    files: Vec<Source>,
+}
+
+/// Part of the cook's key, so it shows the laws and not where they came from.
+impl std::fmt::Debug for RuleSet {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let RuleSet {
+            built_in,
+            custom,
+            files: _,
+        } = self;
+        let mut fields = f.debug_struct("RuleSet");
+        fields
+            .field("built_in", built_in)
+            .field("custom", custom)
+            .finish_non_exhaustive()
+    }
 }
 
 impl RuleSet {
@@ -22,6 +41,7 @@ impl RuleSet {
         RuleSet {
             built_in: u128::MAX >> (128 - RULE_COUNT),
             custom: Vec::new(),
+            files: Vec::new(),
         }
     }
 
@@ -30,12 +50,52 @@ impl RuleSet {
         RuleSet {
             built_in: 0,
             custom: Vec::new(),
+            files: Vec::new(),
         }
     }
 
     /// Adds a rule made by [`Rule::new`]. It is tried before the built-in ones.
     pub fn add(&mut self, rule: Rule) {
         self.custom.push((rule, true));
+    }
+
+    /// Adds the rules of a text, each a line `name: left => right`, or none if it has a fault. They
+    /// are tried before the built-in ones, and their group is the file's name without its extension.
+    /// Each distinct rule stays in memory until the program ends.
+    ///
+    /// ```
+    /// use matdag::{BuildOptions, Dag, Op, Properties, Source};
+    ///
+    /// let mut options = BuildOptions::default();
+    /// let law = "pythagoras: sin(x) * sin(x) + cos(x) * cos(x) => 1";
+    /// options.rules.load(&Source::from_text("mine.rules", law))?;
+    /// let dag = Dag::build_with(Properties::default(), &options, |b| {
+    ///     let time = b.input(Op::Time);
+    ///     time.cos() * time.cos() + time.sin() * time.sin()
+    /// })?;
+    /// assert_eq!(dag.root().kind(), matdag::dag::NodeKind::Constant(1.0.into()));
+    /// # Ok::<(), matdag::Error>(())
+    /// ```
+    pub fn load(&mut self, source: &Source) -> Result<(), Error> {
+        let room = limits::LAWS.saturating_sub(self.loaded().flat_map(Rule::laws).count());
+        let is_taken = |name: &str| name == CUSTOM || self.switches().any(|own| own == name);
+        let rules = law::read_file(source, room, is_taken)?;
+        rules.into_iter().for_each(|rule| self.add(rule));
+        self.files.push(source.clone());
+        Ok(())
+    }
+
+    /// The rules that [`RuleSet::load`] has added, be they on or off.
+    pub fn loaded(&self) -> impl Iterator<Item = &Rule> {
+        self.custom
+            .iter()
+            .map(|(rule, _)| rule)
+            .filter(|rule| rule.is_text())
+    }
+
+    /// The texts that they came from.
+    pub fn files(&self) -> impl Iterator<Item = &Source> {
+        self.files.iter()
     }
 
     /// Switches a rule off.
@@ -56,7 +116,11 @@ impl RuleSet {
         self.built_in == 0 && self.custom.is_empty()
     }
 
-    pub(crate) fn has_custom(&self) -> bool {
+    pub(in crate::dag) fn has_code(&self) -> bool {
+        self.custom.iter().any(|(rule, _)| !rule.is_text())
+    }
+
+    pub(super) fn has_custom(&self) -> bool {
         !self.custom.is_empty()
     }
 
@@ -90,19 +154,22 @@ impl RuleSet {
         off.map(|at| BUILT_IN[at].name).collect()
     }
 
-    pub(in crate::dag) fn switch(&mut self, name: &str, on: bool) -> Result<(), Diagnostic> {
-        let names = |rule: &Rule| [rule.name, rule.group, EVERY_RULE];
-        let known = BUILT_IN
+    /// Every name that switches something, some more than once.
+    fn switches(&self) -> impl Iterator<Item = &'static str> + Clone {
+        let rules = BUILT_IN
             .iter()
             .chain(self.custom.iter().map(|(rule, _)| rule));
-        let known = known.flat_map(names).chain(["cse", "fold", "hoist"]);
-        if !known.clone().any(|own| own == name) {
+        rules.flat_map(names).chain(["cse", "fold", "hoist"])
+    }
+
+    pub(in crate::dag) fn switch(&mut self, name: &str, on: bool) -> Result<(), Diagnostic> {
+        if !self.switches().any(|own| own == name) {
             let error = Diagnostic::error(
                 Code::UnknownName,
                 format!("there is no rule or group `{name}`"),
             );
             return Err(error
-                .suggesting(name, known)
+                .suggesting(name, self.switches())
                 .with_help("`matdag rules` lists them"));
         }
         for (at, rule) in BUILT_IN.iter().enumerate() {
@@ -117,4 +184,9 @@ impl RuleSet {
         }
         Ok(())
     }
+}
+
+/// What switches a rule.
+fn names(rule: &Rule) -> [&'static str; 3] {
+    [rule.name, rule.group, EVERY_RULE]
 }

@@ -1,7 +1,5 @@
 //! An `expr`, whose terms become nodes like any others.
 
-use std::f32::consts::{PI, TAU};
-
 use super::bind::{Arguments, Given};
 use super::graph::{Argument, Callee, Node, Operand};
 use super::item::Shape;
@@ -9,7 +7,7 @@ use super::keys::repeated;
 use super::place::Place;
 use super::resolve::{Scope, op_named, op_names, unknown_name};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::formula::{Formula, Term, TermKind};
+use crate::formula::{Formula, Term, TermKind, named_constant};
 use crate::frontend::json::Json;
 use crate::limits;
 use crate::op::Op;
@@ -106,11 +104,9 @@ impl<'d> Scope<'_, 'd> {
     }
 
     fn name(&mut self, place: Place<'d>, name: &str, node: &Node<'d>) -> Option<Operand> {
-        let found = self.named(name).or(match name {
-            "pi" => Some(Operand::Literal(PI.into())),
-            "tau" => Some(Operand::Literal(TAU.into())),
-            _ => None,
-        });
+        let found = self
+            .named(name)
+            .or_else(|| named_constant(name).map(Operand::Literal));
         if found.is_none() {
             let mut error = unknown_name(place, name, node);
             if Op::from_name(name).is_some_and(Op::is_input) {

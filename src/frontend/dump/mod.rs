@@ -67,7 +67,8 @@ fn read(import: &mut Import<'_>) -> Result<Dag, Error> {
     let differs = |other: &BuildOptions| {
         (wanted.math, wanted.rules.disabled()) != (other.math, other.rules.disabled())
     };
-    if differs(&recorded) && differs(&BuildOptions::default()) {
+    let adds_rules = wanted.rules.files().next().is_some();
+    if adds_rules || differs(&recorded) && differs(&BuildOptions::default()) {
         let message = "a dump is already built, and keeps the options that it records";
         let warning = Diagnostic::warning(Code::Dropped, message);
         import.report(warning.with_help("dump the authored file again with these options"));
