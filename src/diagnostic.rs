@@ -246,6 +246,25 @@ impl Diagnostic {
     }
 }
 
+/// As `--message-format json` prints it.
+impl serde::Serialize for Diagnostic {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let object = serde_json::json!({
+            "severity": self.severity(),
+            "code": self.code(),
+            "message": self.message(),
+            "file": self.file().map(|file| file.display().to_string()),
+            "line": self.location().map(Location::line),
+            "column": self.location().map(Location::column),
+            "node": self.node(),
+            "input": self.input(),
+            "suggestion": self.suggestion(),
+            "help": self.help(),
+        });
+        object.serialize(serializer)
+    }
+}
+
 fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and nobody mistypes a name this long.
     const LONGEST: usize = 128;

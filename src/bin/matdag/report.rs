@@ -9,7 +9,7 @@ use codespan_reporting::diagnostic as span;
 use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term::{self, termcolor};
 use indicatif::ProgressBar;
-use matdag::{Code, Diagnostic, Error, Location, Severity};
+use matdag::{Code, Diagnostic, Error, Severity};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum MessageFormat {
@@ -59,7 +59,7 @@ impl Reporter {
     pub fn show(&self, diagnostics: &[Diagnostic]) {
         for (at, diagnostic) in diagnostics.iter().enumerate() {
             let text = match self.format {
-                MessageFormat::Json => format!("{}\n", to_json(diagnostic)).into_bytes(),
+                MessageFormat::Json => format!("{}\n", serde_json::json!(diagnostic)).into_bytes(),
                 MessageFormat::Human => {
                     let is_drawn = at < SNIPPETS && self.may_scan(diagnostic);
                     let drawn = is_drawn.then(|| draw(diagnostic)).flatten();
@@ -104,21 +104,6 @@ impl Reporter {
         }
         ExitCode::FAILURE
     }
-}
-
-fn to_json(diagnostic: &Diagnostic) -> serde_json::Value {
-    serde_json::json!({
-        "severity": diagnostic.severity(),
-        "code": diagnostic.code(),
-        "message": diagnostic.message(),
-        "file": diagnostic.file().map(|file| file.display().to_string()),
-        "line": diagnostic.location().map(Location::line),
-        "column": diagnostic.location().map(Location::column),
-        "node": diagnostic.node(),
-        "input": diagnostic.input(),
-        "suggestion": diagnostic.suggestion(),
-        "help": diagnostic.help(),
-    })
 }
 
 /// The diagnostic with its source line, if it has a place on a line that fits a screen.
