@@ -81,8 +81,15 @@ impl Source {
 
     /// Text, whatever the path's extension.
     pub(crate) fn decode(path: PathBuf, bytes: &[u8]) -> Source {
-        let (text, _, undecodable) = encoding_rs::UTF_8.decode(bytes);
-        Source::new(path, text.into_owned(), None, undecodable)
+        let (text, undecodable) = match bytes {
+            [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+            [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+            [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
+                Ok(text) => (text.into(), false),
+                Err(_) => (String::from_utf8_lossy(rest).into(), true),
+            },
+        };
+        Source::new(path, text, None, undecodable)
     }
 
     fn new(path: PathBuf, text: String, binary: Option<Vec<u8>>, undecodable: bool) -> Source {
@@ -206,6 +213,18 @@ impl Source {
             marks
         });
         marks[at / MARK_SPACING].after(&bytes[at - at % MARK_SPACING..at])
+    }
+}
+
+/// The text, and whether some of it had to be replaced.
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, bool) {
+    let (pairs, odd) = bytes.as_chunks();
+    // Half a unit is as bad as half a surrogate pair.
+    let units = (pairs.iter().copied().map(unit)).chain(odd.iter().map(|_| 0xd800));
+    let units = Vec::from_iter(units);
+    match String::from_utf16(&units) {
+        Ok(text) => (text, false),
+        Err(_) => (String::from_utf16_lossy(&units), true),
     }
 }
 
