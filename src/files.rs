@@ -88,7 +88,9 @@ pub(crate) fn tidied(path: &Path) -> PathBuf {
 
 /// An absolute path, with links and `..` resolved in as many of its folders as exist.
 pub(crate) fn resolved(path: &Path) -> PathBuf {
-    let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into());
+    // A browser has no working folder, so there paths start at the root.
+    let path = std::path::absolute(Path::new(".").join(path))
+        .unwrap_or_else(|_| Path::new("/").join(path));
     let mut folders = path.ancestors().skip(usize::from(!path.is_dir()));
     let real = folders.find_map(|folder| {
         Some(

@@ -13,7 +13,7 @@ thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs `work`. The process's panic hook still hears of every panic but those of `openusd` in here.
+/// Runs `work`. The process's panic hook still hears of every panic but those that are caught here.
 pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
@@ -21,7 +21,7 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         panic::set_hook(Box::new(move |info| {
             let ours = file!().split("frontend").next().unwrap_or_default();
             let is_ours = info.location().is_some_and(|x| x.file().starts_with(ours));
-            if is_ours || !IS_GUARDED.get() {
+            if is_ours || !IS_GUARDED.get() || cfg!(panic = "abort") {
                 earlier(info);
             }
         }));
@@ -41,6 +41,10 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 
 /// Leaves `openusd` from inside one of its calls of us, for the nearest [`guarded`].
 pub(super) fn abandon(refusal: Diagnostic) -> ! {
+    // Where nothing unwinds, as in a browser, only the hook can pass the reason on.
+    if cfg!(panic = "abort") {
+        panic!("{}", refusal.message());
+    }
     panic::resume_unwind(Box::new(refusal))
 }
 
