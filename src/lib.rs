@@ -138,6 +138,8 @@ pub use frontend::{
 };
 pub use guard::FileGuard;
 pub use images::{Image, Texels};
+#[cfg(feature = "images")]
+pub use images::{TexelFormat, TextureData};
 pub use instance::{Instance, ParameterHandle, ParameterKey, ScopedValues};
 pub use material::{
     AddressMode, BlendMode, Cull, DepthTest, Domain, Extern, ExternIndex, Filter, Layer, Layers,

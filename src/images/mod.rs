@@ -5,6 +5,8 @@ mod codec;
 #[cfg(feature = "images")]
 pub(crate) mod container;
 #[cfg(feature = "images")]
+mod data;
+#[cfg(feature = "images")]
 mod exr;
 #[cfg(feature = "images")]
 mod load;
@@ -13,6 +15,8 @@ mod stack;
 #[cfg(feature = "images")]
 mod tiff;
 
+#[cfg(feature = "images")]
+pub use data::{TexelFormat, TextureData};
 #[cfg(feature = "images")]
 pub(crate) use load::Loaded;
 #[cfg(feature = "gpu")]

@@ -5,6 +5,8 @@ mod scoped;
 mod setting;
 #[cfg(feature = "gpu")]
 mod stand_ins;
+#[cfg(feature = "images")]
+mod texture;
 mod uniforms;
 
 use std::ops::Range;

@@ -8,7 +8,7 @@ use twox_hash::XxHash3_128;
 
 use super::upload::{Levels, Uploader};
 use crate::diagnostic::Diagnostic;
-use crate::images::{Decoder, Image, Loaded, Stack, Texels};
+use crate::images::{Decoder, Image, Loaded, Stack};
 use crate::instance::{Instance, Revision};
 use crate::material::{
     AddressMode, Filter, ParameterIndex, ParameterKind, Sampler, Texture, TextureShape,
@@ -118,7 +118,6 @@ impl Textures {
             return view;
         }
         let Some(image) = self.stand_in.clone() else {
-            let texel = Image::new(1, 1, Texels::F32(vec![texture.fallback]));
             let key = Key {
                 origin: Origin::Nowhere,
                 shape: texture.shape,
@@ -126,7 +125,7 @@ impl Textures {
                 levels: Levels::First,
                 fallback: Some(texture.fallback.map(f32::to_bits)),
             };
-            return self.uniform(key, texel.expect("it is one texel").into());
+            return self.uniform(key, Image::fallback(texture).into());
         };
         for warning in &mut self.warnings[earlier..] {
             *warning = warning.clone().with_help("a generated image stands in");

@@ -6,7 +6,7 @@ use wgpu::{Features, TextureDimension, TextureFormat, TextureViewDimension};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::images::container::{Container, Format};
-use crate::images::{Decoder, Image, Loaded, Precision, Stack, Texels};
+use crate::images::{Decoder, Image, Loaded, Precision, Stack};
 use crate::material::TextureShape;
 
 /// The mip levels that a texture gets.
@@ -82,17 +82,13 @@ impl Uploader<'_> {
         let fits = self.device.features().contains(feature)
             && packed.slices <= slices
             && (packed.size.iter()).all(|&own| own <= side && own.is_multiple_of(4));
-        let srgb = self.is_srgb(packed.format.precision());
+        let srgb = self.decoder.is_srgb_format(packed.format.precision());
         let format = if srgb {
             format.add_srgb_suffix()
         } else {
             format
         };
         (fits && (format != format.remove_srgb_suffix()) == srgb).then_some(format)
-    }
-
-    fn is_srgb(&self, precision: Precision) -> bool {
-        self.decoder == Decoder::Format && self.decoder.is_curved(precision)
     }
 
     /// The longest side, and the most slices.
@@ -131,7 +127,7 @@ impl Uploader<'_> {
         let too_large = all.partition_point(|level| level[0].width().max(level[0].height()) > side);
         let levels = self.levels.of(&all[too_large.min(all.len() - 1)..]);
         let first = &levels[0][0];
-        let srgb = self.is_srgb(first.precision());
+        let srgb = self.decoder.is_srgb_format(first.precision());
         let format = match first.precision() {
             Precision::U8 if srgb => TextureFormat::Rgba8UnormSrgb,
             Precision::U8 => TextureFormat::Rgba8Unorm,
@@ -214,18 +210,10 @@ fn view(texture: &wgpu::Texture, shape: TextureShape) -> wgpu::TextureView {
     })
 }
 
-/// A float format has no sRGB twin, so its texels are decoded here.
 fn bytes(image: &Image, format: TextureFormat, srgb: bool) -> Cow<'_, [u8]> {
-    if let Texels::U8(texels) = image.texels() {
-        return texels.as_flattened().into();
+    if format != TextureFormat::Rgba32Float {
+        return image.packed(srgb);
     }
     let count = image.width() as usize * image.height() as usize;
-    let lanes = (0..count).flat_map(|at| image.texel(at, srgb));
-    if format == TextureFormat::Rgba32Float {
-        return super::bytes_of(lanes).into();
-    }
-    // An infinite texel would spread through filtering.
-    let most = half::f16::MAX.to_f32();
-    let halves = lanes.map(|x| half::f16::from_f32(x.clamp(-most, most)));
-    halves.flat_map(half::f16::to_le_bytes).collect()
+    super::bytes_of((0..count).flat_map(|at| image.texel(at, srgb))).into()
 }

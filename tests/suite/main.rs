@@ -12,6 +12,7 @@ mod engine;
 mod export;
 mod figures;
 mod frontend;
+mod host_data;
 mod inspect;
 mod laws;
 #[cfg(feature = "cli")]
