@@ -9,6 +9,7 @@ use crate::dag::Builder;
 use crate::limits;
 
 /// How often loaded laws may still fire.
+#[derive(Clone)]
 pub(in crate::dag) struct Fuel {
     for_call: Cell<usize>,
     for_graph: Cell<usize>,
