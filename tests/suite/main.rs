@@ -22,3 +22,5 @@ mod picture;
 mod renderers;
 mod shader;
 mod structure;
+#[cfg(feature = "cli")]
+mod view;

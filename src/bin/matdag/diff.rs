@@ -43,7 +43,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
-    let mut of_a = args.input.import_options();
+    let mut of_a = args.compile.import_options(&args.input);
     of_a.build.provenance = true;
     let mut of_b = of_a.clone();
     of_b.material = args.material_b.clone().or(of_b.material);

@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
-    let mut options = args.input.import_options();
+    let mut options = args.compile.import_options(&args.input);
     options.build.provenance = true;
     let dag = args.input.load(&args.file, &options, reporter)?;
     let mut text = inspect::explain(&dag, args.node.as_deref(), &args.compile.options())

@@ -1,10 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use matdag::export::{ExportOptions, export};
 use matdag::{Code, Dag, Diagnostic, Error, ImportOptions, Scene};
 
-use crate::input::{InputArgs, folder_of, open};
+use crate::input::{InputArgs, folder_of, has_extension, open};
 use crate::output;
 use crate::report::{Failure, Reporter};
 
@@ -28,13 +28,6 @@ pub struct Args {
     size: u32,
     #[command(flatten)]
     input: InputArgs,
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    let own = path.extension().unwrap_or_default();
-    extensions
-        .iter()
-        .any(|other| own.eq_ignore_ascii_case(other))
 }
 
 pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {

@@ -222,3 +222,10 @@ pub fn already_cooked(file: &Path, wish: &str) -> Error {
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let own = path.extension().unwrap_or_default();
+    extensions
+        .iter()
+        .any(|other| own.eq_ignore_ascii_case(other))
+}

@@ -20,6 +20,7 @@ mod reflect;
 mod report;
 mod rules;
 mod schema;
+mod view;
 
 use std::process::ExitCode;
 
@@ -57,6 +58,7 @@ enum Command {
     Dump(dump::Args),
     Explain(explain::Args),
     Diff(diff::Args),
+    View(view::Args),
     Eval(eval::Args),
     Bake(bake::Args),
     Export(export::Args),
@@ -77,6 +79,7 @@ fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
         Command::Explain(args) => explain::run(&args, reporter),
         Command::Diff(args) => diff::run(&args, reporter),
         Command::Dump(args) => dump::run(&args, reporter),
+        Command::View(args) => view::run(&args, reporter),
         Command::Bake(args) => bake::run(&args, reporter),
         Command::Export(args) => export::run(&args, reporter),
         Command::Cook(args) => cook::run(&args, reporter),

@@ -17,7 +17,7 @@ pub(super) struct Lamp {
     pub irradiance: [f32; 3],
 }
 
-pub(super) const LAMPS: [Lamp; 2] = [
+pub(super) const LAMPS: [Lamp; 3] = [
     Lamp {
         toward: [-0.55, 0.66, 0.58],
         irradiance: [1.0, 0.96, 0.9],
@@ -25,6 +25,10 @@ pub(super) const LAMPS: [Lamp; 2] = [
     Lamp {
         toward: [0.9, 0.36, -0.25],
         irradiance: [0.6, 0.66, 0.78],
+    },
+    Lamp {
+        toward: [-0.85, 0.25, -0.45],
+        irradiance: [0.4, 0.38, 0.35],
     },
 ];
 
@@ -42,7 +46,7 @@ struct SoftBox {
     radiance: [f32; 3],
 }
 
-const SOFT_BOXES: [SoftBox; 4] = [
+const SOFT_BOXES: [SoftBox; 5] = [
     SoftBox {
         toward: [-0.62, 0.58, 0.53],
         half: [0.4, 0.34],
@@ -62,6 +66,11 @@ const SOFT_BOXES: [SoftBox; 4] = [
         toward: [0.5, 0.36, 0.8],
         half: [0.6, 0.33],
         radiance: [0.96, 0.94, 0.92],
+    },
+    SoftBox {
+        toward: [-0.85, 0.25, -0.45],
+        half: [0.22, 0.26],
+        radiance: [1.23, 1.15, 1.08],
     },
 ];
 

@@ -37,9 +37,10 @@ fn run_examples(workspace: &Workspace, command: &str) {
 fn the_examples_of_each_command_work() {
     let workspace = Workspace::new();
     run_examples(&workspace, "");
+    // `view` never ends, and its own tests run its examples.
     for command in commands(&workspace)
         .iter()
-        .filter(|&name| name != "preview")
+        .filter(|&name| name != "preview" && name != "view")
     {
         run_examples(&workspace, command);
         assert!(

@@ -55,6 +55,8 @@ fn with_lighting_the_fixed_surface_earns_no_warning() {
         "compile",
         "check",
         "reflect",
+        "dump",
+        "explain",
         "cook -o cooked",
         "eval --points points.json",
     ] {
