@@ -30,7 +30,10 @@ test("an authored node costs what explain says, and so does the ranking", async 
   await click(page, "[role=tab]", "Cost");
   await page.focus("#ranking");
   await page.keyboard.press("Home");
-  assert.deepEqual((await texts(page, "#ranking .linked")).slice(0, 10), ranked);
+  const [shown, told] = [await texts(page, "#ranking .linked"), ranked].map((rows) =>
+    rows.join("").replaceAll(" ", ""),
+  );
+  assert.equal(shown.slice(0, told.length), told);
 });
 
 test("a constant is exact, or marked as rounded", async (t) => {
@@ -112,7 +115,7 @@ test("closures show with what distilling made of them, under a lit picture", asy
   const page = await visit(t, html("dump", fixture("closures/lacquer.json")));
   const lobes = (await texts(page, ".card.closure .price")).filter((price) => price.startsWith("→"));
   assert.deepEqual(lobes.sort(), ["→ coat", "→ diffuse", "→ metal"]);
-  await click(page, ".card", "dielectric_bsdf");
+  await click(page, ".card .op", "dielectric_bsdf");
   assert.match((await details(page)).text, /rule distil-coat puts dielectric_bsdf of coat into clearcoat/);
   const [red, green] = await page.$eval("img#picture", async (image) => {
     await image.decode();

@@ -9,7 +9,7 @@ const tiles = fixture("inspect/tiles.json");
 test("any node of 50,000 comes into view with its neighbours", async (t) => {
   const count = 50_000;
   /** @param {number} at */
-  const link = (at) => [`s${at}`, at ? { op: at === 123 ? "atan" : "sin", x: `s${at - 1}` } : { op: "time" }];
+  const link = (at) => [`s${at}`, at ? { op: at === 123 ? "acos" : "sin", x: `s${at - 1}` } : { op: "time" }];
   const nodes = Object.fromEntries(Array.from({ length: count + 1 }, (_, at) => link(at)));
   const text = JSON.stringify({ version: 1, nodes, outputs: { ior: `s${count}` } }, null, 1);
   const page = await visit(t, html("dump", written("chain.json", text)));
@@ -39,11 +39,8 @@ test("any node of 50,000 comes into view with its neighbours", async (t) => {
 
 test("parameters, outputs, writes and the further lines of a node select them", async (t) => {
   const page = await visit(t, html("dump", fixture("three_ways/tiles.mtlx")));
-  await click(page, ".card", "sample_texture2d");
-  const [image] = await texts(page, "#details .link");
-  await page.keyboard.press("Escape");
-  await click(page, "#source .line", "</image>");
-  assert.equal((await details(page)).title, image);
+  await click(page, "#source .line", "</gltf_colorimage>");
+  assert.equal((await details(page)).title, "color");
 
   const asset = await visit(t, html("dump", tiles));
   await click(asset, "#source .line", '"damp": {');
@@ -79,7 +76,7 @@ test("a pane scrolls to the selection's own line, not to one that it shares", as
   const page = await visit(t, html("dump", written("far.json", text)));
   await find(page, "first");
   await find(page, "last");
-  assert.match((await inView(page, "#wgsl", ".lit")).join(), /atan2/);
+  assert.match((await inView(page, "#wgsl", ".lit")).join(), /angle/);
   assert.match((await inView(page, "#instructions", ".lit")).join(), /Atan2/);
   assert.match((await inView(page, "#source", ".lit"))[0], /"last"/);
 });

@@ -44,6 +44,13 @@ async function tabTo(page, selector) {
 }
 
 /** @param {Page} page */
+async function assertAllInView(page) {
+  const cards = await texts(page, ".card");
+  assert.ok(cards.length > 15);
+  assert.deepEqual(await inView(page, ".viewport", ".card"), cards);
+}
+
+/** @param {Page} page */
 async function assertAccessible(page) {
   await page.evaluate(axe.source);
   const { violations } = /** @type {axe.AxeResults} */ (await page.evaluate("axe.run()"));
@@ -60,7 +67,7 @@ for (const [width, height] of [
 ]) {
   test(`at a width of ${width}, all cards are in view and the text can be read`, async (t) => {
     const page = await visit(t, html("dump", tiles), { width, height });
-    assert.equal((await inView(page, ".viewport", ".card")).length, 17);
+    await assertAllInView(page);
     const font = await page.$eval(".card .op", (own) => parseFloat(getComputedStyle(own).fontSize));
     assert.ok(font * (await view(page)).zoom >= 9, `${font} px at ${(await view(page)).zoom}`);
     const cards = await page.$$eval(".card", (all) => all.map((own) => own.getBoundingClientRect().toJSON()));
@@ -101,7 +108,7 @@ test("panes resize and fold", async (t) => {
   assert.ok((await box(page, "#instructions-panel")).height < 30);
   await click(page, ".folds", "Panes");
   assert.equal((await box(page, ".viewport")).width, 1366);
-  assert.equal((await inView(page, ".viewport", ".card")).length, 17);
+  await assertAllInView(page);
 });
 
 test("cards, lines, pan and zoom work from the keyboard, with visible focus", async (t) => {
@@ -184,7 +191,7 @@ test("in Firefox a search, a card and a line each light all panes", async (t) =>
         (await inView(page, pane, ".lit:not(path)")).join(" "),
       ),
     ).then((panes) => panes.join("\n"));
-  assert.equal((await inView(page, ".viewport", ".card")).length, 17);
+  await assertAllInView(page);
   await find(page, "shade");
   assert.match(await lit(), /^"shade": .*\n.* = Cell2d .*\n.*cell2d\(.*\ncell2d/);
   await click(page, ".card .name", "tile");

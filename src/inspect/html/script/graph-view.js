@@ -36,8 +36,8 @@ export class GraphView {
     this.sheet = find(".sheet", root);
     this.camera = new Camera(this.viewport, this.sheet, () => this.#drawMinimap());
     for (const [name, pixels] of Object.entries(METRICS)) root.style.setProperty(`--${name}`, `${pixels}px`);
-    this.viewport.onclick = (event) => this.camera.wasDragged || this.#click(event);
-    this.viewport.onkeydown = (event) => this.#press(event) && event.preventDefault();
+    this.viewport.addEventListener("click", (event) => this.camera.wasDragged || this.#click(event));
+    this.viewport.addEventListener("keydown", (event) => this.#press(event) && event.preventDefault());
     find(".zoom-in", root).onclick = () => this.camera.press("+");
     find(".zoom-out", root).onclick = () => this.camera.press("-");
     find(".fit", root).onclick = () => this.fit();

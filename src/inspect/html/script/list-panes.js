@@ -12,7 +12,7 @@ const [ranking, outputs, trace, findings] = ["#ranking", "#outputs", "#trace", "
 );
 
 /** @param {(string | number)[]} cells */
-const columns = (...cells) => cells.map((cell) => `${String(cell).padStart(5)} `).join("");
+const columns = (...cells) => cells.map((cell, at) => `${String(cell).padStart(at ? 5 : 4)} `).join("");
 
 /** @param {Side} side */
 export function showLists(side) {
@@ -20,16 +20,16 @@ export function showLists(side) {
   const ranked = sheet.ranking.map((origin) => {
     const { own, name } = sheet.origins[origin];
     const figures = columns(own, `${Math.round((100 * own) / sheet.after.cost)}%`);
-    return { text: `${figures} ${name}`, lead: figures.length, pick: () => side.select(targetOfOrigin(sheet, origin)) };
+    return { text: figures + name, lead: figures.length, pick: () => side.select(targetOfOrigin(sheet, origin)) };
   });
-  const heading = { text: `${columns("cost", "share")} authored node`, isNote: true };
+  const heading = { text: `${columns("cost", "share")}authored node`, isNote: true };
   ranking.show(ranked.length ? [heading, ...ranked] : [], "No node costs a pixel anything.");
 
   const written = sheet.outputs.map(({ name, cost, alone }) => {
     const figures = columns(cost, alone);
-    return { text: `${figures} ${name}`, lead: figures.length, pick: () => side.select({ kind: "output", name }) };
+    return { text: figures + name, lead: figures.length, pick: () => side.select({ kind: "output", name }) };
   });
-  outputs.show([{ text: `${columns("cost", "alone")} output`, isNote: true }, ...written]);
+  outputs.show([{ text: `${columns("cost", "alone")}output`, isNote: true }, ...written]);
 
   const steps = sheet.trace.map((step, at) => ({
     text: `${step.title} ${sheet.origins[step.origins[0]]?.name ?? ""}\n${stepText(sheet, step)}`,

@@ -73,7 +73,7 @@ export function resolve(material, sheet, target) {
   const lists = { origin: sheet.origins, parameter: material.parameters, output: sheet.outputs, file: material.files };
   const at = lists[target.kind].findIndex(({ name }) => name === target.name);
   if (at < 0) return undefined;
-  if (target.kind === "origin") return ofOrigin(sheet, at);
+  if (target.kind === "origin") return ofOrigin(sheet, at, true);
   if (target.kind === "parameter") return ofParameter(sheet, material.parameters[at]);
   if (target.kind === "output") return ofOutput(sheet, sheet.outputs[at]);
   return { ...nothing(), spans: [[at, 0, 0]] };
@@ -82,11 +82,12 @@ export function resolve(material, sheet, target) {
 /**
  * @param {Sheet} sheet
  * @param {number | undefined} origin
+ * @param {boolean} isWhole Whether the nodes inside it count.
  * @returns {Lit}
  */
-function ofOrigin(sheet, origin) {
+function ofOrigin(sheet, origin, isWhole) {
   if (origin === undefined) return nothing();
-  const isMine = within(sheet, origin);
+  const isMine = isWhole ? within(sheet, origin) : (/** @type {number} */ own) => own === origin;
   const model = Model.of(sheet.after);
   const after = model.rowsOf(isMine);
   const nodes = after.map((row) => model.nodes[row]);
@@ -121,7 +122,7 @@ function ofNode(sheet, { stage, row, user }) {
   const { nodes } = sheet[stage];
   const node = nodes[row];
   const named = node.kind === "constant" && user !== undefined ? nodes[user] : node;
-  const lit = { ...ofOrigin(sheet, named.origins[0]), [stage]: [row], origins: named.origins };
+  const lit = { ...ofOrigin(sheet, named.origins[0], false), [stage]: [row], origins: named.origins };
   lit.spans = present(named.origins.map((origin) => sheet.origins[origin].span));
   lit.users = user === undefined ? {} : { [stage]: [user] };
   if (node.kind === "sink") {
@@ -188,7 +189,7 @@ function ofOutput(sheet, output) {
 function ofStep(sheet, at) {
   const { origins, node: row } = sheet.trace[at];
   const isCall = row !== null && sheet.after.nodes[row].kind !== "constant";
-  const lit = ofOrigin(sheet, origins[0]);
+  const lit = ofOrigin(sheet, origins[0], false);
   const made = isCall ? { ...ofNode(sheet, { kind: "node", stage: "after", row }), before: lit.before } : lit;
   return { ...made, origins, spans: lit.spans, steps: [at] };
 }

@@ -46,7 +46,7 @@ export class TextPane {
     root.append(this.#content);
     root.onscroll = () => this.#render();
     root.onclick = (event) => this.#click(event);
-    root.onkeydown = (event) => this.#press(event.key) && event.preventDefault();
+    root.addEventListener("keydown", (event) => this.#press(event.key) && event.preventDefault());
     new ResizeObserver(() => this.#refresh()).observe(root);
   }
 
