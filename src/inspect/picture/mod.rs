@@ -6,18 +6,17 @@
 mod camera;
 mod studio;
 
-use std::sync::LazyLock;
-
 use crate::backend::cpu::{Attributes, Evaluator, Point};
 use crate::dag::{BuildOptions, Builder, Dag, Expr, Parts};
 use crate::depends::Depends;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::images::{Image, Texels};
 use crate::ir::linearize;
-use crate::material::{BlendMode, Domain, Port, Properties};
+use crate::material::{BlendMode, Domain, Output, Port, Properties};
 use crate::op::{Op, color};
 use crate::value::Type;
 use camera::Camera;
+use studio::Shadow;
 
 /// The rows that a thread draws at once.
 const BAND: usize = 8;
@@ -43,7 +42,8 @@ const BAND: usize = 8;
 #[derive(Clone, Debug)]
 pub struct Picture {
     evaluator: Evaluator,
-    domain: Domain,
+    /// What lies around the ball. A lambda has none.
+    backdrop: Option<Evaluator>,
 }
 
 impl Picture {
@@ -60,16 +60,20 @@ impl Picture {
             ..BuildOptions::default()
         };
         let dag = dag.rebuild(&options)?.default_variant()?;
-        let (builder, domain) = (Builder::new(&options), dag.domain());
-        let root = match domain {
-            Domain::Surface => on_ball(&builder, &dag.lower()?),
-            _ => on_square(&builder, &dag)?,
+        let builder = Builder::new(&options);
+        let (root, backdrop) = match dag.domain() {
+            Domain::Surface => {
+                let shadow = shadow_of(&dag)?;
+                let backdrop = Dag::build(Properties::default(), |b| studio::backdrop(b, shadow))?;
+                (on_ball(&builder, &dag.lower()?, shadow), Some(backdrop))
+            }
+            _ => (on_square(&builder, &dag)?, None),
         };
         let root = root.id();
         let lambda = builder.finish(root, Properties::new(&dag.properties().name))?;
         Ok(Picture {
-            evaluator: Evaluator::new(&linearize(&lambda)),
-            domain,
+            evaluator: evaluator_of(&lambda),
+            backdrop: backdrop.as_ref().map(evaluator_of),
         })
     }
 
@@ -89,22 +93,18 @@ impl Picture {
         let bands = crate::parallel::map(&Vec::from_iter(rows.chunks(BAND)), |rows| {
             let row = |&y: &u32| (0..size).map(move |x| [x, y].map(|at| at as f32 + 0.5));
             let pixels = Vec::from_iter(rows.iter().flat_map(row));
-            let colors = match self.domain {
-                Domain::Surface => self.ball(&pixels, Camera::new(size)),
-                _ => self.square(&pixels, size as f32),
+            let colors = match &self.backdrop {
+                Some(backdrop) => self.ball(&pixels, Camera::new(size), backdrop),
+                None => self.square(&pixels, size as f32),
             };
             Vec::from_iter(colors.into_iter().map(encoded))
         });
         Ok(Image::new(size, size, Texels::U8(bands.concat()))?)
     }
 
-    fn ball(&self, pixels: &[[f32; 2]], camera: Camera) -> Vec<[f32; 3]> {
-        static BACKDROP: LazyLock<Evaluator> = LazyLock::new(|| {
-            let dag = Dag::build(Properties::default(), studio::backdrop);
-            Evaluator::new(&linearize(&dag.expect("the studio is well typed")))
-        });
+    fn ball(&self, pixels: &[[f32; 2]], camera: Camera, backdrop: &Evaluator) -> Vec<[f32; 3]> {
         let rays = Vec::from_iter(pixels.iter().map(|&pixel| camera.ray(pixel)));
-        let mut shown = colors(&BACKDROP, &rays, &|at, _| rays[at]);
+        let mut shown = colors(backdrop, &rays, &|at, _| rays[at]);
 
         let covered = |(at, &pixel)| Some((at, camera.cover(pixel)?));
         let covers = Vec::from_iter(pixels.iter().enumerate().filter_map(covered));
@@ -133,10 +133,28 @@ impl Picture {
     }
 }
 
+fn evaluator_of(lambda: &Dag) -> Evaluator {
+    Evaluator::new(&linearize(lambda))
+}
+
+/// Faint if much light gets through the material, as in a preview.
+fn shadow_of(material: &Dag) -> Result<Shadow, Error> {
+    let mut is_clear = material.properties().blend_mode.blends();
+    if let Some(transmission) = material.output(Output::Transmission) {
+        let values = evaluator_of(&material.lambda(transmission)?).evaluate(&[Point::default()]);
+        is_clear |= values.get(0, 0).lanes()[0] > 0.5;
+    }
+    Ok(if is_clear {
+        Shadow::FAINT
+    } else {
+        Shadow::DEEP
+    })
+}
+
 /// The linear colour of the ball, over what lies behind it. `lit` has been lowered.
-fn on_ball<'b>(builder: &'b Builder, lit: &Dag) -> Expr<'b> {
+fn on_ball<'b>(builder: &'b Builder, lit: &Dag, shadow: Shadow) -> Expr<'b> {
     let root = builder.copy(lit, lit.root().id(), |node, operands| match node.op()? {
-        Op::Extern(index) => studio::answer(&lit.externs()[index.index()], operands[1]),
+        Op::Extern(index) => studio::answer(&lit.externs()[index.index()], operands[1], shadow),
         _ => None,
     });
     let parts = Parts::of(root);
@@ -150,7 +168,7 @@ fn on_ball<'b>(builder: &'b Builder, lit: &Dag) -> Expr<'b> {
     };
     let radiance = (studio::LAMPS.iter()).fold(ambient + transmitted + emitted, add);
     let (own, alpha) = (studio::tone(radiance), opacity.saturate());
-    let behind = studio::backdrop(builder);
+    let behind = studio::backdrop(builder, shadow);
     match lit.properties().blend_mode {
         BlendMode::Additive => own * alpha + behind,
         BlendMode::Premultiplied => own + behind * (1.0 - alpha),

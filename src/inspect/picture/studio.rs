@@ -76,8 +76,15 @@ const SOFT_BOXES: [SoftBox; 5] = [
 
 /// The colour of the walls and the floor, whose brightness changes with height.
 const WALL_TINT: [f32; 3] = [0.96, 1.0, 1.08];
-/// How dark the ball's shadow is: between that of stone and that of glass.
-const SHADOW: f32 = 0.7;
+
+/// How dark the ball's shadow is, from 0 to 1.
+#[derive(Clone, Copy)]
+pub(super) struct Shadow(f32);
+
+impl Shadow {
+    pub const DEEP: Shadow = Shadow(1.0);
+    pub const FAINT: Shadow = Shadow(0.3);
+}
 
 impl SoftBox {
     /// What is seen of it in `direction`, through a blur of this width.
@@ -107,33 +114,36 @@ impl SoftBox {
 }
 
 /// The studio's answer to a call of one of the externs through which closures see the environment.
-pub(super) fn answer<'b>(callee: &Extern, pack: Expr<'b>) -> Option<Expr<'b>> {
+pub(super) fn answer<'b>(callee: &Extern, pack: Expr<'b>, shadow: Shadow) -> Option<Expr<'b>> {
     let place = || pack.builder().input(Op::Position);
     let arguments = Vec::from_iter(pack.arguments());
     let types = Vec::from_iter(callee.inputs.iter().map(|&(_, ty)| ty));
     match (callee.name.as_str(), &types[..], callee.ty) {
-        ("environment_radiance", [Type::Float3, Type::Float], Type::Float3) => {
-            Some(seen(place(), arguments[0].normalize(), arguments[1]))
-        }
+        ("environment_radiance", [Type::Float3, Type::Float], Type::Float3) => Some(seen(
+            place(),
+            arguments[0].normalize(),
+            arguments[1],
+            shadow,
+        )),
         ("environment_transmission", [Type::Float3, Type::Float], Type::Float3) => {
             // The direction is that after the ball. Inside, the ray runs halfway to it.
             let direction = arguments[0].normalize();
             let inside = (pack.builder().input(Op::ViewDirection) + direction).unit();
             let exit = place() - inside * (2.0 * place().dot(inside));
-            Some(seen(exit, direction, arguments[1]))
+            Some(seen(exit, direction, arguments[1], shadow))
         }
         ("environment_irradiance", [Type::Float3], Type::Float3) => {
             let downward = (0.3 - 0.7 * arguments[0].lane(1)).saturate();
-            Some(diffused(arguments[0]) * (1.0 - 0.85 * SHADOW * downward.square()))
+            Some(diffused(arguments[0]) * (1.0 - 0.85 * (shadow.0 * downward).square()))
         }
         _ => None,
     }
 }
 
 /// The colour behind the ball, after the tone curve.
-pub(super) fn backdrop(builder: &Builder) -> Expr<'_> {
+pub(super) fn backdrop(builder: &Builder, shadow: Shadow) -> Expr<'_> {
     let [eye, ray] = [Op::CameraPosition, Op::ViewDirection].map(|op| builder.input(op));
-    tone(walls(ray) * floor(eye, ray, builder.constant(0.002)))
+    tone(walls(ray) * floor(eye, ray, builder.constant(0.002), shadow))
 }
 
 /// Khronos's PBR Neutral curve, which leaves colours as they were authored up to the highlights.
@@ -147,13 +157,18 @@ pub(super) fn tone(radiance: Expr<'_>) -> Expr<'_> {
     color * (top / peak * kept) + top * (1.0 - kept)
 }
 
-fn seen<'b>(origin: Expr<'b>, direction: Expr<'b>, roughness: Expr<'b>) -> Expr<'b> {
+fn seen<'b>(
+    origin: Expr<'b>,
+    direction: Expr<'b>,
+    roughness: Expr<'b>,
+    shadow: Shadow,
+) -> Expr<'b> {
     let alpha = roughness.saturate().square();
     let add = |sum, soft_box: &SoftBox| sum + soft_box.seen(direction, 0.008 + 1.4 * alpha);
     let sharp = SOFT_BOXES.iter().fold(walls(direction), add);
     // At a roughness of 1 the filter is the cosine.
     let blurred = sharp * (1.0 - alpha) + diffused(direction) * alpha;
-    blurred * floor(origin, direction, 0.012 + 1.5 * alpha)
+    blurred * floor(origin, direction, 0.012 + 1.5 * alpha, shadow)
 }
 
 fn walls(direction: Expr<'_>) -> Expr<'_> {
@@ -169,7 +184,7 @@ fn diffused(normal: Expr<'_>) -> Expr<'_> {
 
 /// What the floor's squares and the ball's shadow multiply the light by, along a ray that widens by
 /// `blur` for each unit of its length.
-fn floor<'b>(origin: Expr<'b>, direction: Expr<'b>, blur: Expr<'b>) -> Expr<'b> {
+fn floor<'b>(origin: Expr<'b>, direction: Expr<'b>, blur: Expr<'b>, shadow: Shadow) -> Expr<'b> {
     let down = -direction.lane(1);
     let slope = down.max(0.01);
     let reach = (origin.lane(1) + 1.0).max(0.0) / slope;
@@ -185,6 +200,6 @@ fn floor<'b>(origin: Expr<'b>, direction: Expr<'b>, blur: Expr<'b>) -> Expr<'b> 
     let apart = 1.0 + 1.3 * at.dot(at) / footprint.square();
     let contact = 0.9 / (apart * apart.sqrt());
     let thrown = 0.55 * (1.0 - ((at - [0.55, -0.45]).length() / footprint).smoothstep(0.4, 1.6));
-    let lit = (1.0 - SHADOW * contact) * (1.0 - SHADOW * thrown);
+    let lit = (1.0 - shadow.0 * contact) * (1.0 - shadow.0 * thrown);
     1.0 + ((1.0 + squares) * lit - 1.0) * down.smoothstep(0.0, 0.05 + blur)
 }
