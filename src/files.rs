@@ -131,7 +131,7 @@ pub(crate) fn way_to(path: &Path, folder: &Path) -> String {
         .skip(shared)
         .map(|_| Component::ParentDir);
     // No way leads from one drive to another.
-    let way: PathBuf = if shared == 0 {
+    let way: PathBuf = if shared == 0 && path.is_absolute() {
         path.to_owned()
     } else {
         up.chain(path.components().skip(shared)).collect()
