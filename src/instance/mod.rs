@@ -1,6 +1,7 @@
 //! Instances: parameter values over a compiled material, changed without compiling anything.
 
 mod asset;
+mod layers;
 mod scoped;
 mod setting;
 #[cfg(feature = "gpu")]

@@ -119,7 +119,7 @@ impl Parameter {
     pub(crate) const PROPERTY: &str = "/geomprop/";
 
     /// What a mesh calls the attribute that the parameter of this name reads.
-    pub(crate) fn attribute_name(name: &str) -> &str {
+    pub fn attribute_name(name: &str) -> &str {
         match name.strip_prefix(Parameter::PROPERTY) {
             // A property that is read with a second type or default has that after a slash.
             Some(property) => property.split('/').next().unwrap_or(property),

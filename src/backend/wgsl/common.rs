@@ -68,21 +68,43 @@ impl Passed<'_> {
     }
 }
 
+fn passed<'a>(outline: &Outline<'a>) -> Vec<Passed<'a>> {
+    let mut count = 0;
+    let fields = outline
+        .fields("MaterialVaryings")
+        .filter(|own| own.name != "rows");
+    Vec::from_iter(fields.map(|own| {
+        let is_further = own.name.starts_with("attribute") || own.name.starts_with("interpolated");
+        let further = is_further.then_some(count);
+        count += usize::from(is_further);
+        Passed { own, further }
+    }))
+}
+
+/// The places in `MaterialPoint` that vary over a triangle, each with its type.
+pub(super) fn varyings<'a>(outline: &Outline<'a>) -> Vec<(String, &'a str)> {
+    let varies =
+        |field: &Passed<'_>| field.own.name != "clip_position" && !FLAT.contains(&field.own.name);
+    let typed = |field: Passed<'a>| {
+        (
+            field.place(),
+            field.further.map_or(field.own.ty, |_| "vec4f"),
+        )
+    };
+    passed(outline)
+        .into_iter()
+        .filter(varies)
+        .map(typed)
+        .collect()
+}
+
 /// The text that follows `library`, whose outline is given, without a prefix.
 pub(super) fn tail(library: &str, outline: &Outline<'_>) -> String {
     if !outline.has("evaluate_material") {
         return String::new();
     }
-    let mut count = 0;
-    let fields = outline
-        .fields("MaterialVaryings")
-        .filter(|own| own.name != "rows");
-    let passed = Vec::from_iter(fields.map(|own| {
-        let is_further = own.name.starts_with("attribute") || own.name.starts_with("interpolated");
-        let further = is_further.then_some(count);
-        count += usize::from(is_further);
-        Passed { own, further }
-    }));
+    let passed = passed(outline);
+    let count = passed.iter().filter_map(|field| field.further).count();
     let (has_offset, has_depth) = (has_offset(outline), outline.has("material_depth"));
     let offset = if has_offset {
         "evaluate_vertex(in, frames_ago).position_offset"

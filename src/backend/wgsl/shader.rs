@@ -62,6 +62,12 @@ impl Shader {
             .collect()
     }
 
+    /// What a host with varyings of its own has to interpolate: each place in `MaterialPoint`, such
+    /// as `uv0` or `further[1]`, with its type in WGSL.
+    pub fn varyings(&self) -> Vec<(String, &str)> {
+        common::varyings(&self.outline())
+    }
+
     /// With [`Sampling::Gradient`], the derivatives in `MaterialInput` that it reads, such as
     /// `uv0_ddx`. The host need not fill the others.
     pub fn gradients(&self) -> impl Iterator<Item = &str> {

@@ -1,6 +1,7 @@
 //! Instances, cooking and the wgpu runtime.
 
 mod cook;
+mod host;
 mod instance;
 mod levels;
 #[cfg(feature = "gpu")]
