@@ -1,4 +1,5 @@
 //! Tries two rules of one's own, one right and one wrong, and lets an experiment tell which.
+//! A rule that needs no code is simpler as text: see `docs/rules.md`.
 //!
 //! `cargo run --example custom_rule`
 

@@ -6,6 +6,7 @@ mod faults;
 mod matching;
 mod prices;
 mod promise;
+mod random;
 mod verifying;
 
 use matdag::{BuildOptions, Dag, Math, Source, ir};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::iter::{repeat, repeat_n};
 
 use fastrand::Rng;
 use smallvec::SmallVec;
@@ -119,17 +120,19 @@ impl Reading<'_> {
         let typings = BTreeSet::from_iter(law.typings().flatten());
         let tries = (TRIES.0 / typings.len()).max(TRIES.1);
         let (rng, mut fair) = (&mut Rng::with_seed(1), 0);
-        for (is_simple, tries) in [(true, tries / 4), (false, tries - tries / 4)] {
-            for types in typings.iter().flat_map(|x| std::iter::repeat_n(x, tries)) {
-                let values = law.try_values(types, is_simple, rng);
-                let Some(values) = values.filter(|values| law.is_assumed(values)) else {
-                    continue;
-                };
-                if !law.agrees(&values, rng) {
-                    return (Finding::False, self.counterexample(&values));
-                }
-                fair += 1;
+        let each = |count| typings.iter().flat_map(move |types| repeat_n(types, count));
+        // Simple values go first, and most of all at the narrowest types.
+        let narrowest = typings.iter().take(1).cycle().take(TRIES.0 / 8);
+        let simple = narrowest.chain(each(tries / 8)).zip(repeat(true));
+        for (types, is_simple) in simple.chain(each(tries - tries / 4).zip(repeat(false))) {
+            let values = law.try_values(types, is_simple, rng);
+            let Some(values) = values.filter(|values| law.is_assumed(values)) else {
+                continue;
+            };
+            if !law.agrees(&values, rng) {
+                return (Finding::False, self.counterexample(&values));
             }
+            fair += 1;
         }
         let rewritten = || {
             let parts = typings.iter().map(|types| self.rewritten_part(types));
