@@ -7,6 +7,7 @@ use twox_hash::XxHash3_128;
 
 use super::analysis::results;
 use super::listing::Listing;
+use super::placement::is_sink;
 use crate::compile::{CompileOptions, compile};
 use crate::dag::{Dag, Node, NodeId, NodeKind};
 use crate::diagnostic::Error;
@@ -24,13 +25,22 @@ pub struct Diff {
 #[derive(Clone, Debug, serde::Serialize)]
 pub(super) struct Finding {
     text: String,
-    /// The row that it speaks of, in A and in B.
-    rows: [Option<usize>; 2],
+    /// What it speaks of, in A and in B.
+    places: Places,
+}
+
+type Places = [Option<Place>; 2];
+
+/// The row of a node. Equal literals are one node, so the row of its user tells which is meant.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+struct Place {
+    row: usize,
+    user: Option<usize>,
 }
 
 impl Diff {
-    fn note(&mut self, text: String, rows: [Option<usize>; 2]) {
-        self.findings.push(Finding { text, rows });
+    fn note(&mut self, text: String, places: Places) {
+        self.findings.push(Finding { text, places });
     }
 
     /// The outputs whose expressions differ, or which only one side has. Other defaults of
@@ -95,8 +105,8 @@ pub fn diff(a: &Dag, b: &Dag, options: &CompileOptions) -> Result<Diff, Error> {
     let mut same = Vec::new();
     let mut defaults = Vec::new();
     for (name, _) in a.results.iter().chain(only_in_b) {
-        let heads = [&a, &b].map(|side| side.result(name).map(|node| side.row(node)));
-        let (difference, rows) = match (a.result(name), b.result(name)) {
+        let heads = [&a, &b].map(|side| side.result(name).map(|node| side.place(node, node)));
+        let (difference, places) = match (a.result(name), b.result(name)) {
             (Some(x), Some(y)) if x.structural_hash() != y.structural_hash() => {
                 parting(&a, x, &b, y)
             }
@@ -111,7 +121,7 @@ pub fn diff(a: &Dag, b: &Dag, options: &CompileOptions) -> Result<Diff, Error> {
             (Some(_), None) => ("is only in A".into(), heads),
             (None, _) => ("is only in B".into(), heads),
         };
-        diff.note(format!("{name} {difference}"), rows);
+        diff.note(format!("{name} {difference}"), places);
         diff.differing.push(name.clone());
     }
     if !same.is_empty() {
@@ -124,8 +134,8 @@ pub fn diff(a: &Dag, b: &Dag, options: &CompileOptions) -> Result<Diff, Error> {
     defaults.sort_by_key(|&(x, y)| (&x.name, &y.name));
     defaults.dedup();
     for (x, y) in defaults {
-        let rows = [a.row_of_parameter(x), b.row_of_parameter(y)];
-        diff.note(format!("a parameter differs\n  A: {x}\n  B: {y}"), rows);
+        let places = [a.place_of_parameter(x), b.place_of_parameter(y)];
+        diff.note(format!("a parameter differs\n  A: {x}\n  B: {y}"), places);
     }
     Ok(diff)
 }
@@ -157,9 +167,27 @@ impl Side {
         self.dag.row(node.id())
     }
 
-    fn row_of_parameter(&self, parameter: &Parameter) -> Option<usize> {
+    /// The place of `node` as the operand of `user`, or as an output if those are the same.
+    fn place(&self, node: Node<'_>, user: Node<'_>) -> Place {
+        let mut users = self
+            .dag
+            .users(node.id())
+            .iter()
+            .map(|&id| self.dag.node(id));
+        let user = match user.id() == node.id() {
+            true => users.find(|&user| is_sink(user)),
+            false => Some(user),
+        };
+        Place {
+            row: self.row(node),
+            user: user.map(|user| self.row(user)),
+        }
+    }
+
+    fn place_of_parameter(&self, parameter: &Parameter) -> Option<Place> {
         let kind = NodeKind::Parameter(self.dag.find_parameter(&parameter.name)?);
-        self.dag.nodes().position(|node| node.kind() == kind)
+        let row = self.dag.nodes().position(|node| node.kind() == kind)?;
+        Some(Place { row, user: None })
     }
 
     fn properties(&self) -> [(&'static str, String); 5] {
@@ -194,13 +222,8 @@ impl Side {
 }
 
 /// Follows the first argument that differs, for as long as both sides call the same op. Gives the
-/// text, and the rows at which that ends.
-fn parting<'d>(
-    a: &'d Side,
-    mut x: Node<'d>,
-    b: &'d Side,
-    mut y: Node<'d>,
-) -> (String, [Option<usize>; 2]) {
+/// text, and the places at which that ends.
+fn parting<'d>(a: &'d Side, mut x: Node<'d>, b: &'d Side, mut y: Node<'d>) -> (String, Places) {
     /// The steps that are shown of a long path, counted from its end.
     const SHOWN: usize = 8;
     let (mut path, mut users) = (Vec::new(), (x, y));
@@ -228,9 +251,9 @@ fn parting<'d>(
     } else {
         path.join(" > ")
     };
-    let rows = [Some(a.row(x)), Some(b.row(y))];
+    let places = [Some(a.place(x, users.0)), Some(b.place(y, users.1))];
     let (x, y) = (a.describe(x, users.0), b.describe(y, users.1));
-    (format!("differs at {place}\n  A: {x}\n  B: {y}"), rows)
+    (format!("differs at {place}\n  A: {x}\n  B: {y}"), places)
 }
 
 /// How well two lists of operands match: equal pairs count most, then pairs with the same op.

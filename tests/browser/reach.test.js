@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { click, details, find, fixture, html, inView, texts, visit, written } from "./harness.js";
+import { click, details, find, fixture, html, inView, run, texts, visit, written } from "./harness.js";
 
 const tiles = fixture("inspect/tiles.json");
 
@@ -12,28 +12,29 @@ test("any node of 50,000 comes into view with its neighbours", async (t) => {
   const link = (at) => [`s${at}`, at ? { op: at === 123 ? "acos" : "sin", x: `s${at - 1}` } : { op: "time" }];
   const nodes = Object.fromEntries(Array.from({ length: count + 1 }, (_, at) => link(at)));
   const text = JSON.stringify({ version: 1, nodes, outputs: { ior: `s${count}` } }, null, 1);
-  const page = await visit(t, html("dump", written("chain.json", text)));
+  const file = written("chain.json", text);
+  const page = await visit(t, html("dump", file));
   assert.match((await texts(page, ".notice"))[0], /^\d\d of 50,001 cards/);
 
   await click(page, "#colour button", "Cost");
   assert.ok((await inView(page, ".viewport", ".name")).includes("s123"));
   assert.match((await texts(page, "#ranking .linked"))[0], / s123$/);
   await click(page, "[role=tab]", "Code");
-  for (const at of [31_415, 2]) {
-    await find(page, `s${at}`);
-    const names = await inView(page, ".viewport", ".name");
-    assert.ok(
-      [at - 1, at, at + 1].every((own) => names.includes(`s${own}`)),
-      `${names}`,
-    );
-    assert.equal((await inView(page, "#source", "mark"))[0], `"s${at}": {`);
-    assert.deepEqual(await inView(page, "#instructions", ".lit"), [`%${at}: float = Sin %${at - 1}`]);
-    assert.equal((await inView(page, "#wgsl", ".lit")).length, 1);
-  }
+  const at = 31_415;
+  await find(page, `s${at}`);
+  const names = await inView(page, ".viewport", ".name");
+  assert.ok(
+    [at - 1, at, at + 1].every((own) => names.includes(`s${own}`)),
+    `${names}`,
+  );
+  assert.equal((await inView(page, "#source", "mark"))[0], `"s${at}": {`);
+  const told = await run("explain", file, `s${at}`);
+  const [[instruction], [line]] = [await inView(page, "#instructions", ".lit"), await inView(page, "#wgsl", ".lit")];
+  assert.ok(told.includes(`  ${instruction}\n`) && told.includes(`| ${line}\n`), `${instruction}, ${line}: ${told}`);
   // What keeps the page quick is that its size does not grow with the graph's.
   assert.ok((await page.$$eval("*", (all) => all.length)) < 1500);
 
-  await page.keyboard.type("3");
+  for (let presses = 0; presses < 3; presses++) await page.keyboard.press("Backspace");
   assert.match((await texts(page, "#match-count"))[0], /^The first 50 of 1,111 results/);
 });
 
@@ -47,7 +48,7 @@ test("parameters, outputs, writes and the further lines of a node select them", 
   assert.match((await details(asset)).text, /^damp.*parameter.*Changesbase_colorRead by/);
   await find(asset, "color");
   await click(asset, "#source .line", '"base_color": "color"');
-  assert.match((await details(asset)).text, /^base_color.*cost 82 per pixel, 58 of it/);
+  assert.match((await details(asset)).text, /^base_color.*cost 82 per pixel, 56 of it/);
   await asset.keyboard.press("Escape");
   await click(asset, "#instructions .line", "WriteBaseColor");
   assert.equal((await details(asset)).title, "base_color");

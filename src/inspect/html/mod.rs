@@ -1,8 +1,7 @@
 //! The inspector: one page that holds its data as JSON, beside the script that draws it.
 //!
-//! `script/data.d.ts` describes that JSON. The page works out no figure itself: they come from the
-//! [`Ledger`](super::ledger::Ledger) and the [`Analysis`](super::analysis::Analysis), as those of
-//! `explain` do.
+//! `script/data.d.ts` describes that JSON. Its figures come from the ledger and the analysis, as
+//! those of `explain` do.
 
 mod files;
 mod graph;

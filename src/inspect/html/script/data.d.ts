@@ -8,9 +8,15 @@ interface Update {
 }
 
 interface Comparison {
-  /** Each with the row that it speaks of, in either side's optimised graph. */
-  findings: { text: string; rows: (number | null)[] }[];
+  /** Each with the place that it speaks of, on either side. */
+  findings: { text: string; places: (Parting | null)[] }[];
   sharesShader: boolean;
+}
+
+/** A node of an optimised graph, and the user that it was reached through. */
+interface Parting {
+  row: number;
+  user: number | null;
 }
 
 interface Problem {

@@ -11,6 +11,7 @@ import { bestWrap, wrap } from "page/wrap.js";
 
 /** The measures of a card in pixels, which its style shares. */
 export const METRICS = { header: 23, port: 16, thumbnail: 48, footer: 18 };
+const SVG = "http://www.w3.org/2000/svg";
 const WIDTH = 160;
 const WIDE = 216;
 /** The most lines of a call, and of a folded card. */
@@ -74,8 +75,6 @@ export function draw(material, cards, shown, window, perBand) {
   return { width, height, wires, perBand, cards: new Map(drawn.map((own) => [own.card, own])) };
 }
 
-const SVG = "http://www.w3.org/2000/svg";
-
 /**
  * The colour of a cost, from green to red.
  * @param {Cards} cards
@@ -100,7 +99,12 @@ function drawPort(material, cards, { name, row, from }, isWired) {
   if (node.kind === "parameter")
     text = lastPart(material.parameters.find((own) => own.name === text)?.files[0] ?? text);
   const chip = Object.assign(element("span", "chip", text), { title: node.label });
-  const made = element("div", `port ${placeOf(node)}`, name && element("span", "key", name), !isWired && chip);
+  const made = element(
+    "div",
+    `port ${placeOf(node)}`,
+    name && element("span", "key", element("bdi", "", name)),
+    !isWired && chip,
+  );
   made.classList.toggle("wired", isWired);
   Object.assign(made.dataset, { row, name });
   return made;
@@ -150,7 +154,9 @@ function drawCard(material, cards, card, ports, hiddenUsers) {
       isFolded
         ? element("span", "", counted(card.rows.length, "call"))
         : element("span", "name", element("bdi", "", shortened(name))),
-      element("span", "price", distilled ? `→ ${distilled.title.replace("rule distil-", "")}` : price),
+      distilled
+        ? element("span", "price distilled", `→ ${distilled.title.replace("rule distil-", "")}`)
+        : element("span", "price", price),
     ),
     hiddenUsers > 0 && element("span", "beyond", `+${hiddenUsers}`),
   );

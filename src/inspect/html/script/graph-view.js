@@ -77,10 +77,13 @@ export class GraphView {
     else if (![...next.cards.values()].some(isSeen)) this.fit();
   }
 
-  /** Draws the same cards again to suit the window, if the user has not moved the view. */
-  refit() {
+  /**
+   * Draws the same cards again to suit the window, if the user has not moved the view.
+   * @param {Card} [selected]
+   */
+  refit(selected) {
     const shown = this.camera.isUntouched && this.#shown;
-    if (shown) this.open(shown.material, shown.cards, shown.focus);
+    if (shown) this.open(shown.material, shown.cards, (shown.cards.isWhole && selected) || shown.focus);
   }
 
   fit() {
@@ -108,15 +111,14 @@ export class GraphView {
   /**
    * Gives a class to the cards of some rows, or to the ports that they are written into.
    * @param {string} className
-   * @param {number[]} rows
-   * @param {number[]} [users] The only users that count, for literals.
+   * @param {{ row: number, users?: number[] }[]} rows For a literal, only these users count.
    */
-  mark(className, rows, users) {
+  mark(className, rows) {
     if (!this.#shown) return;
     const { cards, drawing } = this.#shown;
     for (const own of findAll(`.${className}`, this.sheet)) own.classList.remove(className);
     const marked = new Set();
-    for (const row of rows) {
+    for (const { row, users } of rows) {
       for (const card of cards.holders(row, users)) {
         const drawn = drawing.cards.get(card)?.element;
         if (!drawn) continue;

@@ -74,16 +74,16 @@ export function lightLists({ sheet, lit, target }, scrolls) {
 /**
  * Lists the findings of a diff, and selects the first place where the sides part.
  * @param {Comparison} comparison
- * @param {(rows: (number | null)[]) => void} select
+ * @param {(places: (Parting | null)[]) => void} select
  */
 export function showFindings(comparison, select) {
   /** @type {Line[]} */
-  const lines = comparison.findings.map(({ text, rows }, line) => {
+  const lines = comparison.findings.map(({ text, places }, line) => {
     const pick = () => {
-      select(rows);
+      select(places);
       findings.light([{ line }]);
     };
-    return rows.some((row) => row !== null) ? { text, lead: text.indexOf(" "), pick } : { text };
+    return places.some(Boolean) ? { text, lead: text.indexOf(" "), pick } : { text };
   });
   const verdict = comparison.sharesShader ? "The two share a shader." : "The two need different shaders.";
   findings.show([...lines, { text: verdict, isNote: true }]);

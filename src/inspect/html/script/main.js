@@ -63,7 +63,8 @@ function take({ materials, comparison, problems }) {
 /** @param {Comparison} comparison */
 function compare(comparison) {
   sides.forEach((side, at) => {
-    side.partings = comparison.findings.flatMap(({ rows }) => rows[at] ?? []);
+    side.partings = comparison.findings.flatMap(({ places }) => places[at] ?? []);
+    side.view.refit();
     find(".side", side.element).textContent = `${"AB"[at]}: ${side.material.files.at(0)?.name ?? side.material.name}`;
     side.element.ariaLabel = `Graph ${"AB"[at]}`;
     side.element.onpointerdown = () => activate(side);
@@ -72,11 +73,11 @@ function compare(comparison) {
   });
   find("#tab-differences").hidden = false;
   openTab("differences");
-  showFindings(comparison, (rows) =>
+  showFindings(comparison, (places) =>
     eachSide((side) => {
-      const row = rows[sides.indexOf(side)];
+      const place = places[sides.indexOf(side)];
       if (side.variant) side.openVariant(0);
-      side.select(row === null ? undefined : targetOf(side.sheet, "after", row));
+      side.select(place ? targetOf(side.sheet, "after", place.row, place.user ?? undefined) : undefined);
     }),
   );
 }
@@ -94,7 +95,7 @@ function activate(side, scrolls = true) {
   showDetails(side);
   lightCode(side, scrolls);
   lightLists(side, scrolls);
-  lightParameters(side);
+  lightParameters(side, scrolls);
 }
 
 /** @param {Side} side */

@@ -16,7 +16,8 @@ function rounded(number, digits) {
  */
 export function brief(numbers, separator = ", ") {
   const shown = numbers.map((number) => rounded(number, numbers.length === 1 ? 6 : 3));
-  return (shown.every((number, at) => number === numbers[at]) ? "" : "≈") + shown.join(separator);
+  const texts = shown.map((number) => (number && Math.abs(number) < 1e-4 ? number.toExponential() : number));
+  return (shown.every((number, at) => number === numbers[at]) ? "" : "≈") + texts.join(separator);
 }
 
 /**

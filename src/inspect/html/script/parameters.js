@@ -101,11 +101,18 @@ export function showParameters(side, onChange) {
   showFlags();
 }
 
-/** @param {Side} side */
-export function lightParameters({ target }) {
+/**
+ * @param {Side} side
+ * @param {boolean} scrolls
+ */
+export function lightParameters({ target }, scrolls) {
   for (const row of findAll(".parameter", root)) {
     row.classList.toggle("lit", target?.kind === "parameter" && target.name === row.dataset.name);
   }
+  const [pane, [lit]] = [find("#material .scrolls"), findAll(".lit", root)];
+  if (!scrolls || !lit) return;
+  const top = pane.scrollTop + lit.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+  pane.scrollTop = clamp(pane.scrollTop, top + lit.offsetHeight - pane.clientHeight, top);
 }
 
 /**

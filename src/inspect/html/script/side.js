@@ -16,7 +16,7 @@ export class Side {
   /** @type {Target | undefined} */
   target;
   lit = nothing();
-  /** @type {number[]} The rows of the chosen variant at which the other side of a diff parts. */
+  /** @type {Parting[]} Where the chosen variant parts from the other side of a diff. */
   partings = [];
   #folding = new Folding();
 
@@ -37,7 +37,7 @@ export class Side {
     this.cards = this.#makeCards();
     this.view.open(material, this.cards);
     new ResizeObserver(() => {
-      this.view.refit();
+      this.view.refit(this.#selectedCard());
       this.#mark();
     }).observe(this.view.viewport);
   }
@@ -152,8 +152,15 @@ export class Side {
   }
 
   #mark() {
-    this.view.mark("parting", this.stage === "after" && this.variant === 0 ? this.partings : []);
-    this.view.mark("lit", this.lit[this.stage], this.lit.users[this.stage]);
+    const partings = this.stage === "after" && this.variant === 0 ? this.partings : [];
+    this.view.mark(
+      "parting",
+      partings.map(({ row, user }) => ({ row, users: user === null ? undefined : [user] })),
+    );
+    this.view.mark(
+      "lit",
+      this.lit[this.stage].map((row) => ({ row, users: this.lit.users[this.stage] })),
+    );
     this.view.rove(this.#selectedCard());
   }
 }

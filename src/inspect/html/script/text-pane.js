@@ -206,7 +206,7 @@ function characterWidth(parent) {
 }
 
 /**
- * The rows of a line. One ends at a line break, or else after a space or comma if there is one late in it.
+ * The rows of a line. One ends at a line break, or else after a separator if there is one late in it.
  * @param {string} text
  * @param {number} columns
  */
@@ -217,7 +217,7 @@ function breakLine(text, columns) {
   do {
     const indent = start ? hanging : 0;
     const room = text.slice(start, start + columns - indent);
-    const [feed, gap] = [room.indexOf("\n"), Math.max(room.lastIndexOf(" "), room.lastIndexOf(","))];
+    const [feed, gap] = [room.indexOf("\n"), room.search(/[ ,(/][^ ,(/]*$/)];
     const isCut = start + room.length < text.length;
     const length = feed >= 0 ? feed : isCut && gap > columns / 2 ? gap + 1 : room.length;
     rows.push({ start, end: start + length, indent });
