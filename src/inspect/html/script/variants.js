@@ -27,7 +27,7 @@ export function showVariants(side) {
           "div",
           "title",
           element("h3", "", at ? `Variant ${at}` : "The chosen variant"),
-          element("b", "", `cost ${cost}`),
+          element("b", "", `cost ${sheet?.after.cost ?? cost}`),
           sheet && open,
         ),
         ...settings.filter((setting) => setting.length).map((setting) => element("p", "code", flags(setting))),
