@@ -10,7 +10,7 @@ use crate::report::Failure;
 /// Lists the rewrite rules, with their laws and what they assume of floats, or tests those laws
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  matdag rules --format json\n  \
-    matdag rules --rules examples/laws/trigonometry.rules --verify")]
+    matdag rules --verify")]
 pub struct Args {
     #[command(flatten)]
     files: RuleFiles,
