@@ -133,7 +133,10 @@ impl File {
         }
         matdag::with_materials(source, options, |materials| {
             let import = |own: matdag::Material<'_>| {
-                (own.name().into(), own.import().map(FileMaterial::Graph))
+                (
+                    own.name().into(),
+                    own.import().map(Box::new).map(FileMaterial::Graph),
+                )
             };
             File {
                 materials: materials.iter().map(import).collect(),
@@ -145,7 +148,7 @@ impl File {
 
 enum FileMaterial {
     Cooked(Instance),
-    Graph(Imported),
+    Graph(Box<Imported>),
 }
 
 impl FileMaterial {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy::asset::uuid::Uuid;
 use bevy::prelude::*;
 use bevy::render::render_resource::{
-    BindGroupLayoutDescriptor, BindingType, ShaderStages, WgpuLimits,
+    BindGroupLayoutDescriptor, BindingType, BufferBindingType, ShaderStages, WgpuLimits,
 };
 use matdag::backend::wgsl::{Binding, Sampling};
 use matdag::{
@@ -14,7 +14,7 @@ use matdag::{
 };
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use crate::vertex::Input;
+use crate::vertex::{DEFAULTS_BINDING, Input};
 use crate::{bind_group, wgsl};
 
 /// Materials with equal programs share their pipelines.
@@ -100,12 +100,14 @@ impl Program {
         let largest = sizes.fold(layout.uniform_size, u32::max);
         let most = limits.max_uniform_buffer_binding_size;
         check("bytes of uniforms", largest, most)?;
+        // A fixed layout can number its samplers, which come last, that high.
+        let bindings = layout.samplers.last().map_or(0, |last| last.binding + 1);
+        check("bindings", bindings, DEFAULTS_BINDING)?;
         self.check_bindings(std::slice::from_ref(&self.layout))
     }
 
     /// Refuses bind groups that together pass the device's limits for a stage.
     pub fn check_bindings(&self, groups: &[BindGroupLayoutDescriptor]) -> Result<(), Diagnostic> {
-        use bevy::render::render_resource::BufferBindingType::Uniform;
         for stage in [ShaderStages::VERTEX, ShaderStages::FRAGMENT] {
             let (mut textures, mut samplers, mut buffers) = (0, 0, 0);
             let entries = groups.iter().flat_map(|group| &group.entries);
@@ -115,7 +117,10 @@ impl Program {
                 match entry.ty {
                     BindingType::Texture { .. } => textures += 1,
                     BindingType::Sampler(_) => samplers += 1,
-                    BindingType::Buffer { ty: Uniform, .. } => buffers += 1,
+                    BindingType::Buffer {
+                        ty: BufferBindingType::Uniform,
+                        ..
+                    } => buffers += 1,
                     _ => {}
                 }
             }

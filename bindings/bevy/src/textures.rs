@@ -17,11 +17,14 @@ use matdag::{
 
 use crate::files::Files;
 
+/// All that decides an image: the description, and the files.
+type Key = (Texture, Vec<PathBuf>);
+
 /// The images of one file, which its materials share.
 pub(crate) struct Textures<'a> {
     files: Arc<Files>,
     limits: &'a WgpuLimits,
-    loaded: Vec<((Texture, Vec<PathBuf>), Handle<Image>)>,
+    loaded: Vec<(Key, Handle<Image>)>,
 }
 
 impl Textures<'_> {

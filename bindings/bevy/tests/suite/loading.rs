@@ -94,7 +94,7 @@ fn bad_input_is_an_error_that_names_its_file() {
     options.compile.prefix = "own_".into();
     cook(
         &[folder.path().join("plain.json")],
-        &folder.path().join("cooked"),
+        folder.path().join("cooked"),
         &options,
         |_, _| {},
     )
