@@ -119,6 +119,7 @@ mod points;
 mod resolver;
 #[cfg(feature = "gpu")]
 pub mod runtime;
+pub mod simplify;
 mod source;
 mod value;
 

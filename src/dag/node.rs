@@ -103,6 +103,14 @@ impl<'d> Node<'d> {
         self.dag.arena.operands(self.id)
     }
 
+    /// The operand at `index`, if it is a constant.
+    pub(crate) fn literal(self, index: usize) -> Option<Value> {
+        match self.dag.node(self.operands()[index]).kind() {
+            NodeKind::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
     /// The edges to the children, with their names and indices.
     pub fn arguments(self) -> impl ExactSizeIterator<Item = Argument> + 'd {
         (0..self.operands().len()).map(move |index| self.argument(index))

@@ -178,7 +178,7 @@ impl Builder {
 
 impl Dag {
     /// The call that makes the surface; of a lambda, the root.
-    pub(super) fn surface(&self) -> super::Node<'_> {
+    pub(crate) fn surface(&self) -> super::Node<'_> {
         match self.root().op() {
             Some(Op::Material(_)) => self.node(self.root().operands()[0]),
             _ => self.root(),

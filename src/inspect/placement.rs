@@ -89,7 +89,7 @@ impl Placement {
     pub fn cost(&self, node: Node<'_>) -> u64 {
         match (node.op(), self.place(node)) {
             (Some(op), Place::Pixel | Place::VertexAndPixel | Place::Light) => {
-                u64::from(op.cost(node.ty())) * self.rounds(node)
+                u64::from(op.cost_of_call(node.ty(), |at| node.literal(at))) * self.rounds(node)
             }
             _ => 0,
         }

@@ -27,10 +27,12 @@ pub(crate) use table::OpKind;
 
 use crate::depends::Depends;
 use crate::material::{Output, Port};
-use crate::value::Type;
+use crate::value::{Type, Value};
 
 /// The most values in one [`Op::Pack`].
 pub(crate) const PACKED: usize = 4;
+/// The place of their number among the arguments of an op that sums octaves.
+pub(crate) const OCTAVES: usize = 1;
 
 impl Op {
     /// The spelling in graph assets and dumps.
@@ -74,6 +76,23 @@ impl Op {
             1
         };
         u32::from(declaration.cost) * lanes
+    }
+
+    /// [`Op::cost`] of a call, of which `literal` gives the constant arguments.
+    pub(crate) fn cost_of_call(
+        self,
+        ty: Type,
+        literal: impl FnOnce(usize) -> Option<Value>,
+    ) -> u32 {
+        /// What the table's cost of a fractal noise is for.
+        const USUAL_OCTAVES: u32 = 3;
+        match self.is_fractal().then(|| literal(OCTAVES)).flatten() {
+            Some(count) => {
+                self.cost(ty) / USUAL_OCTAVES
+                    * (count.lanes()[0] as u32).min(crate::limits::OCTAVES)
+            }
+            None => self.cost(ty),
+        }
     }
 
     /// Whether each lane of the result depends on that lane of the arguments alone.
@@ -120,6 +139,14 @@ impl Op {
         matches!(
             self,
             Op::ObjectToWorld | Op::WorldToObject | Op::NormalToWorld | Op::NormalToObject
+        )
+    }
+
+    /// Whether the op sums octaves of noise.
+    pub(crate) fn is_fractal(self) -> bool {
+        matches!(
+            self,
+            Op::Fractal2d | Op::Fractal2dVector | Op::Fractal3d | Op::Fractal3dVector
         )
     }
 

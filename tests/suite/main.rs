@@ -21,6 +21,7 @@ mod optimizer;
 mod picture;
 mod renderers;
 mod shader;
+mod simplify;
 mod structure;
 #[cfg(feature = "cli")]
 mod view;

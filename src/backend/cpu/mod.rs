@@ -106,6 +106,29 @@ impl Evaluator {
         Ok(())
     }
 
+    /// [`Evaluator::set`] for each of these that the program has, with values that are known to fit.
+    pub(crate) fn set_all<'n>(&mut self, values: impl Iterator<Item = (&'n str, Value)>) {
+        for (name, value) in values {
+            if let Some(index) = Parameter::find(self.program.parameters(), name) {
+                let parameter = &mut Arc::make_mut(&mut self.program.parameters)[index.index()];
+                parameter.set_default(value).expect("the value fits");
+            }
+        }
+        self.uniforms = fold_uniforms(&self.program);
+    }
+
+    /// The images of a texture, which other evaluators can share.
+    pub(crate) fn stack(&self, name: &str) -> Option<&Stack> {
+        self.images[Parameter::find(self.program.parameters(), name)?.index()].as_ref()
+    }
+
+    /// Binds images as they are, if the program has the texture.
+    pub(crate) fn set_stack(&mut self, name: &str, stack: Option<Stack>) {
+        if let Some(index) = Parameter::find(self.program.parameters(), name) {
+            self.images[index.index()] = stack;
+        }
+    }
+
     /// Binds an image to a texture parameter, as its only layer or on each of its faces. Without
     /// one, samples give the fallback texel.
     pub fn set_image(&mut self, name: &str, image: impl Into<Arc<Image>>) -> Result<(), Error> {

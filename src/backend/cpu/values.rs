@@ -46,7 +46,6 @@ impl Values {
     }
 
     /// One lane of a result at all points, unless the result is uniform.
-    #[cfg(feature = "images")]
     pub(crate) fn plane(&self, result: usize, lane: usize) -> Option<&[f32]> {
         match &self.results[result] {
             Stored::Uniform(_) => None,

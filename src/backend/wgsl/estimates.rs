@@ -1,7 +1,7 @@
 //! What a shader costs.
 
 use crate::ir::ValueId;
-use crate::ir::split::Step;
+use crate::ir::split::{Step, StepKind};
 use crate::op::Op;
 use crate::op::calls::Calls;
 
@@ -13,7 +13,7 @@ pub struct Estimates {
     pub instructions: u32,
     /// The samples of textures that they take.
     pub texture_samples: u32,
-    /// Their total [`Op::cost`].
+    /// Their total [`Op::cost`]. Fractal noise counts by its octaves, if their number is a literal.
     pub cost: u32,
     /// The cost for each vertex, apart from that.
     pub vertex_cost: u32,
@@ -44,13 +44,17 @@ impl Estimates {
             None
             | Some(Op::LoopState(_) | Op::LoopIndex(_) | Op::LoopResult(_) | Op::PerVertex) => {}
             Some(op) => {
+                let literal = |at: usize| match steps[step.operands[at].index()].kind {
+                    StepKind::Constant(value) => Some(value),
+                    _ => None,
+                };
                 self.instructions += 1;
                 self.texture_samples = self
                     .texture_samples
                     .saturating_add(times * u32::from(op.is_sample()));
                 self.cost = self
                     .cost
-                    .saturating_add(times.saturating_mul(op.cost(step.ty)));
+                    .saturating_add(times.saturating_mul(op.cost_of_call(step.ty, literal)));
                 if let Op::Repeat(of) = op {
                     self.add_rounds(steps, value, times * of.count());
                 }

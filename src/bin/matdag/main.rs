@@ -20,6 +20,7 @@ mod reflect;
 mod report;
 mod rules;
 mod schema;
+mod simplify;
 mod view;
 
 use std::process::ExitCode;
@@ -62,6 +63,7 @@ enum Command {
     Eval(eval::Args),
     Bake(bake::Args),
     Export(export::Args),
+    Simplify(simplify::Args),
     Cook(cook::Args),
     Preview(preview::Args),
     Schema(schema::Args),
@@ -82,6 +84,7 @@ fn run(command: Command, reporter: &Reporter) -> Result<(), Failure> {
         Command::View(args) => view::run(&args, reporter),
         Command::Bake(args) => bake::run(&args, reporter),
         Command::Export(args) => export::run(&args, reporter),
+        Command::Simplify(args) => simplify::run(&args, reporter),
         Command::Cook(args) => cook::run(&args, reporter),
         Command::Preview(args) => preview::run(&args, reporter),
         Command::Eval(args) => eval::run(&args, reporter),

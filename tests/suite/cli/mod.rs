@@ -17,7 +17,7 @@ const PAINT: &str = "fixtures/painted_metal.json";
 const QUIET: &str = "fixtures/textured.json";
 
 /// Each command that reads a material and needs no GPU. `FILE` stands for the material.
-const READERS: [&str; 11] = [
+const READERS: [&str; 12] = [
     "check FILE",
     "compile FILE",
     "reflect FILE",
@@ -28,6 +28,7 @@ const READERS: [&str; 11] = [
     "experiment FILE --config fast --format json",
     "bake FILE --size 4 -o baked",
     "export FILE -o exported.mtlx",
+    "simplify FILE --max-error 0.001 -o simple.json",
     "cook FILE -o cooked",
 ];
 
