@@ -127,13 +127,10 @@ function drawCard(material, cards, card, ports, hiddenUsers) {
     : node.kind === "sink" || node.place === "pixel"
       ? ""
       : PLACES[placeOf(node)].name;
-  const picture = drawThumbnail(
-    material,
-    node,
-    row === cards.sheet[cards.stage].root || node.label.endsWith("surface"),
-  );
+  const picture = drawThumbnail(material, node, node.kind === "sink" && node.label !== "material");
   const distilled = cards.sheet.trace.find((step) => step.isDistilling && cards.stage === "after" && step.node === row);
-  const label = isFolded ? cards.title(card) : node.label;
+  // The colour says that it is a closure.
+  const label = isFolded ? cards.title(card) : node.label.replace(/^closure_/, "");
   const fold = element("span", "fold", isFolded ? "+" : "−");
   fold.title = isFolded ? "Unfold" : `Fold ${cards.sheet.origins[cards.enclosing(card) ?? -1]?.name}`;
   const made = element(
