@@ -79,7 +79,8 @@ impl Source {
         Source::decode(path, &bytes)
     }
 
-    /// Text, whatever the path's extension.
+    /// Text, whatever the path's extension. encoding_rs would add 125 kB of other encodings' tables
+    /// to the gzipped WebAssembly.
     pub(crate) fn decode(path: PathBuf, bytes: &[u8]) -> Source {
         let (text, undecodable) = match bytes {
             [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
