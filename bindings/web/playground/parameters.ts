@@ -23,7 +23,7 @@ function slider(parameter: Parameter, lane: number, value: number, change: (valu
   const usual = Number([parameter.default].flat()[lane]);
   const isWhole = parameter.type === "int";
   const min = parameter.min ?? Math.min(0, 2 * usual);
-  const max = parameter.max ?? Math.max(isWhole ? 8 : 1, usual >= 1 ? 2 * usual : 0, min + 1);
+  const max = parameter.max ?? Math.max(isWhole ? 8 : 1, usual > 1 ? 2 * usual : 0, min + 1);
   const shared = { step: isWhole ? "1" : "any", ariaLabel: `${parameter.name} ${lane + 1}` };
   const range = make("input", { type: "range", name: parameter.name, min: `${min}`, max: `${max}`, ...shared });
   const field = make("input", { type: "number", ...shared });

@@ -81,7 +81,7 @@ export class Session {
       this.#diagnostics = thrown.diagnostics;
       // Its instances went with the compiler's memory.
       if (thrown.diagnostics[0]?.code === "stopped") this.#clear();
-      status.textContent = `This does not compile.${this.#compiled ? " The last good material stays on show." : ""}`;
+      status.textContent = this.#compiled ? "Errors. The last good material is shown." : "This does not compile.";
     }
     this.#showValues();
   }
