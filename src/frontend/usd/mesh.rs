@@ -9,6 +9,7 @@ use super::Result;
 use super::guard::{damaged, guarded};
 use super::primvar::{Corner, Primvar, integers, vectors};
 use super::stage::Stage;
+use super::uv_sets::{self, Readers};
 use super::value::{metadata, text_of, value_of};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::frontend::Import;
@@ -52,6 +53,7 @@ fn read(stage: &Stage, import: &mut Import<'_>) -> Result<Scene> {
         }
     };
     let (mut meshes, mut corners) = (Vec::new(), 0);
+    let readers = Readers::of(stage);
     // What each visible prim hands down. A parent comes before its children.
     let mut handed = HashMap::new();
     handed.insert(openusd::sdf::Path::abs_root(), Inherited::ROOT);
@@ -85,7 +87,14 @@ fn read(stage: &Stage, import: &mut Import<'_>) -> Result<Scene> {
             let surface = Surface::read(&prim, &mut |what| warn(&prim, what))?;
             corners += surface.corners.len() * (1 + surface.further.len() / 4);
             within_limit(corners)?;
-            meshes.extend(pieces(&prim, &own, &surface)?);
+            for (mesh, faces) in pieces(&prim, &own, &surface)? {
+                let material = mesh.material.as_deref();
+                let uvs = readers.sets(material, &surface.uvs, &mut |what| warn(&prim, what));
+                let mesh = surface.piece(mesh, &faces, uvs);
+                if !mesh.triangles.is_empty() {
+                    meshes.push(mesh);
+                }
+            }
         } else if ty == "Sphere" {
             let sphere = sphere(&prim, &own)?;
             corners += 3 * sphere.triangles.len();
@@ -192,6 +201,9 @@ impl Imageable for Moved<'_> {}
 
 impl Xformable for Moved<'_> {}
 
+/// The places of a face's corners in a [`Surface`].
+type Face = std::ops::Range<usize>;
+
 /// A mesh's polygons, all of whose indices are valid.
 #[derive(Default)]
 struct Surface {
@@ -199,7 +211,8 @@ struct Surface {
     /// Face after face, counter-clockwise.
     corners: Vec<Corner>,
     normals: Vec<[f32; 3]>,
-    uvs: [Option<Primvar>; 4],
+    /// The primvars that could be UV sets, with their names.
+    uvs: Vec<(String, Primvar)>,
     color: Option<Primvar>,
     opacity: Option<Primvar>,
     /// The other primvars, with their names and widths.
@@ -224,9 +237,10 @@ impl Surface {
             }
             Ok(primvar)
         };
-        let mut uvs = [const { None }; 4];
-        for (slot, name) in uvs.iter_mut().zip(uv_names(prim)?) {
-            *slot = name.map(|name| primvar(&name)).transpose()?.flatten();
+        let mut uvs = Vec::new();
+        for name in uv_sets::candidates(prim)? {
+            let values = primvar(&format!("primvars:{name}"))?;
+            uvs.extend(values.map(|values| (name, values)));
         }
         let mut color = None;
         for name in COLORS {
@@ -268,14 +282,14 @@ impl Surface {
     }
 
     /// Fills `mesh` with these faces. Corners that agree in all share a vertex.
-    fn piece(&self, mut mesh: Mesh, faces: &[std::ops::Range<usize>]) -> Mesh {
+    fn piece(&self, mut mesh: Mesh, faces: &[Face], uvs: [Option<&Primvar>; 4]) -> Mesh {
         let mut known = HashMap::new();
         for face in faces {
             let vertex = |at: usize| {
                 let (corner, normal) = (self.corners[at], self.normals[at]);
-                let value = |primvar: &Option<Primvar>| primvar.as_ref()?.at(corner);
-                let [a, b, c, d] = &self.uvs;
-                let values = [a, b, c, d, &self.color, &self.opacity].map(value);
+                let [a, b, c, d] = uvs;
+                let values = [a, b, c, d, self.color.as_ref(), self.opacity.as_ref()]
+                    .map(|primvar| primvar?.at(corner));
                 let bits = |v: [f32; 3]| v.map(f32::to_bits);
                 let further = self
                     .further
@@ -351,29 +365,6 @@ fn normals(points: &[[f32; 3]], corners: &[Corner], is_smooth: bool) -> Vec<[f32
     }
 }
 
-/// The primvars of the UV sets: those with the usual names, and else the first others. The first
-/// set, over which a bake goes, is there if any is.
-fn uv_names(prim: &Prim) -> Result<[Option<String>; 4]> {
-    let mut candidates = Vec::new();
-    for name in prim.property_names().map_err(damaged)? {
-        let Some(own) = name.as_str().strip_prefix("primvars:") else {
-            continue;
-        };
-        let ty = prim.attribute(name.clone()).type_name().map_err(damaged)?;
-        if ty.is_some_and(|ty| ty.as_str().starts_with("texCoord") || ty.as_str() == "float2[]") {
-            candidates.push((uv_set(own), name.to_string()));
-        }
-    }
-    candidates.sort();
-    let mut names = [0, 1, 2, 3].map(|set| {
-        let position = |wanted| candidates.iter().position(|(own, _)| *own == wanted);
-        let at = position(Some(set)).or_else(|| position(None))?;
-        Some(candidates.remove(at).1)
-    });
-    names[0] = names.iter().flatten().next().cloned();
-    Ok(names)
-}
-
 /// The names and widths of the primvars that no vertex semantic stands for. A fourth lane is not read.
 fn further_names(prim: &Prim) -> Result<Vec<(String, usize)>> {
     let mut found = Vec::new();
@@ -398,8 +389,8 @@ fn further_names(prim: &Prim) -> Result<Vec<(String, usize)>> {
     Ok(found)
 }
 
-/// A piece for each `GeomSubset` that binds a material, and one for the other faces.
-fn pieces(prim: &Prim, own: &Inherited, surface: &Surface) -> Result<Vec<Mesh>> {
+/// An empty mesh and its faces for each `GeomSubset` that binds a material, and for the other faces.
+fn pieces(prim: &Prim, own: &Inherited, surface: &Surface) -> Result<Vec<(Mesh, Vec<Face>)>> {
     let is_double_sided = value_of(&prim.attribute("doubleSided"))?;
     let empty = |prim: &Prim, material: Option<String>| Mesh {
         name: prim.path().to_string(),
@@ -438,8 +429,6 @@ fn pieces(prim: &Prim, own: &Inherited, surface: &Surface) -> Result<Vec<Mesh>> 
         pieces[owner].1.push(start..start + face.len());
         start += face.len();
     }
-    let pieces = pieces
-        .into_iter()
-        .map(|(mesh, faces)| surface.piece(mesh, &faces));
-    Ok(pieces.filter(|mesh| !mesh.triangles.is_empty()).collect())
+    pieces.retain(|(_, faces)| !faces.is_empty());
+    Ok(pieces)
 }

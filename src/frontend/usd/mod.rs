@@ -16,6 +16,7 @@ mod primvar;
 mod referenced;
 mod stage;
 mod text;
+mod uv_sets;
 mod value;
 mod variants;
 

@@ -114,9 +114,26 @@ impl Shader {
                     |&ty: &&str| width(declared).is_some() && width(ty) == width(declared);
                 named.find(is_alike).unwrap_or(declared)
             }
-            None => named.next().unwrap_or("surfaceshader"),
+            None => unnamed_type(category, suffix)
+                .or(named.next())
+                .unwrap_or("surfaceshader"),
         }
     }
+}
+
+/// The type of a node whose id does not end in MaterialX's name for it.
+fn unnamed_type(category: &str, suffix: &str) -> Option<&'static str> {
+    Some(match (category, suffix) {
+        ("UsdPrimvarReader", "int") => "integer",
+        ("extract" | "dotproduct" | "magnitude" | "distance" | "determinant", _) => "float",
+        ("UsdPrimvarReader", "float2") | ("UsdTransform2d", _) => "vector2",
+        ("UsdPrimvarReader", "float3" | "normal" | "point" | "vector") | ("normalmap", _) => {
+            "vector3"
+        }
+        ("UsdPrimvarReader", "float4") => "vector4",
+        ("UsdPrimvarReader", "matrix") => "matrix44",
+        _ => return None,
+    })
 }
 
 impl Network {

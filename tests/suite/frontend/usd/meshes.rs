@@ -101,3 +101,75 @@ fn a_sphere_is_a_mesh_and_other_primvars_are_attributes() {
         [0.0, 0.5, 1.0].map(matdag::Value::Float)
     );
 }
+
+#[test]
+fn of_several_names_for_a_uv_set_the_material_picks_one() {
+    // The u of each set is the place of its primvar among `names`.
+    let sets = |names: &[&str], read: &[&str]| {
+        let primvar = |(u, name)| format!("texCoord2f[] primvars:{name} = [({u}, 0)]\n");
+        let reader = |(at, name)| {
+            format!(
+                "string inputs:n{at} = \"{name}\"\ndef Shader \"R{at}\" {{\nstring inputs:varname.connect = </M.inputs:n{at}>\n}}\n"
+            )
+        };
+        let scene = scene(&format!(
+            "def Mesh \"A\" {{\nint[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]
+            point3f[] points = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]\nrel material:binding = </M>\n{}}}
+            def Material \"M\" {{\n{}}}",
+            String::from_iter(names.iter().enumerate().map(primvar)),
+            String::from_iter(read.iter().enumerate().map(reader)),
+        ));
+        let sets = scene.meshes[0].uvs.iter().filter_map(|set| set.first());
+        (
+            Vec::from_iter(sets.map(|uv| uv[0] as u8)),
+            scene.warnings.len(),
+        )
+    };
+    assert_eq!(sets(&["UVMap", "st"], &[]), (vec![1, 0], 0));
+    assert_eq!(sets(&["UVMap", "st"], &["UVMap"]), (vec![0, 1], 0));
+    assert_eq!(sets(&["st", "st1", "own"], &["own"]), (vec![2, 1, 0], 0));
+    assert_eq!(sets(&["UVMap", "st"], &["UVMap", "st"]), (vec![1, 0], 1));
+    let five = ["st", "st1", "st2", "st3", "uv"];
+    assert_eq!(sets(&five, &[]), (vec![0, 1, 2, 3], 1));
+}
+
+#[test]
+fn a_primvar_is_read_whole_where_no_output_is_declared() {
+    let stage = layer(
+        r#"def Material "M" {
+            token outputs:surface.connect = </M/S.outputs:surface>
+            def Shader "S" {
+                uniform token info:id = "UsdPreviewSurface"
+                color3f inputs:diffuseColor.connect = </M/Texture.outputs:rgb>
+                color3f inputs:emissiveColor.connect = </M/Color.outputs:result>
+            }
+            def Shader "Texture" {
+                uniform token info:id = "UsdUVTexture"
+                asset inputs:file = @a.png@
+                float2 inputs:st.connect = </M/Moved.outputs:result>
+            }
+            def Shader "Moved" {
+                uniform token info:id = "UsdTransform2d"
+                float2 inputs:in.connect = </M/Uv.outputs:result>
+                float2 inputs:scale = (2, 3)
+                # float2 outputs:result
+            }
+            def Shader "Uv" {
+                uniform token info:id = "UsdPrimvarReader_float2"
+                string inputs:varname = "st1"
+                # float2 outputs:result
+            }
+            def Shader "Color" {
+                uniform token info:id = "UsdPrimvarReader_float3"
+                string inputs:varname = "displayColor"
+                # float3 outputs:result
+            }
+        }"#,
+    );
+    let stage = String::from_utf8(stage).unwrap();
+    let [bare, declared] = [stage.clone(), stage.replace("# float", "float")].map(|text| {
+        let dag = crate::common::surfaces::import("a.usda", &text).dag;
+        matdag::ir::linearize(&dag).to_string()
+    });
+    assert_eq!(bare, declared);
+}
