@@ -18,6 +18,27 @@ impl Port {
 }
 
 impl<'b> Closures<'b> {
+    /// The closures of a material. Its fixed surface stands in for those that it lacks, and if it is
+    /// masked, each point is either there or not.
+    pub fn of_material(parts: &Parts<'b>, properties: &Properties) -> Closures<'b> {
+        let (surface, builder) = (parts.surface, parts.surface.builder());
+        let fixed = std::cell::LazyCell::new(|| of_surface(surface));
+        let mut opacity = parts[Port::Opacity].unwrap_or_else(|| match properties.blend_mode {
+            BlendMode::Opaque => builder.constant(1.0),
+            _ => fixed.opacity,
+        });
+        if properties.blend_mode == BlendMode::Masked {
+            let cutoff = parts[Port::AlphaCutoff];
+            opacity =
+                opacity.step(cutoff.unwrap_or_else(|| builder.constant(properties.alpha_cutoff)));
+        }
+        Closures {
+            bsdf: parts[Port::Bsdf].unwrap_or_else(|| fixed.bsdf),
+            edf: parts[Port::Edf].unwrap_or_else(|| fixed.edf),
+            opacity,
+        }
+    }
+
     /// The answers to one light and to the environment, what is seen through the surface, and the emission.
     pub fn terms(self) -> [Expr<'b>; 4] {
         let [direct, ambient, transmitted] = lower::response(self.bsdf);
@@ -126,25 +147,9 @@ impl Dag {
 
 fn with_terms<'b>(root: Expr<'b>, properties: &Properties) -> Expr<'b> {
     let (builder, mut parts) = (root.builder(), Parts::of(root));
-    let fixed = std::cell::LazyCell::new({
-        let surface = parts.surface;
-        move || of_surface(surface)
-    });
-    let (bsdf, edf) = (parts[Port::Bsdf].take(), parts[Port::Edf].take());
-    let opacity = parts[Port::Opacity].unwrap_or_else(|| match properties.blend_mode {
-        BlendMode::Opaque => builder.constant(1.0),
-        BlendMode::Masked => {
-            let cutoff = parts[Port::AlphaCutoff];
-            (fixed.opacity)
-                .step(cutoff.unwrap_or_else(|| builder.constant(properties.alpha_cutoff)))
-        }
-        _ => fixed.opacity,
-    });
-    let closures = Closures {
-        bsdf: bsdf.unwrap_or_else(|| fixed.bsdf),
-        edf: edf.unwrap_or_else(|| fixed.edf),
-        opacity,
-    };
+    let closures = Closures::of_material(&parts, properties);
+    let bsdf = parts[Port::Bsdf].take();
+    parts[Port::Edf] = None;
     let [direct, mut ambient, transmitted, emitted] = closures.terms();
     // No closure stands for occlusion, so it belongs to the fixed surface's lighting alone.
     if let (None, Some(open)) = (
@@ -153,6 +158,6 @@ fn with_terms<'b>(root: Expr<'b>, properties: &Properties) -> Expr<'b> {
     ) {
         ambient = ambient * open;
     }
-    let terms = [direct, ambient, transmitted, emitted, opacity];
+    let terms = [direct, ambient, transmitted, emitted, closures.opacity];
     builder.material(parts.join(), Port::TERMS.into_iter().zip(terms), [])
 }

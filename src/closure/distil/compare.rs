@@ -1,10 +1,9 @@
 //! A material's own answer to light beside that of its fixed surface.
 
-use crate::closure::algebra::Algebra;
-use crate::closure::{Closures, of_surface};
+use crate::closure::Closures;
 use crate::dag::{Builder, Dag, Expr, Parts};
 use crate::diagnostic::Error;
-use crate::material::{BlendMode, Output, Port, Properties};
+use crate::material::{Output, Port, Properties};
 use crate::op::Op;
 
 /// The material's closures; its surface as `gltf_pbr` lights it; and that with all its layers.
@@ -22,25 +21,12 @@ pub(crate) fn side_by_side(dag: &Dag) -> Result<Option<Dag>, Error> {
     let parts = Parts::of(builder.copy(dag, dag.root().id(), |_, _| None));
     let properties = dag.properties();
     let lit = |surface| {
-        let closures = of_surface(surface);
-        let cutoff = parts[Port::AlphaCutoff].unwrap_or(surface.literal(properties.alpha_cutoff));
-        let opacity = match properties.blend_mode {
-            BlendMode::Opaque => surface.literal(1.0),
-            BlendMode::Masked => closures.opacity.step(cutoff),
-            _ => closures.opacity,
-        };
-        Closures {
-            opacity,
-            ..closures
-        }
+        let mut bare = Parts::of(surface);
+        bare[Port::AlphaCutoff] = parts[Port::AlphaCutoff];
+        Closures::of_material(&bare, properties)
     };
-    let whole = lit(parts.surface);
-    let own = Closures {
-        bsdf: parts[Port::Bsdf].unwrap_or(whole.bsdf),
-        edf: parts[Port::Edf].unwrap_or(whole.edf),
-        opacity: parts[Port::Opacity].unwrap_or(whole.opacity),
-    };
-    let sides: [_; SIDES] = [own, lit(as_gltf_pbr(parts.surface)), whole];
+    let own = Closures::of_material(&parts, properties);
+    let sides: [_; SIDES] = [own, lit(as_gltf_pbr(parts.surface)), lit(parts.surface)];
     let results = sides.map(|closures| {
         let ([direct, ambient, transmitted, emitted], a) = (closures.terms(), closures.opacity);
         let sky = (ambient + transmitted) * a + (1.0 - a);

@@ -11,6 +11,7 @@ use crate::closure::fresnel::reflectance;
 use crate::dag::Expr;
 use crate::material::{DEFAULT_REFLECTANCE, Output};
 use crate::op::Op;
+use crate::op::closure::Facets;
 
 /// The say that refraction has in the roughness. Any highlight outweighs it.
 const REFRACTION_WEIGHT: f32 = 1e-3;
@@ -143,24 +144,30 @@ impl<'b> Fit<'_, 'b> {
         let (Some(along), Some(across)) = (roughness(0), roughness(1)) else {
             return self.write(Output::Roughness, self.literal(1.0));
         };
-        if along == across {
+        let stretches = Vec::from_iter(facets.iter().map(|&(say, own)| (say, Stretch::of(own))));
+        let mut angles = stretches.iter().filter_map(|&(_, own)| Some(own?.angle));
+        let first = angles.next();
+        let (narrow, wide, angle) = if angles.any(|angle| Some(angle) != first) {
+            let none = tally.builder.constant([0.0; 2]);
+            let arrows =
+                (stretches.iter()).map(|&(say, own)| (say, own.map_or(none, Stretch::arrow)));
+            let arrow = mean(&Vec::from_iter(arrows)).unwrap_or(none);
+            let (middle, half) = ((along + across) * 0.5, arrow.length() * 0.5);
+            // A shader's `atan2` is undefined at the origin.
+            let angle = arrow.lane(1).atan2(arrow.lane(0) + 1e-12) * 0.5;
+            (middle - half, middle + half, angle)
+        } else if along == across {
             return self.write(Output::Roughness, along);
-        }
+        } else {
+            let turn = along.if_less(across, FRAC_PI_2, 0.0);
+            let angle = first.map_or(turn, |angle| angle.plus(turn));
+            (along.min(across), along.max(across), angle)
+        };
         // Our anisotropy only widens, so our roughness is that of the narrow way.
-        let (narrow, wide) = (along.min(across), along.max(across));
         let room = (1.0 - narrow.square()).max(LEAST);
         let strength = ((wide.square() - narrow.square()) / room).saturate();
         self.write(Output::Roughness, narrow);
         self.write(Output::AnisotropyStrength, strength.sqrt());
-        let of_mesh = tally.builder.input(Op::Tangent).swizzle("xyz");
-        let angles = facets.iter().filter_map(|&(say, own)| {
-            let stretch = perceptual(own.roughness, 0) - perceptual(own.roughness, 1);
-            let start = (own.tangent != of_mesh).then(|| to_tangent_space(own.tangent));
-            let start = start.map_or(self.literal(0.0), |x| x.lane(1).atan2(x.lane(0)));
-            (!settled(stretch).is_all(0.0)).then(|| (say * stretch.abs(), start.plus(own.rotation)))
-        });
-        let turn = along.if_less(across, FRAC_PI_2, 0.0);
-        let angle = mean(&Vec::from_iter(angles)).map_or(turn, |angle| angle.plus(turn));
         self.write(Output::AnisotropyRotation, angle);
     }
 
@@ -330,6 +337,35 @@ impl<'b> Fit<'_, 'b> {
         self.write(Output::SpecularColor, color);
         let facing = reflectance.times(color).min(1.0).times(strength);
         [facing, strength]
+    }
+}
+
+/// How much rougher a lobe is along its tangent than across it.
+#[derive(Clone, Copy)]
+struct Stretch<'b> {
+    amount: Expr<'b>,
+    /// Of that tangent, from the mesh's.
+    angle: Expr<'b>,
+}
+
+impl<'b> Stretch<'b> {
+    /// `None` if the lobe is isotropic.
+    fn of(facets: Facets<Expr<'b>>) -> Option<Stretch<'b>> {
+        let [along, across] = [0, 1].map(|lane| perceptual(facets.roughness, lane));
+        let amount = (along != across).then(|| along - across);
+        let amount = amount.filter(|&amount| !settled(amount).is_all(0.0))?;
+        let of_mesh = amount.builder().input(Op::Tangent).swizzle("xyz");
+        let start = (facets.tangent != of_mesh).then(|| to_tangent_space(facets.tangent));
+        let start = start.map_or(amount.literal(0.0), |x| x.lane(1).atan2(x.lane(0)));
+        let angle = start.plus(facets.rotation);
+        Some(Stretch { amount, angle })
+    }
+
+    /// A form that can be averaged. It has twice the angle, since half a turn changes nothing and a
+    /// quarter swaps the two ways.
+    fn arrow(self) -> Expr<'b> {
+        let twice = self.angle * 2.0;
+        twice.cos().extend(twice.sin()) * self.amount
     }
 }
 

@@ -235,3 +235,24 @@ fn a_deep_graph_that_shares_its_parts_is_walked_once() {
     let dag = crate::common::on_a_small_stack(move || asset(&members).unwrap());
     assert_outputs(&dag, Point::default(), &[RED_BASE]);
 }
+
+#[test]
+fn directions_of_anisotropy_are_averaged_as_axes() {
+    let mix = |first: f32, widths: &str, second: f32| {
+        of_formula(&format!(
+            "lerp(conductor_bsdf(roughness: [0.4375, 0.25], rotation: {first}), \
+                conductor_bsdf(roughness: {widths}, rotation: {second}), 0.5)"
+        ))
+    };
+    let alike: [(&str, &[f32]); 3] = [
+        ("roughness", &[0.5]),
+        ("anisotropy_strength", &[0.5]),
+        ("anisotropy_rotation", &[0.25]),
+    ];
+    for (widths, turn) in [("[0.4375, 0.25]", PI), ("[0.25, 0.4375]", FRAC_PI_2)] {
+        assert_outputs(&mix(0.25, widths, 0.25 + turn), Point::default(), &alike);
+    }
+    let round = (0.5 + 0.4375_f32.sqrt()) / 2.0;
+    let crossed = mix(0.0, "[0.4375, 0.25]", FRAC_PI_2);
+    assert_outputs(&crossed, Point::default(), &[("roughness", &[round])]);
+}

@@ -107,3 +107,14 @@ fn the_kits_materials_keep_their_look() {
         assert!(median <= most, "{kind}: {median}% is above {most}%");
     }
 }
+
+#[test]
+fn a_mask_cuts_the_closures_as_it_cuts_the_surface() {
+    let dag = asset(
+        r#""outputs": { "bsdf": { "op": "oren_nayar_diffuse_bsdf" }, "opacity": { "expr": "texcoord0().x" } },
+            "blend_mode": "masked", "alpha_cutoff": 0.2"#,
+    ).unwrap();
+    let opacity = |u| shade(&dag, Point::at_uv([u, 0.0])).opacity();
+    assert_eq!([0.1, 0.3].map(opacity), [0.0, 1.0]);
+    assert!(measured(&dag).relative() < 1e-5);
+}
