@@ -96,7 +96,7 @@ pub fn cook(
 ) -> Result<CookReport, Error> {
     let (out, start) = (out.as_ref(), Instant::now());
     #[cfg(feature = "naga")]
-    shaders::check(&options.hosts)?;
+    shaders::check(options)?;
     std::fs::create_dir_all(out).map_err(|cause| {
         Diagnostic::error(Code::Io, format!("cannot create the folder: {cause}")).in_file(out)
     })?;

@@ -20,16 +20,33 @@ const FOLDER: &str = "shaders";
 type Texts = Vec<(TargetReflection, WireBytes)>;
 
 /// Hosts name files, so no two may be called alike.
-pub(super) fn check(hosts: &[Source]) -> Result<(), Diagnostic> {
-    let mut seen = HashSet::new();
-    let Some(twin) = hosts
-        .iter()
-        .find(|host| !seen.insert(host.stem().to_lowercase()))
-    else {
-        return Ok(());
+pub(super) fn check(options: &CookOptions) -> Result<(), Diagnostic> {
+    let name = |host: &Source| host.stem().to_lowercase();
+    let clash = |host: &Source, message: String| {
+        Err(Diagnostic::error(Code::Duplicate, message).in_file(host.path()))
     };
-    let message = format!("two hosts are called `{}`", twin.stem());
-    Err(Diagnostic::error(Code::Duplicate, message).in_file(twin.path()))
+    let mut seen = HashSet::new();
+    if let Some(twin) = options.hosts.iter().find(|host| !seen.insert(name(host))) {
+        return clash(twin, format!("two hosts are called `{}`", twin.stem()));
+    }
+    let has_both = [Language::Hlsl, Language::HlslPlain]
+        .iter()
+        .all(|own| options.targets.contains(own));
+    for host in options.hosts.iter().filter(|_| has_both) {
+        if let Some(other) = name(host)
+            .strip_suffix(".plain")
+            .filter(|x| seen.contains(*x))
+        {
+            let own = host.stem();
+            return clash(
+                host,
+                format!(
+                    "the `hlsl` of the host `{own}` and the `hlsl-plain` of `{other}` would be one file"
+                ),
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Writes the shaders, lists them in the manifest, and gives each host a report of its own.

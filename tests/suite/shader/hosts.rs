@@ -449,3 +449,22 @@ fn lit_fixtures_pass_real_compilers() {
 fn lit_examples_pass_real_compilers() {
     pass_real_compilers(files_under(&shared("corpus/materialx-examples"), "mtlx"));
 }
+
+#[test]
+fn a_cook_refuses_hosts_that_would_share_a_file() {
+    let (out, mut options) = (tempfile::tempdir().unwrap(), CookOptions::default());
+    let named = |name| Source::from_text(name, host("shadow").text());
+    options.hosts = vec![named("a.plain.wgsl"), named("A.wgsl")];
+    let mut run = |targets: &[Language]| {
+        options.targets = targets.into();
+        cook(
+            &[fixture("vertex_color.json")],
+            out.path(),
+            &options,
+            |_, _| {},
+        )
+    };
+    let error = run(&[Language::Hlsl, Language::HlslPlain]).unwrap_err();
+    assert!(error.to_string().contains("would be one file"), "{error}");
+    assert!(run(&[Language::HlslPlain]).is_ok());
+}
