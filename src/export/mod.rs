@@ -19,14 +19,15 @@ mod materialx;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::backend::cpu::Evaluator;
-use crate::dag::Dag;
+use crate::backend::cpu::{Evaluator, Point};
+use crate::dag::{Dag, NodeId};
 use crate::diagnostic::{Code, Diagnostic, Error, Severity};
 use crate::inspect::SurfaceError;
 use crate::ir;
-use crate::material::{Domain, RenderState};
+use crate::material::{Domain, Port, RenderState};
 use crate::mesh::Scene;
 use crate::resolver::{FileSystem, Resolver};
+use crate::value::Lanes;
 
 /// Settings of [`export`].
 #[derive(Clone)]
@@ -139,7 +140,8 @@ impl Job<'_> {
     fn begin(&mut self, dag: &Dag) {
         let properties = dag.properties();
         self.material = properties.name.escape_debug().to_string();
-        let ports = dag.ports().filter(|(port, _)| !port.is_lighting());
+        let is_kept = |port: Port| port.is_lighting() || port == Port::AlphaCutoff;
+        let ports = dag.ports().filter(|&(port, _)| !is_kept(port));
         let ports = ports.map(|(port, _)| port.name());
         for name in ports.chain(dag.custom_outputs().map(|(name, _)| name)) {
             self.lose(format!("the output `{name}` is left out"));
@@ -184,6 +186,14 @@ impl Job<'_> {
         let mut evaluator = Evaluator::new(&ir::linearize(dag));
         self.load_images(&mut evaluator);
         evaluator
+    }
+
+    /// The value of a node with the parameters' defaults, at the default point.
+    fn sampled(&mut self, dag: &Dag, node: NodeId) -> Result<Lanes, Error> {
+        let values = self
+            .evaluator(&dag.lambda(node)?)
+            .evaluate(&[Point::default()]);
+        Ok(values.get(0, 0).lanes())
     }
 
     fn surface_error(&mut self, dag: &Dag) -> Result<Option<SurfaceError>, Error> {

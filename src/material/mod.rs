@@ -20,10 +20,10 @@ pub use port::{Port, Ports};
 pub use render_state::{BlendMode, Cull, DepthTest, RenderState};
 pub(crate) use surface::DEFAULT_REFLECTANCE;
 pub use surface::{Layer, Layers, Output};
-pub(crate) use texture::TILE_PLACEHOLDERS;
 pub use texture::{
     AddressMode, Filter, Sampler, Texture, TextureEncoding, TextureSemantic, TextureShape,
 };
+pub(crate) use texture::{TILE_PLACEHOLDERS, TILES_A_ROW};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::named_enum::named_enum;

@@ -94,6 +94,9 @@ named_enum! {
 /// What stands for a tile in the file name of a set: its number, or its column and row.
 pub(crate) const TILE_PLACEHOLDERS: [&str; 2] = ["<UDIM>", "<UVTILE>"];
 
+/// The layers of a set of tiles go along u, in rows of this many.
+pub(crate) const TILES_A_ROW: f32 = 10.0;
+
 /// The description of a texture parameter.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

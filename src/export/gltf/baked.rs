@@ -76,6 +76,7 @@ pub(super) fn bake(
             Factors {
                 low: mean,
                 high: mean,
+                turn: 0.0,
             },
             None,
         ));
@@ -113,7 +114,7 @@ pub(super) fn bake(
 fn settle(slot: &Slot, values: &mut [Vec<f32>; 4], job: &mut Job<'_>) -> [Lanes; 3] {
     let [mut low, mut mean, mut high] = [[1.0; 4]; 3];
     for (at, output) in slot.channels() {
-        let [least, most] = bounds(output);
+        let [least, most] = bounds(output, &values[at]);
         let (mut sum, mut count, mut range) = (0.0, 0.0, [f32::INFINITY, f32::NEG_INFINITY]);
         for x in values[at].iter_mut().filter(|x| !x.is_nan()) {
             range = [range[0].min(*x), range[1].max(*x)];

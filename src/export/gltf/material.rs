@@ -12,7 +12,7 @@ use crate::dag::{Dag, NodeKind, Parts};
 use crate::diagnostic::{Code, Error, Severity};
 use crate::export::Job;
 use crate::inspect::SurfaceError;
-use crate::material::{AddressMode, BlendMode, Cull, Scope};
+use crate::material::{AddressMode, BlendMode, Cull, Port, Scope};
 use crate::mesh::Mesh;
 use crate::mesh::shapes::on_sphere;
 use crate::op::Op;
@@ -57,7 +57,11 @@ pub(super) fn write(
         BlendMode::Opaque => {}
         BlendMode::Masked => {
             material["alphaMode"] = "MASK".into();
-            material["alphaCutoff"] = number(properties.alpha_cutoff.max(0.0));
+            let cutoff = match dag.port(Port::AlphaCutoff) {
+                Some(id) => job.sampled(dag, id)?[0],
+                None => properties.alpha_cutoff,
+            };
+            material["alphaCutoff"] = number(cutoff.max(0.0));
         }
         other => {
             material["alphaMode"] = "BLEND".into();

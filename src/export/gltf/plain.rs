@@ -6,7 +6,7 @@
 use serde_json::{Value as Json, json};
 
 use super::file::{media_type, number, numbers};
-use super::slot::{Factors, Rule, Slot, bounds, decoded};
+use super::slot::{Factors, Rule, Slot, angle, bounds, decoded};
 use crate::backend::cpu::{Evaluator, Point};
 use crate::dag::{Dag, Node, NodeKind};
 use crate::export::ExportOptions;
@@ -203,10 +203,13 @@ pub(super) fn plain(slot: &Slot, local: &Dag, options: &ExportOptions) -> Option
     let mut factors = slot.factors(got[0], got[1]);
     if slot.rule == Rule::Normal {
         factors.high[0] = got[1][0] / got[1][2];
+    } else if slot.rule == Rule::Direction {
+        // Rounded, so that the source's own number comes back.
+        factors.turn = ((angle(got[1]) - angle(texels[1])) * 1e5).round() / 1e5;
     }
     let is_allowed = |(at, output): (usize, _)| {
-        let [least, most] = bounds(output);
         let ends = [factors.low[at], factors.high[at]];
+        let [least, most] = bounds(output, &ends);
         slot.rule == Rule::Normal || ends.iter().all(|x| (least..=most).contains(x))
     };
     let agrees = |(&texel, got): (&Lanes, &Lanes)| {

@@ -43,6 +43,8 @@ pub(super) struct Slot {
 pub(super) struct Factors {
     pub low: Lanes,
     pub high: Lanes,
+    /// The angle that is added to a direction.
+    pub turn: f32,
 }
 
 /// The slots that a surface needs.
@@ -132,16 +134,23 @@ pub(super) fn slots(dag: &Dag) -> Vec<Slot> {
     slots
 }
 
-/// The least and the most that glTF allows.
-pub(super) fn bounds(output: Output) -> [f32; 2] {
+/// The least and the most that glTF allows of an output that has these values.
+pub(super) fn bounds(output: Output, values: &[f32]) -> [f32; 2] {
     use Output::*;
     match output {
         Normal | ClearcoatNormal => [-1.0, 1.0],
+        // This stands for an infinite index.
+        Ior if values.iter().all(|&x| x == 0.0) => [0.0; 2],
         Ior | IridescenceIor => [1.0, f32::MAX],
         AttenuationDistance => [1e-12, f32::MAX],
         Emissive | SpecularColor | Thickness | IridescenceThickness | Dispersion => [0.0, f32::MAX],
         _ => [0.0, 1.0],
     }
+}
+
+/// The angle of the direction in red and green.
+pub(super) fn angle([red, green, ..]: Lanes) -> f32 {
+    (green - 0.5).atan2(red - 0.5)
 }
 
 fn channels(letters: &str) -> impl Iterator<Item = usize> {
@@ -199,42 +208,35 @@ impl Slot {
     }
 
     /// The factors for values that a texture spreads from `low` to `high`.
-    pub fn factors(&self, low: Lanes, mut high: Lanes) -> Factors {
-        match self.rule {
-            Rule::Scaled => Factors {
-                low: [0.0; 4],
-                high,
-            },
-            Rule::Film => Factors { low, high },
-            Rule::Occlusion => Factors {
-                low,
-                high: [1.0; 4],
-            },
-            Rule::Normal => Factors {
-                low: [0.0; 4],
-                high: [1.0; 4],
-            },
-            Rule::Direction => {
-                high[..2].fill(1.0);
-                Factors {
-                    low: [0.0; 4],
-                    high,
-                }
-            }
+    pub fn factors(&self, low: Lanes, high: Lanes) -> Factors {
+        let (low, high) = match self.rule {
+            Rule::Scaled => ([0.0; 4], high),
+            Rule::Film => (low, high),
+            Rule::Occlusion => (low, [1.0; 4]),
+            Rule::Normal => ([0.0; 4], [1.0; 4]),
+            Rule::Direction => ([0.0; 4], [1.0, 1.0, high[2], high[3]]),
+        };
+        Factors {
+            low,
+            high,
+            turn: 0.0,
         }
     }
 
     /// The values that a viewer gets from a texel, once its sRGB curve is undone.
-    pub fn values(&self, texel: Lanes, Factors { low, high }: Factors) -> Lanes {
+    pub fn values(&self, mut texel: Lanes, Factors { low, high, turn }: Factors) -> Lanes {
         if self.rule == Rule::Normal {
             let [x, y, z, _] = texel.map(|x| 2.0 * x - 1.0);
             return crate::op::vector::normalize([x * high[0], y * high[0], z, 0.0]);
+        } else if self.rule == Rule::Direction {
+            let (sin, cos) = (angle(texel) + turn).sin_cos();
+            (texel[0], texel[1]) = (cos * 0.5 + 0.5, sin * 0.5 + 0.5);
         }
         std::array::from_fn(|at| low[at] + (high[at] - low[at]) * texel[at])
     }
 
     /// The stored texel for values.
-    pub fn texel(&self, values: Lanes, Factors { low, high }: Factors) -> [u8; 4] {
+    pub fn texel(&self, values: Lanes, Factors { low, high, .. }: Factors) -> [u8; 4] {
         let mut texel = [u8::MAX; 4];
         for (at, _) in self.channels() {
             let share = match self.rule {
@@ -256,7 +258,7 @@ impl Slot {
     /// besides the holder.
     pub fn write(
         &self,
-        Factors { low, high }: Factors,
+        Factors { low, high, turn }: Factors,
         mut info: Option<Json>,
         material: &mut Json,
     ) -> Option<&'static str> {
@@ -280,10 +282,8 @@ impl Slot {
             (Rule::Film, None) => members.push(("iridescenceThicknessMinimum", number(high[1]))),
             (Rule::Occlusion, Some(info)) => info["strength"] = number(1.0 - low[0]),
             (Rule::Normal, Some(info)) => info["scale"] = number(high[0]),
-            (Rule::Direction, None) => members.push((
-                "anisotropyRotation",
-                number((high[1] - 0.5).atan2(high[0] - 0.5)),
-            )),
+            (Rule::Direction, None) => members.push(("anisotropyRotation", number(angle(high)))),
+            (Rule::Direction, Some(_)) => members.push(("anisotropyRotation", number(turn))),
             _ => {}
         }
         members.extend(self.texture.zip(info));

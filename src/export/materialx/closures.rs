@@ -1,6 +1,6 @@
 //! Closures as the nodes of MaterialX's physically based library.
 
-use super::graph::{BOOLEAN, COLOR3, Kind, Term, VECTOR3};
+use super::graph::{BOOLEAN, COLOR3, Graph, Kind, Term, VECTOR3};
 use super::{Inputs, Writer};
 use crate::dag::{Node, NodeKind};
 use crate::op::Closure;
@@ -24,12 +24,21 @@ impl Writer<'_, '_> {
     pub(super) fn closure(&mut self, closure: Closure, node: Node<'_>) -> Term {
         let (kind, mut inputs) = (Kind::of(node.ty()), self.closure_inputs(closure, node));
         let g = &mut self.graph;
+        if node.ty() == Type::Vdf {
+            return absorption(g, closure, inputs);
+        } else if let (Closure::LayerVolume, [_, (_, base)]) = (closure, &mut inputs[..]) {
+            *base = g.node(
+                "anisotropic_vdf",
+                Kind::of(Type::Vdf),
+                [("absorption", base.clone())],
+            );
+        }
         let mut renamed = |category, names: &[&'static str]| {
             let terms = std::mem::take(&mut inputs).into_iter().map(|own| own.1);
             g.node(category, kind, names.iter().copied().zip(terms))
         };
         match closure {
-            Closure::EmptyBsdf | Closure::EmptyEdf | Closure::EmptyVdf => Term::Absent,
+            Closure::EmptyBsdf | Closure::EmptyEdf => Term::Absent,
             Closure::Mix => renamed("mix", &["bg", "fg", "mix"]),
             Closure::Add => renamed("add", &["in1", "in2"]),
             Closure::Multiply => renamed("multiply", &["in1", "in2"]),
@@ -163,6 +172,23 @@ impl Writer<'_, '_> {
         let bare = g.node(category, kind, inputs);
         g.node("mix", kind, [("bg", bare), ("fg", coated), ("mix", share)])
     }
+}
+
+/// What a volume absorbs. Of all its nodes for volumes, MaterialX generates a shader only for
+/// `anisotropic_vdf`, so they are mixed as numbers.
+fn absorption(g: &mut Graph, closure: Closure, inputs: Inputs) -> Term {
+    let x = Vec::from_iter(inputs.into_iter().map(|own| own.1));
+    let term = match (closure, &x[..]) {
+        (Closure::AbsorptionVdf, [own]) => own.clone(),
+        (Closure::Add, [a, b]) => g.binary("add", a, b),
+        (Closure::Multiply, [a, b]) => g.binary("multiply", a, b),
+        (Closure::Mix, [a, b, t]) => g.math(
+            "mix",
+            [("bg", a.into()), ("fg", b.into()), ("mix", t.into())],
+        ),
+        _ => 0.0.into(),
+    };
+    g.convert(term, VECTOR3)
 }
 
 fn is_on(term: Term) -> bool {

@@ -190,6 +190,7 @@ impl Graph {
         let own = term.kind();
         match (term.lanes(), self.inputs_of(&term, &["convert"]).as_deref()) {
             _ if own == kind => term,
+            (Some(lanes), _) if kind == INTEGER => Term::number(kind, lanes.map(f32::floor)),
             (Some(lanes), _) => Term::number(
                 kind,
                 if own.width() == 1 {

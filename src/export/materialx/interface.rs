@@ -3,11 +3,12 @@
 use twox_hash::XxHash3_128;
 
 use super::Writer;
-use super::graph::{BOOLEAN, INTEGER, Kind, Term, escaped, spelled};
+use super::graph::{BOOLEAN, Graph, INTEGER, Kind, Term, escaped, spelled};
 use crate::dag::{Node, NodeKind};
 use crate::files::{folder_of, relative_to};
 use crate::material::{
-    AddressMode, Filter, Parameter, ParameterKind, Scope, Texture, TextureEncoding, TextureShape,
+    AddressMode, Filter, Parameter, ParameterKind, Scope, TILES_A_ROW, Texture, TextureEncoding,
+    TextureShape,
 };
 use crate::op::color;
 use crate::value::Type;
@@ -107,7 +108,17 @@ impl Writer<'_, '_> {
             other => Term::string(other.name()),
         };
         let filter = (sampler.mag_filter == Filter::Nearest).then(|| Term::string("closest"));
-        let uv = self.term(sample.operands()[2]);
+        let mut uv = self.term(sample.operands()[2]);
+        if texture.shape == TextureShape::Array && texture.files.is_empty() {
+            let layer = self.term(sample.operands()[3]);
+            uv = self.graph.on_tile(&uv, layer);
+            if [sampler.address_u, sampler.address_v] != [AddressMode::Repeat; 2] {
+                uv = self.graph.lossy(
+                    uv,
+                    "a tile of a set repeats, whatever its sampler says".into(),
+                );
+            }
+        }
         let uv = self.graph.flip(&uv);
         let inputs = [
             ("default", Term::number(kind, default)),
@@ -193,6 +204,25 @@ impl Writer<'_, '_> {
         let term = Term::Interface(FILENAME, name);
         self.files.insert((index, layer, is_srgb), term.clone());
         term
+    }
+}
+
+impl Graph {
+    /// `uv`, moved by whole tiles onto that of `layer`: MaterialX picks a tile by the UVs alone.
+    fn on_tile(&mut self, uv: &Term, layer: Term) -> Term {
+        let layer = self.binary("max", layer, 0.0);
+        let layer = self.binary("add", layer, 0.5);
+        let rows = self.binary("divide", &layer, TILES_A_ROW);
+        let row = self.unary("floor", rows);
+        let column = self.affine(&row, -TILES_A_ROW, layer);
+        // Rows count upwards, against `uv`.
+        let lanes = vec![
+            self.unary("floor", column),
+            self.binary("multiply", row, -1.0),
+        ];
+        let (wanted, own) = (self.combine(lanes), self.unary("floor", uv));
+        let way = self.binary("subtract", wanted, own);
+        self.binary("add", uv, way)
     }
 }
 

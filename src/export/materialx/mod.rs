@@ -9,7 +9,6 @@ mod prepare;
 use std::collections::{HashMap, HashSet};
 
 use super::Job;
-use crate::backend::cpu::Point;
 use crate::dag::{Dag, Node, NodeId, NodeKind};
 use crate::diagnostic::Error;
 use crate::material::{BlendMode, Cull, Output, Port};
@@ -154,6 +153,8 @@ impl<'w> Writer<'w, '_> {
                 .lose("MaterialX cannot say that this shader is double-sided");
         }
 
+        let cutoff = dag.port(Port::AlphaCutoff);
+        let cutoff = cutoff.map_or(properties.alpha_cutoff.into(), |id| self.term(id));
         let mut inputs = Inputs::new();
         for (output, id) in dag.outputs() {
             let (term, g) = (self.term(id), &mut self.graph);
@@ -163,15 +164,9 @@ impl<'w> Writer<'w, '_> {
                     let alpha = g.lane(&term, 3);
                     let opacity = match properties.blend_mode {
                         BlendMode::Opaque => Term::Absent,
-                        BlendMode::Masked => g.choose(
-                            "ifgreatereq",
-                            [
-                                alpha,
-                                properties.alpha_cutoff.into(),
-                                1.0.into(),
-                                0.0.into(),
-                            ],
-                        ),
+                        BlendMode::Masked => {
+                            g.choose("ifgreatereq", [alpha, cutoff, 1.0.into(), 0.0.into()])
+                        }
                         _ => alpha,
                     };
                     return (
@@ -196,7 +191,7 @@ impl<'w> Writer<'w, '_> {
             }
         }
         inputs.push(("alpha_mode", Term::number(INTEGER, [mode; 4])));
-        inputs.push(("alpha_cutoff", properties.alpha_cutoff.into()));
+        inputs.push(("alpha_cutoff", cutoff));
         ("gltf_pbr", inputs)
     }
 
@@ -219,10 +214,7 @@ impl<'w> Writer<'w, '_> {
         if let NodeKind::Constant(value) = node.kind() {
             return value.into();
         }
-        let value = self.dag.lambda(node.id()).map(|lambda| {
-            let values = self.job.evaluator(&lambda).evaluate(&[Point::default()]);
-            values.get(0, 0).lanes()
-        });
+        let value = self.job.sampled(self.dag, node.id());
         Term::number(Kind::of(node.ty()), value.unwrap_or_default())
     }
 }

@@ -5,6 +5,7 @@ use std::f32::consts::{LN_2, LOG2_E};
 use super::Writer;
 use super::graph::{COLOR3, FLOAT, Graph, INTEGER, Kind, Term, VECTOR3};
 use crate::dag::{Node, NodeId};
+use crate::limits;
 use crate::op::Op;
 use crate::op::texture::Access;
 use crate::value::Value;
@@ -275,11 +276,15 @@ impl Graph {
         let mut inputs = vec![(at, self.connected(x[0].clone()))];
         match &x[1..] {
             [jitter] => inputs.push(("jitter", jitter.clone())),
-            [octaves, lacunarity, diminish] => inputs.extend([
-                ("octaves", self.convert(octaves, INTEGER)),
-                ("lacunarity", lacunarity.clone()),
-                ("diminish", diminish.clone()),
-            ]),
+            [octaves, lacunarity, diminish] => {
+                let held = |[count, ..]: [f32; 4]| count.clamp(0.0, limits::OCTAVES as f32).into();
+                let octaves = octaves.lanes().map_or(octaves.clone(), held);
+                inputs.extend([
+                    ("octaves", self.convert(octaves, INTEGER)),
+                    ("lacunarity", lacunarity.clone()),
+                    ("diminish", diminish.clone()),
+                ]);
+            }
             _ => {}
         }
         Some(self.node(category, kind, inputs))

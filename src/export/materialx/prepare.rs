@@ -1,17 +1,17 @@
 //! Taking out of a material what a node graph has no words for: loops, externs and stages.
 
-use crate::closure::of_surface;
+use crate::closure::Closures;
 use crate::dag::{Builder, Dag, Expr, Parts};
 use crate::depends::Depends;
 use crate::diagnostic::Error;
 use crate::export::Job;
-use crate::material::{BlendMode, Layer, Port};
+use crate::material::{Layer, Port};
 use crate::op::{Loop, Op, PACKED};
 
 /// Closures that the fixed surface matches this well are only another spelling of it.
 const SAME: f32 = 1e-4;
 
-/// The material as a bare surface, or else with all of a BSDF, an EDF and an opacity.
+/// The material as a surface and its cutoff, or else with all of a BSDF, an EDF and an opacity.
 pub(super) fn prepared(dag: &Dag, job: &mut Job<'_>) -> Result<Dag, Error> {
     let has_own_look = job
         .surface_error(dag)?
@@ -28,15 +28,9 @@ pub(super) fn prepared(dag: &Dag, job: &mut Job<'_>) -> Result<Dag, Error> {
     let parts = Parts::of(root);
     // `gltf_pbr` lacks this one layer.
     let root = if has_own_look || dag.layers().contains(Layer::DiffuseTransmission) {
-        let (mut closures, properties) = (of_surface(parts.surface), dag.properties());
-        closures.bsdf = parts[Port::Bsdf].unwrap_or(closures.bsdf);
-        closures.edf = parts[Port::Edf].unwrap_or(closures.edf);
-        closures.opacity = parts[Port::Opacity].unwrap_or_else(|| match properties.blend_mode {
-            BlendMode::Opaque => builder.constant(1.0),
-            BlendMode::Masked => closures.opacity.step(properties.alpha_cutoff),
-            _ => closures.opacity,
-        });
-        closures.beside(parts.surface)
+        Closures::of_material(&parts, dag.properties()).beside(parts.surface)
+    } else if let Some(cutoff) = parts[Port::AlphaCutoff] {
+        builder.material(parts.surface, [(Port::AlphaCutoff, cutoff)], [])
     } else {
         parts.surface
     };

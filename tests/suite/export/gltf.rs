@@ -172,3 +172,35 @@ fn a_stage_keeps_its_geometry_and_bindings() {
         assert_near(&corners(got), &corners(want), 1e-6);
     }
 }
+
+#[test]
+fn a_cutoff_that_is_a_parameter_has_its_present_value() {
+    let asset = r#"{ "version": 1, "parameters": { "cut": { "type": "float", "default": 0.25 } },
+        "outputs": { "base_color": [1, 0, 0, 0.3] }, "blend_mode": "masked", "alpha_cutoff": "cut" }"#;
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.gltf");
+    assert_eq!(Loaded::from_text("a.json", asset).export(&out, 8), "");
+    assert_eq!(Loaded::open(&out).dag.properties().alpha_cutoff, 0.25);
+}
+
+#[test]
+fn an_index_of_0_and_a_turned_anisotropy_texture_are_passed_on() {
+    let extensions = json!({
+        "KHR_materials_ior": { "ior": 0.0 },
+        "KHR_materials_anisotropy": {
+            "anisotropyStrength": 0.5, "anisotropyRotation": 1.0, "anisotropyTexture": { "index": 0 },
+        },
+    });
+    let source = json!({
+        "asset": { "version": "2.0" },
+        "images": [{ "uri": "bricks_normal.png" }],
+        "textures": [{ "source": 0 }],
+        "materials": [{ "extensions": extensions }],
+    });
+    let (document, messages) =
+        round_trip(&Loaded::from_text("a.gltf", &source.to_string()), &points());
+    assert_eq!(
+        (&document["materials"][0]["extensions"], &*messages),
+        (&extensions, "")
+    );
+}

@@ -1,7 +1,7 @@
-use matdag::{Dag, Op, Output, Port, Properties, Value};
+use matdag::{Dag, Image, Op, Output, Port, Properties, Texels, Value};
 
 use super::{Loaded, distance, examples, points};
-use crate::common::HOSTILE;
+use crate::common::{HOSTILE, assert_near};
 
 fn round_trip(source: &Loaded) -> (Loaded, String) {
     let folder = tempfile::tempdir().unwrap();
@@ -145,4 +145,91 @@ fn parameters_stay_parameters_and_loops_are_unrolled() {
         .clone();
     back.dag.set_default(&name, 0.0625).unwrap();
     assert_eq!(roughness(&back), [0.5]);
+}
+
+fn asset(members: &str) -> Loaded {
+    Loaded::from_text("a.json", &format!(r#"{{ "version": 1, {members} }}"#))
+}
+
+fn result(own: &Loaded, dag: &Dag, name: &str) -> Vec<f32> {
+    let mut values = own.values(dag, &points()).into_iter();
+    values.find(|own| own.0 == name).unwrap().1
+}
+
+#[test]
+fn each_shader_is_cut_where_a_parameter_says() {
+    for outputs in [
+        r#""base_color": { "expr": "[1, 0, 0, texcoord0().x]" }"#,
+        r#""base_color": { "expr": "[1, 0, 0, texcoord0().x]" }, "diffuse_transmission": 0.5"#,
+        r#""bsdf": { "op": "sheen_bsdf" }, "opacity": { "expr": "texcoord0().x" }"#,
+        r#""surface_color": { "expr": "[1, 0, 0, texcoord0().x]" }"#,
+    ] {
+        let (back, messages) = round_trip(&asset(&format!(
+            r#""parameters": {{ "cut": {{ "type": "float", "default": 0.25 }} }},
+            "outputs": {{ {outputs} }}, "blend_mode": "masked", "alpha_cutoff": "cut""#
+        )));
+        let want = Vec::from_iter(points().iter().map(|own| f32::from(own.uv[0] >= 0.25)));
+        let got = result(&back, &back.dag.lower().unwrap(), "opacity");
+        assert_eq!((got, &*messages), (want, ""), "{outputs}");
+    }
+}
+
+#[test]
+fn absorption_is_the_node_that_materialx_has_a_shader_for() {
+    let volume = "lerp(absorption_vdf([0, 1, 2]), absorption_vdf(1) * 0.5, texcoord0().x) + absorption_vdf(0.1)";
+    // With this lobe, the fixed surface cannot stand in.
+    let glass =
+        format!("layer(dielectric_bsdf(1, 1, 1.5, false, true), {volume}) + burley_diffuse_bsdf()");
+    let source = asset(&format!(
+        r#""outputs": {{ "bsdf": {{ "expr": "{glass}" }} }}"#
+    ));
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.mtlx");
+    source.export(&out, 8);
+    let text = std::fs::read_to_string(&out).unwrap();
+    // The one node, and the input of `layer` that takes it.
+    assert!(
+        text.contains("<anisotropic_vdf ") && text.matches("\"VDF\"").count() == 2,
+        "{text}"
+    );
+    let [want, got] = [source, Loaded::open(&out)]
+        .map(|own| result(&own, &own.dag.lower().unwrap(), "transmitted"));
+    assert!(distance(&want, &got) < 1e-5, "{want:?} became {got:?}");
+}
+
+#[test]
+fn any_count_of_octaves_is_written_as_an_integer() {
+    for octaves in ["2.6", "-0.5", "1e20"] {
+        let noise = format!("fractal2d(texcoord0() * 4, {octaves}, 1.1, 0.5) + 2");
+        let source = asset(&format!(
+            r#""outputs": {{ "emissive": {{ "expr": "{noise}" }} }}"#
+        ));
+        let [want, got] =
+            [&source, &round_trip(&source).0].map(|own| result(own, &own.dag, "emissive"));
+        assert!(distance(&want, &got) < 1e-4, "{want:?} became {got:?}");
+    }
+}
+
+#[test]
+fn a_sample_of_a_set_of_tiles_keeps_its_layer() {
+    let folder = tempfile::tempdir().unwrap();
+    for (tile, red) in [(1001, 0), (1002, 51), (1012, 255)] {
+        let image = Image::new(1, 1, Texels::U8(vec![[red, 0, 0, 255]])).unwrap();
+        std::fs::write(
+            folder.path().join(format!("t.{tile}.png")),
+            image.encode().unwrap(),
+        )
+        .unwrap();
+    }
+    for (layer, red) in [(1, 0.2), (11, 1.0)] {
+        let mut source = asset(&format!(
+            r#""parameters": {{ "t": {{ "type": "texture2d_array", "file": "t.<UDIM>.png" }}, "s": {{ "type": "sampler" }} }},
+            "outputs": {{ "roughness": {{ "expr": "sample_texture2d_array(t, s, texcoord0() * 5 - 2, {layer}).r" }} }}"#
+        ));
+        source.folder = folder.path().into();
+        let out = folder.path().join("out.mtlx");
+        assert_eq!(source.export(&out, 8), "");
+        let back = Loaded::open(&out);
+        assert_near(&result(&back, &back.dag, "roughness"), &[red; 12], 1e-5);
+    }
 }

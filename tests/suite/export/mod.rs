@@ -11,7 +11,7 @@ use matdag::backend::cpu::{Evaluator, Point};
 use matdag::export::{ExportOptions, export};
 use matdag::{Dag, FileSystem, ImportOptions, Source, ir};
 
-use crate::common::{Run, files_under, fixture, matdag};
+use crate::common::{Run, files_under, fixture, matdag, shared};
 
 /// A material and the folder of its images.
 struct Loaded {
@@ -37,6 +37,10 @@ impl Loaded {
             dag,
             folder: fixture(""),
         }
+    }
+
+    fn from_text(name: &str, text: &str) -> Loaded {
+        Loaded::built(crate::common::surfaces::import(name, text).dag)
     }
 
     /// Writes the files, and gives the messages.
@@ -111,10 +115,11 @@ fn examples() -> Vec<PathBuf> {
     examples
 }
 
-/// Exports every example with the command, and runs a script of this folder on the results.
+/// Exports our examples and those of MaterialX with the command, and runs a script of this folder on the results.
 fn validate(extension: &str, program: &str, script: &str) {
     let (folder, mut files) = (tempfile::tempdir().unwrap(), Vec::new());
-    for (number, example) in examples().iter().enumerate() {
+    let theirs = files_under(&shared("corpus/materialx-examples"), "mtlx");
+    for (number, example) in [examples(), theirs].concat().iter().enumerate() {
         let out = folder.path().join(format!(
             "{number}-{}.{extension}",
             example.file_stem().unwrap().display()
@@ -140,13 +145,13 @@ fn validate(extension: &str, program: &str, script: &str) {
 }
 
 #[test]
-#[ignore = "needs node, with the package gltf-validator"]
+#[ignore = "needs ../shared and node, with the package gltf-validator"]
 fn khronos_finds_no_error_in_any_example() {
     validate("glb", "node", "validate.cjs");
 }
 
 #[test]
-#[ignore = "needs python3, with the package MaterialX"]
+#[ignore = "needs ../shared and python3, with the package MaterialX"]
 fn materialx_validates_every_example_and_generates_its_shader() {
     validate("mtlx", "python3", "validate.py");
 }

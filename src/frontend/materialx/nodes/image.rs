@@ -5,7 +5,7 @@ use super::compose::Compose;
 use crate::dag::Expr;
 use crate::diagnostic::Code;
 use crate::frontend::materialx::{File, Input, Kind, Node};
-use crate::material::{AddressMode, Filter, Sampler, Texture, TextureEncoding};
+use crate::material::{AddressMode, Filter, Sampler, TILES_A_ROW, Texture, TextureEncoding};
 use crate::op::Op;
 use crate::value::{Type, Value};
 
@@ -249,8 +249,6 @@ impl<'n, 'b> Image<'n, 'b> {
         value
     }
 }
-
-const TILES_A_ROW: f32 = 10.0;
 
 /// Whether the texture is a set of UDIM tiles, each in a layer.
 fn is_set(texture: Expr<'_>) -> bool {
