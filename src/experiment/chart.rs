@@ -12,6 +12,8 @@ const MARGIN: usize = 16;
 const HEADER: usize = 64;
 const ROW: usize = 22;
 const PANEL: usize = 136;
+/// Panels beyond this width go into another band below, so that a chart fits a page.
+const BAND: usize = 7 * PANEL;
 /// The longest bar leaves room for its figure.
 const BAR: f64 = 76.0;
 const LETTER: usize = 7;
@@ -40,10 +42,17 @@ enum Shape {
 
 pub(super) fn write(summary: &Summary) -> impl Display {
     let names = summary.totals.iter().map(|total| &total.configuration);
-    let left = 2 * MARGIN + LETTER * longest(names.clone());
-    let panels = panels(summary);
-    let width = left + panels.iter().map(Panel::width).sum::<usize>();
-    let height = HEADER + ROW * summary.totals.len() + MARGIN;
+    let longest = names.clone().map(|name| name.chars().count()).max();
+    let left = 2 * MARGIN + LETTER * longest.unwrap_or(0);
+    let bands = bands(panels(summary));
+    let width = left
+        + bands
+            .iter()
+            .map(|band| total_width(band))
+            .max()
+            .unwrap_or(0);
+    let pitch = ROW * (summary.totals.len() + 2);
+    let height = HEADER + pitch * bands.len() - ROW;
     fmt::from_fn(move |f| {
         writeln!(
             f,
@@ -52,32 +61,55 @@ pub(super) fn write(summary: &Summary) -> impl Display {
 <text x="{MARGIN}" y="26" font-size="15" font-weight="bold">{}</text>"##,
             text(&summary.subject)
         )?;
-        for (name, y) in names.clone().zip((HEADER..).step_by(ROW)) {
-            label(f, MARGIN as f64, y, name)?;
-        }
-        let mut x = left;
-        for panel in &panels {
-            panel.draw(f, x as f64)?;
-            x += panel.width();
+        for (band, top) in bands.iter().zip((HEADER..).step_by(pitch)) {
+            for (name, y) in names.clone().zip((top..).step_by(ROW)) {
+                label(f, MARGIN as f64, y, name)?;
+            }
+            for (at, panel) in band.iter().enumerate() {
+                panel.draw(f, (left + total_width(&band[..at])) as f64, top)?;
+            }
         }
         writeln!(f, "</svg>")
     })
 }
 
+fn bands(panels: Vec<Panel>) -> Vec<Vec<Panel>> {
+    let mut bands: Vec<Vec<Panel>> = Vec::new();
+    for panel in panels {
+        match bands.last_mut() {
+            Some(band) if total_width(band) + panel.width() <= BAND => band.push(panel),
+            _ => bands.push(vec![panel]),
+        }
+    }
+    bands
+}
+
+fn total_width(panels: &[Panel]) -> usize {
+    panels.iter().map(Panel::width).sum()
+}
+
 fn panels(summary: &Summary) -> Vec<Panel> {
     let (totals, comparisons) = (&summary.totals, &summary.comparisons);
+    let has_means = summary.materials > 1 && totals.len() > 1;
+    let has_changes = comparisons.iter().flatten().any(|x| x.draw().is_some());
     let mut panels = Vec::new();
+    if has_means || has_changes {
+        let baseline = |x: &Option<Comparison>| Some(x.as_ref()?.baseline.clone());
+        let names = comparisons.iter().map(|x| baseline(x).unwrap_or_default());
+        panels.push(Panel::of_labels("baseline".into(), names));
+    }
     for column in &summary.columns {
         panels.push(Panel::of_totals(column, totals));
-        if column.key == "cost" && summary.has_several && totals.len() > 1 {
+        if column.key == "cost" && has_means {
             panels.extend(AVERAGES.iter().map(|average| {
-                let ratio = |x: &Option<Comparison>| Some(average.text(x.as_ref()?, column));
+                let ratio = |x: &Option<Comparison>| {
+                    Some(average.text(x.as_ref()?, column, summary.materials))
+                };
                 let labels = comparisons.iter().map(|x| ratio(x).unwrap_or_default());
                 Panel::of_labels(format!("cost, {}", average.title), labels)
             }));
         }
-        if column.kind == Kind::DrawTime && comparisons.iter().flatten().any(|x| x.draw().is_some())
-        {
+        if column.kind == Kind::DrawTime && has_changes {
             panels.push(Panel::of_changes(comparisons));
         }
     }
@@ -134,21 +166,22 @@ impl Panel {
     }
 
     fn width(&self) -> usize {
-        let changes = self
-            .marks
-            .iter()
-            .filter(|x| matches!(x.shape, Shape::Change(_)));
-        let with_labels = BAR as usize + LETTER * longest(changes.map(|x| &x.label));
-        PANEL.max(with_labels.max(LETTER * self.title.chars().count()) + MARGIN)
+        let needed = |mark: &Mark| match mark.shape {
+            Shape::None => LETTER * mark.label.chars().count(),
+            Shape::Bar(_) => 0,
+            Shape::Change(_) => LETTER * mark.label.chars().count() + BAR as usize,
+        };
+        let title = LETTER * self.title.chars().count();
+        PANEL.max(self.marks.iter().map(needed).fold(title, usize::max) + MARGIN)
     }
 
-    fn draw(&self, f: &mut Formatter<'_>, x: f64) -> fmt::Result {
-        let (title, y) = (&self.title, HEADER - 10);
+    fn draw(&self, f: &mut Formatter<'_>, x: f64, top: usize) -> fmt::Result {
+        let (title, y) = (&self.title, top - 10);
         writeln!(
             f,
             r#"<text x="{x}" y="{y}" font-weight="bold">{title}</text>"#
         )?;
-        for (mark, y) in self.marks.iter().zip((HEADER..).step_by(ROW)) {
+        for (mark, y) in self.marks.iter().zip((top..).step_by(ROW)) {
             let indent = match mark.shape {
                 Shape::None => 0.0,
                 Shape::Bar(value) => {
@@ -193,10 +226,6 @@ fn label(f: &mut Formatter<'_>, x: f64, row: usize, label: &str) -> fmt::Result 
         row + 12,
         text(label)
     )
-}
-
-fn longest<'t>(texts: impl Iterator<Item = &'t String>) -> usize {
-    texts.map(|text| text.chars().count()).max().unwrap_or(0)
 }
 
 /// XML has no spelling for control characters.

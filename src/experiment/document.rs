@@ -31,6 +31,7 @@ struct Document<'a> {
     tolerance: f32,
     shader: Value,
     configurations: Vec<Value>,
+    rule_files: Vec<Value>,
     inputs: &'a [Value],
     failures: &'a [Value],
     skipped: &'a [Value],
@@ -71,12 +72,24 @@ impl Experiment {
 
     pub(super) fn json(&self) -> String {
         let describe = |(at, configuration): (usize, &Configuration)| {
+            let model = configuration.options.cost_model.as_deref();
             json!({
                 "name": configuration.name,
                 "recipe": configuration.recipe(),
                 "baseline": self.baseline(at).map(|at| &self.configurations[at].name),
+                "cost_model": model.and_then(|model| model.source()).map(whole),
             })
         };
+        let mut rule_files = Vec::new();
+        let loaded = self
+            .configurations
+            .iter()
+            .flat_map(|x| x.options.rules.files());
+        for file in loaded.map(whole) {
+            if !rule_files.contains(&file) {
+                rule_files.push(file);
+            }
+        }
         let supplied = self.supplied.as_ref();
         let document = Document {
             version: env!("CARGO_PKG_VERSION"),
@@ -100,6 +113,7 @@ impl Experiment {
                 .enumerate()
                 .map(describe)
                 .collect(),
+            rule_files,
             inputs: &self.log.inputs,
             failures: &self.log.failures,
             skipped: &self.log.skipped,

@@ -36,24 +36,28 @@ pub(super) struct Summary {
     pub totals: Vec<Measurement>,
     /// One for each configuration too.
     pub comparisons: Vec<Option<Comparison>>,
-    /// Whether there is more than one material, so that ratios have a median and a mean.
-    pub has_several: bool,
+    /// With more than one, ratios have a median and a mean.
+    pub materials: usize,
 }
 
 /// One way to make a single ratio of many.
 pub(super) struct Average {
     pub title: &'static str,
-    pub of: fn(&Ratios) -> Option<Interval>,
+    of: fn(&Ratios) -> Option<Interval>,
+    /// The number of materials that it covers.
+    count: fn(&Ratios) -> usize,
 }
 
 pub(super) const AVERAGES: [Average; 2] = [
     Average {
         title: "median ratio",
         of: |ratios| Some(ratios.median),
+        count: |ratios| ratios.materials,
     },
     Average {
         title: "geometric mean",
         of: |ratios| ratios.geometric_mean,
+        count: |ratios| ratios.materials - ratios.zeros,
     },
 ];
 
@@ -82,7 +86,7 @@ impl Experiment {
             subject,
             columns: COLUMNS.iter().filter(|x| x.is_shown(&totals)).collect(),
             comparisons: (0..totals.len()).map(|at| self.comparison(at)).collect(),
-            has_several: count > 1,
+            materials: count,
             totals,
         }
     }
@@ -95,7 +99,7 @@ impl Experiment {
             summary.subject,
             aligned(&summary.total_rows())
         )?;
-        let averages = AVERAGES.iter().filter(|_| summary.has_several);
+        let averages = AVERAGES.iter().filter(|_| summary.materials > 1);
         let ratios = averages.map(|average| summary.ratio_rows(average));
         for rows in ratios.chain([self.rule_rows(&summary.totals)]) {
             if rows.len() > 1 {
@@ -174,7 +178,7 @@ impl Summary {
         });
         let mut rows = vec![row(average.title, ["baseline"].into_iter().chain(titles))];
         for comparison in self.comparisons.iter().flatten() {
-            let ratios = columns().map(|column| average.text(comparison, column));
+            let ratios = columns().map(|column| average.text(comparison, column, self.materials));
             let cells = [comparison.baseline.clone()].into_iter().chain(ratios);
             rows.push(row(&comparison.configuration, cells));
         }
@@ -183,11 +187,14 @@ impl Summary {
 }
 
 impl Average {
-    pub fn text(&self, comparison: &Comparison, column: &Column) -> String {
-        let ratio = comparison.figures.get(column.key).and_then(self.of);
-        match ratio {
-            Some(ratio) if column.kind != Kind::DrawTime => format!("{:.3}", ratio.value),
-            _ => change(ratio),
+    /// It says so if it covers fewer than all `materials`.
+    pub fn text(&self, comparison: &Comparison, column: &Column, materials: usize) -> String {
+        let ratios = comparison.figures.get(column.key);
+        match (ratios.and_then(self.of), ratios.map_or(0, self.count)) {
+            (ratio, _) if column.kind == Kind::DrawTime => change(ratio),
+            (Some(ratio), count) if count < materials => format!("{:.3} (n={count})", ratio.value),
+            (Some(ratio), _) => format!("{:.3}", ratio.value),
+            (None, _) => "-".into(),
         }
     }
 }

@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use matdag::dag::Rule;
 use matdag::experiment::{Configuration, Experiment, ReportFormat};
 use matdag::runtime::{DrawOptions, DrawTimer, Gpu};
 use matdag::{BuildOptions, Code, Dag, Diagnostic, Error, Material, Math, Severity, Source};
@@ -150,6 +152,10 @@ impl Args {
         let mut all: Vec<_> = self.recipes.iter().map(parse).collect::<Result<_, _>>()?;
         if all.is_empty() && self.leave_one_out.is_none() {
             all = Configuration::standard_with(&own);
+            let fast = Configuration::parse_with("fast", &own)?;
+            for file in BTreeSet::from_iter(own.rules.loaded().map(Rule::group)) {
+                all.push(fast.without(file)?);
+            }
         }
         let has_flags = input.no_optimize
             || input.math != Math::Fast
@@ -199,7 +205,8 @@ impl Run<'_> {
         let file = source.path();
         output::GUARD.protect(file);
         self.experiment.note_input(source);
-        matdag::with_materials(source, &self.args.input.import_options(), |materials| {
+        let options = self.args.shader.import_options(&self.args.input);
+        matdag::with_materials(source, &options, |materials| {
             self.reporter.show(materials.warnings());
             for material in materials.iter() {
                 let name = format!("{}#{}", file.display(), material.name());

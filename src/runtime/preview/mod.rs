@@ -172,7 +172,7 @@ impl Previewer {
                     } else {
                         instance.with_surface_lit()?
                     };
-                    (lit, Shading::Lit(stage))
+                    (lit, Shading::Lit(stage, include_str!("lighting.wgsl")))
                 }
                 _ => (instance.clone(), Shading::Plain(FLAT)),
             };

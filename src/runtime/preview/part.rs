@@ -24,8 +24,8 @@ const EVEN_SKY: &str =
 /// What gives a pixel its colour.
 #[derive(Clone, Copy)]
 pub(super) enum Shading<'a> {
-    /// The material's own lighting, which it must have.
-    Lit(&'a Stage),
+    /// The material's own lighting, which it must have, and the WGSL that calls it.
+    Lit(&'a Stage, &'a str),
     /// The body of a function of `in` and `surface`.
     Plain(&'a str),
 }
@@ -138,7 +138,7 @@ fn add_host(
                 "fn preview_shade(in: $MaterialInput, surface: $MaterialSurface) -> vec4f {{ {body} }}"
             )
         }
-        Shading::Lit(stage) => {
+        Shading::Lit(stage, shade) => {
             let (environment, limits) = (&stage.lights.environment, runtime.device.limits());
             let has_room = layout.textures.len()
                 < limits.max_sampled_textures_per_shader_stage as usize
@@ -155,8 +155,7 @@ fn add_host(
                     .push(Diagnostic::warning(Code::ResourceLimit, message));
                 EVEN_SKY.into()
             };
-            sky + &Stage::wgsl(add_group(&stage.layout, stage.bind_group()))
-                + include_str!("lighting.wgsl")
+            sky + &Stage::wgsl(add_group(&stage.layout, stage.bind_group())) + shade
         }
     };
     let depth_line = if program.port(Port::DepthOffset).is_some() {

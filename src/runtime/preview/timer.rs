@@ -71,9 +71,9 @@ impl DrawOptions {
 
 /// Compares the draw times of instances, by timestamp queries.
 ///
-/// An instance that was compiled with [`lighting`](crate::CompileOptions::lighting) is lit as in a
-/// preview. Of any other, every output is used, so that the driver cannot remove one. A texture
-/// without an image gets a random one, since one texel would never leave the cache.
+/// An instance that was compiled with [`lighting`](crate::CompileOptions::lighting) is lit by three
+/// lamps and a sky. Of any other, every output is used, so that the driver cannot remove one. A
+/// texture without an image gets a random one, since one texel would never leave the cache.
 ///
 /// ```no_run
 /// use matdag::Instance;
@@ -140,8 +140,10 @@ impl DrawTimer {
         }
         let part = |instance| {
             let plain = sum_of_outputs(instance);
-            let stage = previewer.stage.as_ref().filter(|_| is_lit(instance));
-            let shading = stage.map_or(Shading::Plain(&plain), Shading::Lit);
+            let shading = match previewer.stage.as_ref().filter(|_| is_lit(instance)) {
+                Some(stage) => Shading::Lit(stage, include_str!("lamps_and_sky.wgsl")),
+                None => Shading::Plain(&plain),
+            };
             let target = (canvas, &previewer.scene);
             Part::new(
                 &mut previewer.runtime,

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 mod commands;
+#[cfg(feature = "cli")]
+mod laws;
 mod recipes;
 mod statistics;
 #[cfg(feature = "cli")]

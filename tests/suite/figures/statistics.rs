@@ -97,7 +97,10 @@ fn one_dear_material_decides_the_total_but_not_the_median() {
     // The fourth root of 1 * 1 * 1/2 * 1/32.
     assert!((ratios.geometric_mean.unwrap().value - 0.125f64.sqrt()).abs() < 1e-12);
     // The chart has the cost, where a sine is 5 and a multiplication 1: its median ratio is 5/6.
-    for (format, ratio) in [(ReportFormat::Table, "0.354"), (ReportFormat::Svg, "0.833")] {
+    for (format, ratio) in [
+        (ReportFormat::Table, "0.354 (n=4)"),
+        (ReportFormat::Svg, "0.833 (n=5)"),
+    ] {
         let report = experiment.report(format);
         assert!(
             report.contains("median ratio") && report.contains(ratio),

@@ -1,0 +1,24 @@
+// The material's own lighting, without the floor and the tone curve, which would be timed with it.
+
+fn environment_radiance(direction: vec3f, roughness: f32) -> vec3f {
+    return environment_blurred(direction, roughness);
+}
+
+fn environment_transmission(direction: vec3f, roughness: f32) -> vec3f {
+    return environment_blurred(direction, roughness);
+}
+
+fn environment_irradiance(normal: vec3f) -> vec3f {
+    return environment_blurred(normal, 1.0);
+}
+
+fn preview_shade(in: $MaterialInput, surface: $MaterialSurface) -> vec4f {
+    let lighting = $material_prepare(in);
+    let around = $material_environment(lighting);
+    var radiance = around.reflected + around.transmitted + $material_emit(lighting);
+    for (var at = 0; at < i32(preview_stage.lamp_count); at++) {
+        let lamp = preview_stage.lamps[at];
+        radiance += $material_light(lighting, lamp.direction) * lamp.irradiance;
+    }
+    return vec4f(radiance, select(1.0, saturate(lighting.opacity), $MATERIAL_BLENDED));
+}
