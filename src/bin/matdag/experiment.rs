@@ -104,7 +104,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         experiment,
         timer: args.timer()?,
         has_failed: false,
-        has_skipped: false,
+        skipped: Vec::new(),
     };
     for source in matdag::cook::sources(&args.paths) {
         if let Err(error) = source.and_then(|source| run.measure_file(&source)) {
@@ -112,12 +112,20 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         }
     }
     if run.experiment.measurements().is_empty() {
-        let message = match run.has_skipped {
-            _ if run.has_failed => return Err(Failure::Reported),
-            true => "no material has every parameter that --set names",
-            false => "there is no material in these paths",
-        };
-        return Err(Diagnostic::error(Code::NoMaterial, message).into());
+        for (_, absent) in &run.skipped {
+            reporter.show(std::slice::from_ref(absent));
+        }
+        return Err(if run.has_failed || !run.skipped.is_empty() {
+            Failure::Reported
+        } else {
+            Diagnostic::error(Code::NoMaterial, "there is no material in these paths").into()
+        });
+    }
+    for (name, absent) in &run.skipped {
+        let message = format!("{name} is skipped: {}", absent.message());
+        let note = [Diagnostic::new(Severity::Note, absent.code(), message)];
+        reporter.show(&note);
+        run.experiment.note_left_out(Some(name), &note);
     }
     args.out.write(run.experiment.report(args.format))?;
     if let Some(chart) = &args.chart {
@@ -196,7 +204,8 @@ struct Run<'a> {
     experiment: Experiment,
     timer: Option<DrawTimer>,
     has_failed: bool,
-    has_skipped: bool,
+    /// The name of each material that lacks a parameter of `--set`, and that as an error.
+    skipped: Vec<(String, Diagnostic)>,
 }
 
 impl Run<'_> {
@@ -220,15 +229,7 @@ impl Run<'_> {
     fn measure(&mut self, name: &str, material: Material<'_>, file: &Path) -> Result<(), Error> {
         let (input, imported) = (&self.args.input, material.import()?);
         if let Some(absent) = absent_parameter(input, &imported.dag) {
-            let message = format!("`{}` is skipped: {}", material.name(), absent.message());
-            let mut note = Diagnostic::new(Severity::Note, absent.code(), message).in_file(file);
-            if let Some(closest) = absent.suggestion() {
-                note = note.with_help(format!("it has `{closest}`"));
-            }
-            let notes = [note];
-            self.reporter.show(&notes);
-            self.experiment.note_left_out(Some(name), &notes);
-            self.has_skipped = true;
+            self.skipped.push((name.to_owned(), absent.in_file(file)));
             return Ok(());
         }
         // Shows the warnings, once.

@@ -112,7 +112,7 @@ fn a_material_that_lacks_a_parameter_is_skipped() {
     );
     assert_eq!(report["failures"], json!([]));
 
-    for (set, complaint) in [("gian=1", "no material has"), ("gain=high", "high")] {
+    for (set, complaint) in [("gian=1", "did you mean `gain`"), ("gain=high", "high")] {
         let run = matdag(["experiment", folder.path().to_str().unwrap(), "--set", set]);
         assert_eq!((run.code, &*run.stdout), (Some(1), ""));
         assert!(run.stderr.contains(complaint), "{}", run.stderr);
