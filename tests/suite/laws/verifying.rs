@@ -67,6 +67,10 @@ fn false_laws_get_a_counterexample() {
         "x + 0 => x assumes nothing",
         "x - x => 0 assumes nothing",
         "abs(x) => x if x in 0..1 assumes nothing",
+        "min(time(), 5) => time()",
+        "min(length(position()), 4) => length(position())",
+        "min(x, 65504) => x",
+        "floor(x + 0.5) => round(x)",
     ] {
         assert!(verdict(law).is_false(), "{law}");
     }

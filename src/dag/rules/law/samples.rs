@@ -9,6 +9,9 @@ use crate::value::{Type, Value};
 /// Tried first, so that a counterexample is easy to follow.
 const SIMPLE: [f32; 7] = [0.0, 1.0, 2.0, 3.0, 0.5, -1.0, -2.0];
 
+/// The scales of random numbers.
+const SIZES: [f32; 5] = [1e-4, 1e-2, 1.0, 1e2, 1e4];
+
 /// With either sign, for a law that assumes nothing.
 const AWKWARD: [f32; 9] = [
     0.0,
@@ -65,12 +68,11 @@ impl Law<'_> {
             (0..3, _) if self.assume == Assume::Nothing => {
                 sign * AWKWARD[rng.usize(..AWKWARD.len())]
             }
-            (3 | 4, Term::Literal(value)) => value.broadcast()[rng.usize(..4)],
-            (3, _) => sign * simple,
-            (5, _) => {
-                let sizes = [1e-4, 1e-2, 1.0, 1e2, 1e4];
-                sign * rng.f32() * sizes[rng.usize(..sizes.len())]
+            (3 | 4, Term::Literal(value)) => {
+                value.broadcast()[rng.usize(..4)] * [1.0, 1.0, 0.5, 2.0][rng.usize(..4)]
             }
+            (3, _) => sign * simple,
+            (5, _) => sign * rng.f32() * SIZES[rng.usize(..SIZES.len())],
             _ => sign * rng.f32() * 4.0,
         }
     }
@@ -95,6 +97,9 @@ pub(super) fn input(op: Op, ty: Type, seed: u64) -> Option<Value> {
             Op::Construct.evaluate(&[direction(across.lanes())?, second[3].signum().into()])
         }
         _ if ty == Type::Bool => Some(rng.bool().into()),
-        _ => Some(Value::from_lanes(ty, first)),
+        _ => {
+            let size = SIZES[rng.usize(..SIZES.len())];
+            Some(Value::from_lanes(ty, first.map(|x| x * size)))
+        }
     }
 }

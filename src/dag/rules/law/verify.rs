@@ -273,7 +273,8 @@ impl Law<'_> {
                     op,
                     given.map(|(at, x)| shake(x, self.rounds_argument(term, at))),
                 )?;
-                values[at] = shake(value, self.rounds(term) != Rounds::Nothing);
+                let is_exact = op == Op::Add && is_exact_sum(value, arguments(term, &values));
+                values[at] = shake(value, !is_exact && self.rounds(term) != Rounds::Nothing);
             }
         }
         Some(values)
@@ -282,6 +283,16 @@ impl Law<'_> {
 
 fn arguments(term: &Term, values: &[Value]) -> impl Iterator<Item = Value> {
     term.arguments().iter().map(|&at| values[usize::from(at)])
+}
+
+/// Such a sum excuses no tie, as in `floor(2.5 + 0.5)`.
+fn is_exact_sum(sum: Value, terms: impl Iterator<Item = Value>) -> bool {
+    let lanes = |value: Value| value.broadcast().map(f64::from);
+    let mut rest = lanes(sum);
+    for term in terms.map(lanes) {
+        rest = std::array::from_fn(|lane| rest[lane] - term[lane]);
+    }
+    rest[..sum.ty().width()].iter().all(|&x| x == 0.0)
 }
 
 /// `op` of these, converted as the builder would.
