@@ -157,3 +157,18 @@ test("a diff shows both materials, and where they part", async (t) => {
   await click(page, "[role=tab]", "Code");
   assert.match((await inView(page, "#source", "mark")).join(""), /"op": "cos"/);
 });
+
+test("a diff without a place to select shows the picture of the side that it names", async (t) => {
+  const [opaque, blended] = ["opaque", "blend"].map((mode) =>
+    asset({ blend_mode: mode, outputs: { base_color: [1, 0, 0, 0.2] } }),
+  );
+  /** @param {string[]} args */
+  const picture = async (...args) => (await visit(t, html(...args))).$eval("img#picture", (image) => image.src);
+  assert.ok((await picture("diff", opaque, blended)) === (await picture("dump", opaque)));
+});
+
+test("a folded card shows the loop in it, and each output keeps its own thumbnail", async (t) => {
+  const page = await visit(t, html("dump", fixture("gallery/parallax_occlusion.json")));
+  assert.deepEqual(await texts(page, ".card.folded.loop :is(.name, .rounds)"), ["hit", "×16"]);
+  assert.deepEqual(await texts(page, ".card.folded .name"), ["hit", "base_color", "normal"]);
+});

@@ -117,3 +117,15 @@ test("a function folds into one card, and opens when something in it is picked",
   await click(page, "#folds button", "Calls");
   assert.equal((await texts(page, ".card")).length, calls);
 });
+
+test("a row of links that is cut goes on to its end", async (t) => {
+  const expr = Array.from({ length: 20 }, (_, at) => `pow(level, ${at + 5}.5)`).join(" + ");
+  const asset = { version: 1, parameters: { level: { type: "float", default: 1 } }, outputs: { ior: { expr } } };
+  const page = await visit(t, html("dump", written("many.json", JSON.stringify(asset))));
+  await find(page, "level");
+  await click(page, "#details button", "and 8 more");
+  assert.equal(new Set((await texts(page, "#details .link")).filter((own) => own.endsWith(" pow"))).size, 20);
+  assert.equal(await page.$eval("#details img", (image) => image.clientWidth), 84);
+  await page.keyboard.press("Enter");
+  assert.match((await details(page)).title, /^n\d+ pow$/);
+});

@@ -106,3 +106,21 @@ test("a colour picker and a slider change the picture, and not the file", async 
   await tinted(page, 2);
   assert.equal(readFileSync(file, "utf8"), asset);
 });
+
+test("on a narrow screen the fields show all their digits, and an error shows beside them", async (t) => {
+  const parameters = {
+    tint: { type: "color4", default: [0.661876, 0.08, 0.55, 0.95] },
+    scale: { type: "float", default: 43758.547 },
+  };
+  const file = written("tint.json", JSON.stringify({ version: 1, parameters, outputs: { base_color: "tint" } }));
+  const page = await view(t, file, "--size", "8");
+  await page.setViewport({ width: 390, height: 844 });
+  const whole = await page.$$eval("input[type=number]", (all) =>
+    all.filter((own) => own.scrollWidth <= own.clientWidth).map((own) => own.value),
+  );
+  assert.deepEqual(whole, ["43758.547", "0.661876", "0.08", "0.55", "0.95"]);
+
+  await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
+  await save(page, file, "{");
+  assert.ok(await (await page.$("#problems"))?.isIntersectingViewport({ threshold: 0.99 }));
+});

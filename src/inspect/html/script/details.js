@@ -10,7 +10,7 @@ import { targetOf, targetOfOrigin } from "page/selection.js";
 /** @import { NodeTarget, Target } from "page/selection.js" */
 /** @import { Side } from "page/side.js" */
 
-/** The most links in a row, and the most authored nodes that are told of. */
+/** The links that a row starts with, and the most authored nodes that are told of. */
 const LINKS = 12;
 const ORIGINS = 4;
 
@@ -242,10 +242,26 @@ function foldButtons(side) {
  * @param {(item: T) => HTMLElement} toLink
  */
 function links(label, items, toLink) {
-  const more = items.length > LINKS && element("span", "dim", `and ${items.length - LINKS} more`);
-  return (
-    items.length > 0 && element("p", "links", element("span", "dim", label), ...items.slice(0, LINKS).map(toLink), more)
-  );
+  return items.length > 0 && element("p", "links", element("span", "dim", label), ...firstLinks(items, toLink, LINKS));
+}
+
+/**
+ * The first `count` links, and a button that gives way to several times as many.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => HTMLElement} toLink
+ * @param {number} count
+ * @returns {HTMLElement[]}
+ */
+function firstLinks(items, toLink, count) {
+  if (items.length <= count) return items.map(toLink);
+  const showMore = () => {
+    const next = firstLinks(items.slice(count), toLink, 4 * count);
+    more.replaceWith(...next);
+    next[0].focus();
+  };
+  const more = button(`and ${items.length - count} more`, showMore, "action");
+  return [...items.slice(0, count).map(toLink), more];
 }
 
 /** @type {(side: Side, text: string, target: Target) => HTMLElement} */

@@ -121,6 +121,10 @@ function drawCard(material, cards, card, ports, hiddenUsers) {
   const row = cards.head(card);
   const node = cards.model.nodes[row];
   const isFolded = card.group !== undefined;
+  const calls = card.rows.map((own) => cards.model.nodes[own]);
+  const rounds = calls.reduce((most, own) => Math.max(most, own.rounds ?? 0), 0);
+  // Folding must not hide that there is a loop or an extern.
+  const kind = calls.find((own) => own.kind === "loop" || own.kind === "extern")?.kind ?? node.kind;
   const name = cards.sheet.origins[cards.origin(card) ?? -1]?.name ?? "";
   const price = card.cost
     ? `cost ${card.cost}`
@@ -135,12 +139,12 @@ function drawCard(material, cards, card, ports, hiddenUsers) {
   fold.title = isFolded ? "Unfold" : `Fold ${cards.sheet.origins[cards.enclosing(card) ?? -1]?.name}`;
   const made = element(
     "div",
-    `card ${placeOf(node)} ${isFolded ? "folded" : node.kind}`,
+    `card ${placeOf(node)} ${kind}${isFolded ? " folded" : ""}`,
     element(
       "div",
       "head",
       isFolded ? element("span", "op name", element("bdi", "", label)) : element("span", "op", label),
-      node.rounds !== undefined && !isFolded && element("span", "rounds", `×${node.rounds}`),
+      rounds > 0 && element("span", "rounds", `×${rounds}`),
       (isFolded || cards.enclosing(card) !== undefined) && fold,
     ),
     picture,

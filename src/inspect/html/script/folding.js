@@ -5,6 +5,8 @@ import { lineage } from "page/model.js";
 
 /** A graph with more cards opens with its authored nodes folded. */
 const FEW_CARDS = 40;
+/** matdag's own calls before each output. They are unrelated, so one card would show the wrong value for most. */
+const OUTPUTS = "(outputs)";
 
 export class Folding {
   /** @type {boolean | undefined} Whether authored nodes are folded, once the user has said. */
@@ -44,7 +46,7 @@ export class Folding {
     /** @type {(number | undefined)[][]} */
     const [hiddenBy, foldsInto] = [[], []];
     sheet.origins.forEach(({ name, parent = -1, isGraph }, at) => {
-      const isGroup = sizes[at] > 1;
+      const isGroup = sizes[at] > 1 && name !== OUTPUTS;
       // A tree of closures is what its author wants to see, and a node graph is all of a pattern.
       const isFolded = this.#exceptions.get(name) ?? (foldsAll && !isGraph && closures[at] < sizes[at]);
       hiddenBy[at] = hiddenBy[parent] ?? (isGroup && isFolded ? at : undefined);

@@ -69,8 +69,8 @@ function compare(comparison) {
     side.element.ariaLabel = `Graph ${"AB"[at]}`;
     side.element.onpointerdown = () => activate(side);
     side.view.viewport.onfocus = () => activate(side);
-    showStoredPicture(side);
   });
+  eachSide(showStoredPicture);
   find("#tab-differences").hidden = false;
   openTab("differences");
   showFindings(comparison, (places) =>

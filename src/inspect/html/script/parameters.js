@@ -190,6 +190,7 @@ function controls(parameter, start, set) {
   /** @param {HTMLInputElement} [edited] */
   const refresh = (edited) => {
     rows.forEach((row, at) => row.filter((own) => own !== edited).forEach((own) => (own.value = String(lanes[at]))));
+    for (const field of rows.flat()) field.style.setProperty("--digits", String(field.value.length));
     if (picker && picker !== edited) picker.value = toHex(lanes);
     if (edited) set([...lanes]);
   };
