@@ -5,8 +5,9 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::points::{Pixels, Scene};
-use super::subject::Subject;
+use super::subject::{Subject, drawn};
 use crate::backend::cpu::Evaluator;
+use crate::dag::Node;
 use crate::images::{Image, Stack, Texels};
 use crate::material::{Parameter, ParameterKind, TextureShape};
 use crate::op::Op;
@@ -46,7 +47,11 @@ pub(super) fn draw(
 ) -> Vec<Case> {
     let reads =
         |ops: &[Op]| (subject.dag.nodes()).any(|x| x.op().is_some_and(|op| ops.contains(&op)));
-    let varies = !subject.parameters.is_empty()
+    // Lobes turn with the normal, but a pattern that reads it can differ on each face of a cube.
+    let patterns = drawn(&subject.dag, false);
+    let is_normal = |node: &Node<'_>| matches!(node.op(), Some(Op::Normal | Op::ObjectNormal));
+    let varies = patterns.iter().any(is_normal)
+        || !subject.parameters.is_empty()
         || !subject.blanks.is_empty()
         || reads(&[Op::Time, Op::Frame, Op::Ddx, Op::Ddy]);
     let (count, pixels) = match (effort, varies) {
@@ -79,7 +84,7 @@ pub(super) fn draw(
         };
         let stand_ins = subject.blanks.iter().map(stand_in).collect();
         let scene = Scene {
-            is_flat: at % 2 == 1,
+            face: (at % 2 == 1).then_some(at / 2),
             moves_object: moves_object && at.is_multiple_of(4),
             moment: match at {
                 0 => None,

@@ -19,8 +19,9 @@ const FEWER: usize = 6;
 /// What the pixels of one case share.
 #[derive(Clone, Copy)]
 pub(super) struct Scene {
-    /// Whether the surface faces +z and has white vertices, as a point does by default.
-    pub is_flat: bool,
+    /// The number of the cube's face that a flat surface with white vertices is; `None` for a ball.
+    /// The first is that of the default point.
+    pub face: Option<usize>,
     pub moves_object: bool,
     /// A share of the range of time; `None` gives each pixel its own.
     pub moment: Option<f32>,
@@ -34,7 +35,7 @@ pub(super) struct Pixels {
     pub points: Vec<Point>,
     /// The points of a pixel.
     pub taps: usize,
-    pub step: f32,
+    scene: Scene,
 }
 
 impl Pixels {
@@ -57,8 +58,20 @@ impl Pixels {
         Pixels {
             points,
             taps,
-            step: scene.step,
+            scene,
         }
+    }
+
+    /// The point that lies some pixels from the one at an index. A ball has a radius of 1.
+    pub fn neighbour(&self, at: usize, pixels: [f32; 2]) -> Point {
+        let ([du, dv], own) = (pixels.map(|x| x * self.scene.step), &self.points[at]);
+        let mut next = own.shifted(du, dv);
+        if self.scene.face.is_none() {
+            let [x, y, z] =
+                [0, 1, 2].map(|axis| own.normal[axis] + next.position[axis] - own.position[axis]);
+            next.normal = xyz(normalize([x, y, z, 0.0]));
+        }
+        next
     }
 }
 
@@ -84,7 +97,12 @@ fn centre(options: &SimplifyOptions, scene: Scene, rng: &mut Rng) -> Point {
         instance_index: rng.u32(..1024),
         ..Point::default()
     };
-    if !scene.is_flat {
+    if let Some(face) = scene.face {
+        let sign = if face % 6 < 3 { 1.0 } else { -1.0 };
+        point.normal = [2, 1, 0].map(|axis| if axis == face % 3 { sign } else { 0.0 });
+        let [x, y, z] = point.normal;
+        point.tangent = [z, x, y, 1.0];
+    } else {
         let normal = on_sphere(rng);
         let [x, y, z, _] = normalize(cross(normal, on_sphere(rng)));
         point.normal = xyz(normal);
@@ -98,15 +116,16 @@ fn centre(options: &SimplifyOptions, scene: Scene, rng: &mut Rng) -> Point {
         let axes = [first, second, cross(first, second), on_sphere(rng)];
         point.object_to_world = axes.map(|axis| xyz(axis).map(|x| x * scale));
     }
-    with_camera_and_light(point, rng)
+    // A ball shows the most pixels where it faces the camera, but a floor may be seen at any angle.
+    let height = scene.face.map_or(rng.f32().sqrt(), |_| rng.f32());
+    with_camera_and_light(point, height.max(0.02), rng)
 }
 
-fn with_camera_and_light(mut point: Point, rng: &mut Rng) -> Point {
+fn with_camera_and_light(mut point: Point, height: f32, rng: &mut Rng) -> Point {
     let [x, y, z] = point.normal;
     let tangent = point.tangent;
     let to_world = |local: Lanes| normalize(tangent_to_world(local, [x, y, z, 0.0], tangent));
-    // A picture has the most pixels where the surface faces the camera.
-    let view = direction(rng.f32().sqrt().max(0.05), rng.f32());
+    let view = direction(height, rng.f32());
     // Highlights are small, so a quarter of the lights aim at them. One in eight is behind.
     let light = match rng.u8(..8) {
         0 | 1 => {

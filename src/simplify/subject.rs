@@ -6,7 +6,8 @@ use super::edit::{Change, Edit, Purpose, Rebuild};
 use super::error::Reading;
 use super::host::Host;
 use crate::backend::Backend;
-use crate::backend::cpu::{Evaluator, Values};
+use crate::backend::cpu::{Attributes, Evaluator, Values};
+use crate::backend::wgsl::Estimates;
 use crate::compile::CompileOptions;
 use crate::dag::{BuildOptions, Builder, Dag, Node, NodeKind};
 use crate::diagnostic::{Code, Diagnostic, Error};
@@ -18,6 +19,9 @@ use crate::material::{Parameter, Port, TextureShape};
 const LIGHTS: u32 = 4;
 /// What a layer of the fixed surface costs the host, which lights it.
 const LAYER_COST: u32 = 64;
+/// Work at the vertices is not free: the pixels to a vertex, and what interpolating a value costs.
+const PIXELS_A_VERTEX: u32 = 8;
+const INTERPOLATION_COST: u32 = 8;
 
 pub(super) struct Subject<'o> {
     pub dag: Dag,
@@ -28,13 +32,15 @@ pub(super) struct Subject<'o> {
     images: Vec<(String, Stack)>,
     /// The textures with no image, to which the host may bind any.
     pub blanks: Vec<(String, TextureShape)>,
+    /// The original's. Nothing is gained by lowering it, so that offsets stay.
+    vertex_cost: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Price {
     /// As the shader's estimates give it.
     pub cost: u32,
-    /// With the host's share, which the search lowers.
+    /// With the shares of the host and the vertex stage. The search lowers this.
     pub total: u32,
 }
 
@@ -58,7 +64,9 @@ impl<'o> Subject<'o> {
             parameters: Vec::new(),
             images: Vec::new(),
             blanks: Vec::new(),
+            vertex_cost: 0,
         };
+        subject.vertex_cost = estimates(&subject.build(&[], Purpose::Price)?)?.vertex_cost;
         let (evaluator, warnings) = with_images(subject.evaluator(&[])?, options);
         for parameter in read {
             let name = parameter.name.clone();
@@ -102,15 +110,17 @@ impl<'o> Subject<'o> {
 
     pub fn price(&self, plan: &[&Edit]) -> Result<Price, Error> {
         let dag = self.build(plan, Purpose::Price)?;
-        let shader = CompileOptions::default().generate(&linearize(&dag))?;
-        let estimates = shader.estimates();
+        let estimates = estimates(&dag)?;
         let (cost, layers) = if self.options.lit {
             let lights = estimates.light_cost.saturating_mul(LIGHTS);
             (estimates.prepare_cost.saturating_add(lights), 0)
         } else {
             (estimates.cost, dag.layers().iter().count() as u32)
         };
-        let total = cost.saturating_add(layers * LAYER_COST);
+        let moved = estimates.vertex_cost.saturating_sub(self.vertex_cost) / PIXELS_A_VERTEX;
+        let varyings = plan.iter().filter(|edit| edit.is_at_vertices()).count() as u32;
+        let total =
+            cost.saturating_add(layers * LAYER_COST + moved + varyings * INTERPOLATION_COST);
         Ok(Price { cost, total })
     }
 
@@ -134,8 +144,8 @@ impl<'o> Subject<'o> {
         }
         let names = self.parameters.iter().map(|own| own.name.as_str());
         evaluator.set_all(names.zip(case.values.iter().copied()));
-        evaluator.set_step(case.pixels.step);
-        evaluator.evaluate(&case.pixels.points)
+        let neighbour = |at, by| case.pixels.neighbour(at, by);
+        evaluator.evaluate_among(&case.pixels.points, &Attributes::default(), &neighbour)
     }
 
     pub fn read(&self, evaluator: &mut Evaluator, case: &Case) -> Reading {
@@ -143,6 +153,12 @@ impl<'o> Subject<'o> {
         let taps = case.pixels.taps;
         Reading::new(evaluator.program(), &values, taps, self.options.lit)
     }
+}
+
+fn estimates(dag: &Dag) -> Result<Estimates, Error> {
+    Ok(CompileOptions::default()
+        .generate(&linearize(dag))?
+        .estimates())
 }
 
 fn with_fixed(dag: &Dag, fixed: &[String]) -> Result<Dag, Error> {

@@ -89,10 +89,16 @@ fn a_mask_and_a_small_strong_feature_stay() {
         1
     );
 
-    let specks = roughness("step(0.48, perlin2d(texcoord0() * 30))");
+    let specks = roughness("step(0.64, perlin2d(texcoord0() * 30))");
     let (share, _) = difference(&specks, &roughness("0"), "roughness");
     assert!((0.01..0.03).contains(&share), "{share}");
     assert_eq!(noises(&specks, |_| ()), 1);
+}
+
+#[test]
+fn what_shows_only_on_a_floor_stays() {
+    let snow = roughness("0.5 + 0.3 * step(0.95, normal().y) * perlin2d(texcoord0() * 9)");
+    assert_eq!(noises(&snow, |_| ()), 1);
 }
 
 #[test]
