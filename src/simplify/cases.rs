@@ -53,7 +53,7 @@ pub(super) fn draw(
     let varies = patterns.iter().any(is_normal)
         || !subject.parameters.is_empty()
         || !subject.blanks.is_empty()
-        || reads(&[Op::Time, Op::Frame, Op::Ddx, Op::Ddy]);
+        || reads(&[Op::Time, Op::Frame, Op::Ddx, Op::Ddy, Op::ObjectOrigin]);
     let (count, pixels) = match (effort, varies) {
         (Effort::Search, false) => (2, 1024),
         (Effort::Search, true) => (8, 512),
@@ -131,6 +131,16 @@ pub(super) fn within(parameter: &Parameter, mut share: impl FnMut() -> f32) -> V
         }
     });
     Value::from_lanes(ty, lanes)
+}
+
+/// Evenly spaced values from one end of a parameter's range to the other. Of whole numbers it
+/// gives each, unless there are very many.
+pub(super) fn across(parameter: &Parameter) -> Vec<Value> {
+    let steps: u16 = if parameter.ty().is_float() { 32 } else { 256 };
+    let value = |step| within(parameter, || f32::from(step) / f32::from(steps));
+    let mut values = Vec::from_iter((0..=steps).map(value));
+    values.dedup();
+    values
 }
 
 /// An end that is not stated is that of the unit range, or half or twice a larger default.

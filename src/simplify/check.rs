@@ -1,5 +1,7 @@
 //! Checking a plan on points and parameter values that the search has not seen.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 
 use super::cases::{self, Case, Effort};
@@ -47,6 +49,7 @@ pub(super) fn run(
     };
     if !plan.is_empty() {
         check.measure(&cases);
+        check.sweep();
         (0..CLIMBS).all(|_| check.climb(rng));
     }
     Ok(check.verdict)
@@ -81,6 +84,32 @@ impl Check<'_> {
             error.load
         };
         cases.iter().zip(measured).map(add).collect()
+    }
+
+    /// Takes each parameter of the hardest case through its range, on a few pixels, and measures
+    /// the value that looks worst. Random settings miss one value of an enum, or a narrow window.
+    fn sweep(&mut self) {
+        let mut sketch = self.verdict.hardest.0.clone();
+        let pixels = sketch.pixels.clone();
+        sketch.pixels = Arc::new(pixels.few());
+        let parameters = Vec::from_iter(self.subject.parameters.iter().enumerate());
+        let worst = crate::parallel::map(&parameters, |&(at, parameter)| {
+            let (mut case, mut evaluators) = (sketch.clone(), self.evaluators.clone());
+            let loads = cases::across(parameter).into_iter().map(|value| {
+                case.values[at] = value;
+                let [want, got] = evaluators
+                    .each_mut()
+                    .map(|own| self.subject.read(own, &case));
+                (value, want.error(&got).load)
+            });
+            let worst = loads.max_by(|a, b| a.1.total_cmp(&b.1));
+            case.values[at] = worst.expect("a range has a value").0;
+            Case {
+                pixels: pixels.clone(),
+                ..case
+            }
+        });
+        self.measure(&worst);
     }
 
     /// Tries each parameter of the hardest case at both ends, and then all that made it harder at

@@ -86,6 +86,8 @@ pub(super) enum Purpose {
     Result,
     /// Its default variant, with the default number of octaves where that is a parameter.
     Price,
+    /// The same with the work of all variants: static switches are plain booleans.
+    PriceOfAll,
     /// What pixels would show: vertices are interpolated, and what meets an extern is an output.
     Measure,
 }
@@ -137,11 +139,17 @@ impl<'b> Rebuild<'b> {
     }
 
     fn replace(&self, node: Node<'_>, given: &[Expr<'b>], changes: &[&Change]) -> Option<Expr<'b>> {
-        let (builder, is_priced) = (self.builder, self.purpose == Purpose::Price);
+        let (builder, is_priced) = (
+            self.builder,
+            matches!(self.purpose, Purpose::Price | Purpose::PriceOfAll),
+        );
         if is_priced && let NodeKind::Parameter(index) = node.kind() {
             let own = &self.subject.dag.parameters()[index.index()];
             let setting = own.default_value().filter(|_| own.is_static_switch())?;
-            return Some(builder.constant(setting));
+            return Some(match self.purpose {
+                Purpose::Price => builder.constant(setting),
+                _ => builder.parameter(format!("/switch/{}", own.name), setting),
+            });
         }
         let op = node.op()?;
         let counts_octaves = is_priced && op.is_fractal();

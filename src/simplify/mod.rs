@@ -85,7 +85,7 @@ impl Simplified {
         self.original_cost
     }
 
-    /// The images that could not be read, and the parameters that have lost their effect.
+    /// The images that could not be read, the parameters that have lost their effect, and the like.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

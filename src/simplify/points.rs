@@ -62,6 +62,15 @@ impl Pixels {
         }
     }
 
+    /// The first sixteenth of the pixels.
+    pub fn few(&self) -> Pixels {
+        let count = (self.points.len() / self.taps).div_ceil(16);
+        Pixels {
+            points: self.points[..count * self.taps].to_vec(),
+            ..*self
+        }
+    }
+
     /// The point that lies some pixels from the one at an index. A ball has a radius of 1.
     pub fn neighbour(&self, at: usize, pixels: [f32; 2]) -> Point {
         let ([du, dv], own) = (pixels.map(|x| x * self.scene.step), &self.points[at]);
@@ -82,7 +91,7 @@ fn centre(options: &SimplifyOptions, scene: Scene, rng: &mut Rng) -> Point {
         range.start() + margin + (width(range) - 2.0 * margin) * rng.f32()
     };
     let [uv, uv1, uv2, uv3] = [(); 4].map(|()| options.uv.each_ref().map(&mut inside));
-    let position = options.position.each_ref().map(inside);
+    let [position, origin] = [(); 2].map(|()| options.position.each_ref().map(&mut inside));
     let moment = scene.moment.unwrap_or_else(|| rng.f32());
     let time = options.time.start() + width(&options.time) * moment;
     let mut point = Point {
@@ -94,7 +103,12 @@ fn centre(options: &SimplifyOptions, scene: Scene, rng: &mut Rng) -> Point {
         time,
         frame: (time * 60.0).floor(),
         screen_uv: [rng.f32(), rng.f32()],
-        instance_index: rng.u32(..1024),
+        // A draw of one object has no other.
+        instance_index: if scene.face == Some(0) {
+            0
+        } else {
+            rng.u32(..1024)
+        },
         ..Point::default()
     };
     if let Some(face) = scene.face {
@@ -113,8 +127,9 @@ fn centre(options: &SimplifyOptions, scene: Scene, rng: &mut Rng) -> Point {
     if scene.moves_object {
         let (first, scale) = (on_sphere(rng), exp2(2.0 * rng.f32() - 1.0));
         let second = normalize(cross(first, on_sphere(rng)));
-        let axes = [first, second, cross(first, second), on_sphere(rng)];
-        point.object_to_world = axes.map(|axis| xyz(axis).map(|x| x * scale));
+        let [x, y, z] =
+            [first, second, cross(first, second)].map(|axis| xyz(axis).map(|x| x * scale));
+        point.object_to_world = [x, y, z, origin];
     }
     // A ball shows the most pixels where it faces the camera, but a floor may be seen at any angle.
     let height = scene.face.map_or(rng.f32().sqrt(), |_| rng.f32());

@@ -40,7 +40,7 @@ pub(super) struct Subject<'o> {
 pub(super) struct Price {
     /// As the shader's estimates give it.
     pub cost: u32,
-    /// With the shares of the host and the vertex stage. The search lowers this.
+    /// With the shares of the host, the vertex stage and the other variants. The search lowers this.
     pub total: u32,
 }
 
@@ -67,7 +67,8 @@ impl<'o> Subject<'o> {
             vertex_cost: 0,
         };
         subject.vertex_cost = estimates(&subject.build(&[], Purpose::Price)?)?.vertex_cost;
-        let (evaluator, warnings) = with_images(subject.evaluator(&[])?, options);
+        let (evaluator, mut warnings) = with_images(subject.evaluator(&[])?, options);
+        warnings.extend(caveats(subject.dag.options()));
         for parameter in read {
             let name = parameter.name.clone();
             if let Some(stack) = evaluator.stack(&name) {
@@ -109,7 +110,16 @@ impl<'o> Subject<'o> {
     }
 
     pub fn price(&self, plan: &[&Edit]) -> Result<Price, Error> {
-        let dag = self.build(plan, Purpose::Price)?;
+        let mut price = self.price_for(plan, Purpose::Price)?;
+        if self.parameters.iter().any(Parameter::is_static_switch) {
+            let all = self.price_for(plan, Purpose::PriceOfAll)?;
+            price.total = price.total.saturating_add(all.total);
+        }
+        Ok(price)
+    }
+
+    fn price_for(&self, plan: &[&Edit], purpose: Purpose) -> Result<Price, Error> {
+        let dag = self.build(plan, purpose)?;
         let estimates = estimates(&dag)?;
         let (cost, layers) = if self.options.lit {
             let lights = estimates.light_cost.saturating_mul(LIGHTS);
@@ -153,6 +163,19 @@ impl<'o> Subject<'o> {
         let taps = case.pixels.taps;
         Reading::new(evaluator.program(), &values, taps, self.options.lit)
     }
+}
+
+/// What a user might take the options of the build to mean here, and they do not.
+fn caveats(options: &BuildOptions) -> impl Iterator<Item = Diagnostic> {
+    let laws = options.rules.loaded().next().map(|_| {
+"errors are measured from the material as the loaded laws leave it, so a false law adds to them"
+});
+    let prices = options
+        .cost_model
+        .as_ref()
+        .map(|_| "steps are chosen by the cost of the shader's estimates, not by the cost model");
+    let messages = laws.into_iter().chain(prices);
+    messages.map(|message| Diagnostic::warning(Code::Unsupported, message))
 }
 
 fn estimates(dag: &Dag) -> Result<Estimates, Error> {

@@ -41,6 +41,51 @@ fn a_fixed_parameter_is_one_no_more() {
 }
 
 #[test]
+fn one_value_of_an_enum_and_a_narrow_window_of_a_range_are_found() {
+    let names = Vec::from_iter((0..40).map(|at| format!("v{at}")));
+    let kind = format!(r#""type": "enum", "values": {names:?}"#);
+    let slider = r#""type": "float", "min": 0, "max": 1"#;
+    for (declaration, strength) in [
+        (&*kind, "select(k == 17, 1, 0)"),
+        (slider, "saturate(1 - 40 * abs(k - 0.7))"),
+    ] {
+        let dag = asset(&format!(
+            r#""parameters": {{ "k": {{ {declaration} }} }},
+            "outputs": {{ "roughness": {{ "expr": "0.5 + {strength} * perlin2d(texcoord0() * 9)" }} }}"#
+        ));
+        assert_eq!(noises(&dag, |_| ()), 1, "{strength}");
+    }
+}
+
+#[test]
+fn what_shows_only_on_some_objects_stays() {
+    let shown_by = |factor: &str| roughness(&format!("0.5 + {factor} * perlin2d(texcoord0() * 9)"));
+    assert_eq!(
+        noises(&shown_by("select(instance_index() == 0, 1, 0)"), |_| ()),
+        1
+    );
+    let high = shown_by("saturate(object_origin().y - 3)");
+    assert_eq!(noises(&high, |_| ()), 0);
+    assert_eq!(noises(&high, |options| options.position[1] = 0.0..=50.0), 1);
+}
+
+#[test]
+fn loaded_laws_and_a_cost_model_get_a_warning() {
+    let mut options = BuildOptions::default();
+    let law = Source::from_text("near.rules", "near: sin(x) => x");
+    options.rules.load(&law).unwrap();
+    options.cost_model = Some(std::sync::Arc::new(matdag::dag::PixelCost));
+    let result = simplified(
+        &roughness("sin(position().x)").rebuild(&options).unwrap(),
+        |_| (),
+    );
+    let [laws, prices] = result.warnings() else {
+        panic!("{:?}", result.warnings())
+    };
+    assert!(laws.message().contains("false law") && prices.message().contains("cost model"));
+}
+
+#[test]
 fn one_corner_of_many_ranges_is_found() {
     let names = ["a", "b", "c", "d", "e", "f", "g", "h"];
     let declared = names.map(|x| format!(r#""{x}": {{ "type": "float", "min": 0, "max": 1 }}"#));

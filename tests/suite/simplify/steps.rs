@@ -57,6 +57,20 @@ fn the_error_goes_to_the_step_that_saves_most() {
 }
 
 #[test]
+fn a_faint_noise_goes_from_a_variant_that_is_not_the_default() {
+    let dag = asset(
+        r#""permutation_budget": 2,
+        "parameters": { "worn": { "type": "static_switch", "reason": "few are" } },
+        "outputs": { "roughness": { "expr": "select(worn, 0.9 + 0.01 * perlin2d(texcoord0() * 9), 0.5)" } }"#,
+    );
+    let simple = written(&simplified(&dag, |_| ()));
+    assert_eq!(
+        [Op::Perlin2d, Op::Select].map(|op| count(&simple, op)),
+        [0, 1]
+    );
+}
+
+#[test]
 fn fine_octaves_and_late_rounds_go() {
     let dag = roughness("0.5 + 0.25 * fractal2d(texcoord0() * 5, 6, 2, 0.5)");
     let simple = written(&simplified(&dag, |_| ()));
