@@ -60,6 +60,10 @@ pub struct ImportOptions {
     /// Whether the material's own lighting will be used, so that what only its fixed surface loses
     /// gets no warning. The DAG is the same.
     pub lighting: bool,
+    /// Whether a shading model, such as Standard Surface, gets closures beside its fixed surface.
+    /// Without them an import is quicker, and a shader without lighting is the same. But parameters
+    /// that only they read are not declared, and lighting would be that of the fixed surface.
+    pub model_closures: bool,
     /// Supplies included and imported files.
     pub resolver: Arc<dyn Resolver>,
 }
@@ -74,6 +78,7 @@ impl Default for ImportOptions {
             srgb_textures: false,
             variants: Vec::new(),
             lighting: false,
+            model_closures: true,
             resolver: Arc::new(FileSystem),
         }
     }
@@ -100,6 +105,7 @@ impl fmt::Debug for ImportOptions {
             .field("srgb_textures", &self.srgb_textures)
             .field("variants", &self.variants)
             .field("lighting", &self.lighting)
+            .field("model_closures", &self.model_closures)
             .finish_non_exhaustive()
     }
 }

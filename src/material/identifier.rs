@@ -32,7 +32,8 @@ const BUILT_IN: &str = "abs acos acosh all any array asin asinh atan atan2 atanh
     textureSampleLevel";
 
 fn lists(words: &str, name: &str) -> bool {
-    words.split_ascii_whitespace().any(|word| word == name)
+    // The search for a part is much quicker, and nearly always fails.
+    words.contains(name) && words.split_ascii_whitespace().any(|word| word == name)
 }
 
 /// Why `name` cannot be a member of a struct.

@@ -95,16 +95,15 @@ macro_rules! ops {
                 }
             }
 
-            #[inline]
-            #[allow(unreachable_patterns, reason = "closures have declarations of their own")]
+            #[inline(always)]
             pub(crate) const fn declaration(self) -> &'static Declaration {
-                match self {
-                    Op::Closure(closure) => closure.declaration(),
-                    $(Op::$structural { .. } => const { &Declaration {
+                // A `match` with so many arms is not inlined, and jumps where this only loads.
+                static BY_KIND: [Declaration; OpKind::COUNT] = [
+                    $(Declaration {
                         $(depends: Depends::$structural_depends,)?
                         ..Declaration::new($structural_name, stringify!($structural))
-                    } },)*
-                    $(Op::$variant => const { &Declaration {
+                    },)*
+                    $(Declaration {
                         arguments: &[$((ops!(@name $arg $($alias)?), Accepts::$accepts)),*],
                         result: Accepts::$result,
                         cost: $cost,
@@ -114,7 +113,11 @@ macro_rules! ops {
                         wgsl: $wgsl,
                         $($flag: true,)*
                         ..Declaration::new($name, stringify!($variant))
-                    } },)*
+                    },)*
+                ];
+                match self {
+                    Op::Closure(closure) => closure.declaration(),
+                    _ => &BY_KIND[self.kind() as usize],
                 }
             }
 

@@ -9,13 +9,21 @@ use shadewire_mtlx::{IrOptions, MaterialIr, Resolver};
 use crate::documents::Document;
 use crate::timing::{fastest, job};
 
+pub type Compiler = fn(&Document) -> Result<CompiledMaterial, matdag::Error>;
+
+#[cfg(feature = "table")]
 pub fn our_dag(document: &Document) -> Result<matdag::Dag, matdag::Error> {
     let source = Source::from_text(&document.path, &document.text);
     Ok(matdag::import(&source, &ImportOptions::default())?.dag)
 }
 
+/// Like shadewire, this builds no closures for a shading model.
 pub fn ours(document: &Document) -> Result<CompiledMaterial, matdag::Error> {
-    matdag::compile(&our_dag(document)?, &CompileOptions::default())
+    let source = Source::from_text(&document.path, &document.text);
+    let mut options = ImportOptions::default();
+    options.model_closures = false;
+    let dag = matdag::import(&source, &options)?.dag;
+    matdag::compile(&dag, &CompileOptions::default())
 }
 
 #[cfg(feature = "table")]
@@ -54,7 +62,7 @@ pub struct Race {
 
 impl Race {
     /// The error says who refuses the document.
-    pub fn run(document: &Document) -> Result<Race, &'static str> {
+    pub fn run(document: &Document, ours: Compiler) -> Result<Race, &'static str> {
         match (ours(document), theirs(document)) {
             (Ok(_), Ok(_)) => {}
             (Err(_), Ok(_)) => return Err("matdag"),

@@ -46,7 +46,7 @@ fn race_folder(folder: &Path) -> Result<()> {
     let mut ratios = Vec::new();
     for document in documents::under(folder)? {
         let name = document.path.strip_prefix(folder)?.display();
-        match Race::run(&document) {
+        match Race::run(&document, compilers::ours) {
             Ok(race) => {
                 let [ours, theirs] = [race.ours, race.theirs].map(|seconds| seconds * 1e6);
                 println!("{ours:10.1} {theirs:12.1} {:7.1}x  {name}", race.ratio());

@@ -86,7 +86,12 @@ fn dump(args: &Args, reporter: &Reporter) -> Result<String, Error> {
     if let Some(cooked) = args.input.cooked(&source)? {
         let needs_dag =
             args.stage != Stage::Ir || args.output.is_some() || args.temporaries || args.provenance;
-        let refusal = || already_cooked(&args.file, "shown as a graph, only with `--stage ir`");
+        let refusal = || {
+            already_cooked(
+                &args.file,
+                "shown as a graph or a page, only as text with `--stage ir`",
+            )
+        };
         let format = format.filter(|_| !needs_dag).ok_or_else(refusal)?;
         let cooked = match args.out.file() {
             Some(out) if format == DumpFormat::Json => rebased(cooked, folder_of(out))?,

@@ -190,11 +190,8 @@ impl<'b> Surface<'b> {
         }
     }
 
-    pub fn with(self, closures: Closures<'b>) -> Surface<'b> {
-        Surface {
-            closures: Some(closures),
-            ..self
-        }
+    pub fn with(self, closures: Option<Closures<'b>>) -> Surface<'b> {
+        Surface { closures, ..self }
     }
 }
 

@@ -4,6 +4,7 @@ use super::context::Context;
 use super::document::{Element, Key, Version};
 use super::nodes::ColorSpace;
 use super::{Data, Exposure, File, Input, Kind};
+use crate::closure::Closures;
 use crate::dag::{Builder, Expr, IntoExpr};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::material::{Sampler, Texture};
@@ -84,6 +85,11 @@ impl<'b> Node<'b> {
     /// Whether sRGB images are to be decoded by their texture format.
     pub fn srgb_textures(&self) -> bool {
         self.context.options.srgb_textures
+    }
+
+    /// A shading model's closures, if the import wants them.
+    pub fn closures(&self, build: impl FnOnce() -> Closures<'b>) -> Option<Closures<'b>> {
+        self.context.options.model_closures.then(build)
     }
 
     /// Whether what the fixed surface loses deserves a warning.

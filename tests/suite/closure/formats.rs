@@ -321,6 +321,24 @@ fn a_shader_without_lighting_pays_nothing_for_closures() {
 }
 
 #[test]
+fn a_model_without_its_closures_has_the_same_plain_shader() {
+    let mut bare = ImportOptions::default();
+    bare.model_closures = false;
+    let mut lighter = 0;
+    for path in files_under(&fixture("looks"), "mtlx") {
+        let source = Source::open(&path).unwrap();
+        let [with, without] = [&Default::default(), &bare]
+            .map(|options| matdag::import(&source, options).unwrap().dag);
+        lighter +=
+            usize::from(with.port(Port::Bsdf).is_some() && without.port(Port::Bsdf).is_none());
+        let [with, without] =
+            [with, without].map(|dag| matdag::compile(&dag, &Default::default()).unwrap());
+        assert_eq!(with.wgsl(), without.wgsl(), "{path:?}");
+    }
+    assert!(lighter > 5);
+}
+
+#[test]
 #[ignore = "needs ../shared"]
 fn every_material_of_the_corpus_is_lowered_and_pays_nothing_unlit() {
     let files = ["corpus/materialx-examples", "corpus/mtlx"]

@@ -7,7 +7,7 @@ use quick_xml::events::Event;
 
 use super::{Row, generated, middle};
 use crate::Result;
-use crate::compilers::{Race, lit_options, our_dag};
+use crate::compilers::{Compiler, Race, lit_options, our_dag, ours};
 use crate::documents::{self, Document};
 use crate::timing::{fastest, job, lowest};
 
@@ -15,17 +15,19 @@ pub fn against_shadewire(shared: &Path) -> Result<Vec<Row>> {
     let examples = documents::under(&shared.join("corpus/materialx-examples"))?;
     let rest = documents::under(&shared.join("corpus/mtlx"))?;
     let large: Vec<_> = (0..5).map(|seed| generated::graph(1000, seed)).collect();
+    let whole: Compiler = |document| matdag::compile(&our_dag(document)?, &Default::default());
     Ok(vec![
-        row("the examples", &examples, "20×")?,
-        row("the rest of the corpus", &rest, "10×")?,
-        row("1,000-node graphs", &large, "10×")?,
+        row("the examples", &examples, ours, "20×")?,
+        row("the examples, with closures", &examples, whole, "20×")?,
+        row("the rest of the corpus", &rest, ours, "10×")?,
+        row("1,000-node graphs", &large, ours, "10×")?,
     ])
 }
 
-fn row(set: &str, documents: &[Document], required: &'static str) -> Result<Row> {
+fn row(set: &str, documents: &[Document], ours: Compiler, required: &'static str) -> Result<Row> {
     let (mut races, mut scans) = (Vec::new(), Vec::new());
     for document in documents {
-        if let Ok(race) = Race::run(document) {
+        if let Ok(race) = Race::run(document, ours) {
             let [scan] = fastest([&mut job(|| scan(&document.text))]);
             scans.push(race.ours / scan);
             races.push(race);

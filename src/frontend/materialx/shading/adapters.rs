@@ -49,7 +49,7 @@ pub(in crate::frontend::materialx) fn of_closures<'b>(
         edf,
         opacity: opacity.float(1.0),
     };
-    Surface::new(closure::distil(closures), blend_mode(opacity)).with(closures)
+    Surface::new(closure::distil(closures), blend_mode(opacity)).with(Some(closures))
 }
 
 fn without_volume(surface: Expr<'_>) -> Expr<'_> {
@@ -134,7 +134,9 @@ fn mix<'b>(node: &Node<'b>, from: Surface<'b>, to: Surface<'b>, t: Expr<'b>) -> 
     });
     Surface {
         displacement,
-        closures: is_lit.then(|| mixed_closures(from, to, t)),
+        closures: is_lit
+            .then(|| node.closures(|| mixed_closures(from, to, t)))
+            .flatten(),
         alpha_cutoff: decisive.alpha_cutoff,
         double_sided: from.double_sided || to.double_sided,
         ..outputs.finish(decisive.blend_mode, &[])

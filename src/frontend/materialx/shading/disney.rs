@@ -43,6 +43,6 @@ model! {
         }
         not_shown(subsurface, 0.0);
         not_shown_under(subsurface, [(subsurface_distance, 1.0)]);
-        outputs.finish(BlendMode::Opaque, &[]).with(inputs.closures())
+        outputs.finish(BlendMode::Opaque, &[]).with(node.closures(|| inputs.closures()))
     }
 }

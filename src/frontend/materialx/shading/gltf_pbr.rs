@@ -70,8 +70,10 @@ definitions! {
             Output::Thickness => None,
             _ => outputs.written(output),
         };
-        let (normal, coat_normal, tangent) = (normal.normal(), clearcoat_normal.normal(), tangent.tangent());
-        let closures = Fixed { output: &output, normal, coat_normal, tangent, rotation: anisotropy_rotation.float(0.0) }.closures(opacity);
+        let closures = node.closures(|| {
+            let (normal, coat_normal, tangent) = (normal.normal(), clearcoat_normal.normal(), tangent.tangent());
+            Fixed { output: &output, normal, coat_normal, tangent, rotation: anisotropy_rotation.float(0.0) }.closures(opacity)
+        });
         Surface {
             alpha_cutoff: threshold(alpha_cutoff, 0.5),
             ..outputs.finish(blend_mode, &[alpha_mode, alpha_cutoff]).with(closures)

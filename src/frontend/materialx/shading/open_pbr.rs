@@ -107,7 +107,7 @@ model! {
             let emitted = surface.emitted(emission_color.float3(1.0) * luminance, coat_ior, 1.6);
             surface.outputs.write(Output::Emissive, emitted);
         }
-        surface.finish(geometry_opacity.optional(Type::Float), geometry_opacity).with(inputs.closures())
+        surface.finish(geometry_opacity.optional(Type::Float), geometry_opacity).with(node.closures(|| inputs.closures()))
     }
 }
 

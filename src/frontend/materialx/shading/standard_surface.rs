@@ -98,7 +98,7 @@ model! {
         });
         if node.kind() == Kind::SurfaceShader {
             let base = base.float(if is_first_revision { 0.8 } else { 1.0 });
-            let closures = inputs.closures(base, base_color, alpha.unwrap_or_else(|| node.expr(1.0)));
+            let closures = node.closures(|| inputs.closures(base, base_color, alpha.unwrap_or_else(|| node.expr(1.0))));
             Data::from(surface.finish(alpha, opacity).with(closures))
         } else {
             let is_blended = blend_mode(opacity) == BlendMode::Blend;

@@ -43,6 +43,6 @@ model! {
         };
         let offset = displacement.differs(0.0).then(|| node.builder().input(Op::ObjectNormal) * displacement.float(0.0));
         let displacement = offset.and_then(|offset| at_vertices(offset, displacement));
-        Surface { displacement, ..surface.with(inputs.closures()) }
+        Surface { displacement, ..surface.with(node.closures(|| inputs.closures())) }
     }
 }
