@@ -70,7 +70,7 @@
 //! # Features
 //!
 //! With `default-features = false` come the importers, the compiler, instances, cooking, the CPU
-//! back end, [`inspect`] and [`experiment`].
+//! back end, [`inspect`], [`experiment`] and [`simplify`].
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -78,6 +78,7 @@
 //! | `images` | reading and writing image files; the `bake` and `export` modules |
 //! | `gpu` | the `runtime` module, on wgpu; includes `naga` and `images` |
 //! | `parallel` | cooking and baking on several threads |
+//! | `usd` | reading USD |
 //! | `inspector` | the HTML inspector; includes `images` |
 //! | `schema` | the JSON Schema of graph assets |
 //! | `cli` (default) | the `matdag` binary; includes all the others |
