@@ -6,7 +6,7 @@
 
 use super::arcs;
 use super::layers::Contents;
-use super::text::is_deep_expression;
+use super::text::{has_stray_brace, is_deep_expression};
 use crate::limits;
 
 pub(super) const MAGIC: &[u8] = b"PXR-USDC";
@@ -171,9 +171,10 @@ impl<'f> Reader<'f> {
         let (mut pending, mut visits, mut bytes) = (vec![(0, 0)], 0, 0);
         while let Some((at, parent_length)) = pending.pop() {
             let token = *tokens.get::<usize>(at)?;
-            let length = parent_length + names.get(token.unsigned_abs() as usize)?.len() + 1;
+            let name = names.get(token.unsigned_abs() as usize)?;
+            let length = parent_length + name.len() + 1;
             (visits, bytes) = (visits + 1, bytes + length as u64);
-            if visits > count || bytes > limits::BINARY_FILE_BYTES {
+            if visits > count || bytes > limits::BINARY_FILE_BYTES || has_stray_brace(name) {
                 return None;
             }
             match jumps[at] {

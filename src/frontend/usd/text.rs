@@ -54,6 +54,10 @@ pub(super) fn prepared(source: &Source, keeps_geometry: bool) -> Result<(String,
                 arcs += usize::from(is_arc);
                 if is_deep_expression(bytes[at + 1..next].trim_ascii()) {
                     return Err(too_deep(at));
+                } else if let Some(fault) = fault_of_path(&text[..at], &text[at..next]) {
+                    return Err(
+                        Diagnostic::error(Code::Syntax, fault).at(source.locate(at..at + 1))
+                    );
                 }
             }
             _ => {}
@@ -65,6 +69,31 @@ pub(super) fn prepared(source: &Source, keeps_geometry: bool) -> Result<(String,
         has_variables: text.contains(Contents::VARIABLES),
     };
     Ok((kept + &text[copied..], contents))
+}
+
+/// What is wrong with `quoted`, if it is a path or a prim's name, which `openusd` does not check.
+fn fault_of_path(before: &str, quoted: &str) -> Option<&'static str> {
+    let is_path = quoted.starts_with('<');
+    if is_path && quoted[1..].contains(['\n', '<']) {
+        return Some("this path has no `>`");
+    }
+    let is_name = || {
+        let mut words = before.split_whitespace().rev();
+        let (last, second) = (words.next().unwrap_or(""), words.next().unwrap_or(""));
+        let is_specifier = |word: &str| ["def", "over", "class"].iter().any(|x| word.ends_with(x));
+        match before.trim_end().strip_suffix('=') {
+            Some(key) => key.trim_end().ends_with("defaultPrim"),
+            None => is_specifier(last) || is_specifier(second),
+        }
+    };
+    let is_string = quoted.starts_with(['"', '\'']);
+    (has_stray_brace(quoted.as_bytes()) && (is_path || is_string && is_name()))
+        .then_some("a prim's name cannot have a `}`")
+}
+
+/// A path with such a name is its own parent in `openusd`, which then never reaches the root.
+pub(super) fn has_stray_brace(name: &[u8]) -> bool {
+    name.iter().find(|x| matches!(x, b'{' | b'}')) == Some(&b'}')
 }
 
 /// Whether a string or asset path is a variable expression, which is parsed by recursion, that may

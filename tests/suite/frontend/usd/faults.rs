@@ -57,6 +57,34 @@ fn a_fault_in_any_layer_s_text_has_its_place() {
 }
 
 #[test]
+fn a_malformed_path_or_name_is_refused_at_its_place() {
+    for (body, cause) in [
+        (
+            "def \"X\" {\n rel a = </X\n}\ndef \"Y\" { rel b = </X> }",
+            "no `>`",
+        ),
+        ("\ndef \"X\" (references = </b}>) {}", "`}`"),
+        ("\ndef \"a}\" { def Material \"M\" {} }", "`}`"),
+        ("\nover Scope 'a}' {}", "`}`"),
+        (
+            "(\ndefaultPrim = \"a}\")\ndef \"b\" (references = @a.usda@) {}",
+            "`}`",
+        ),
+    ] {
+        let message = Memory(vec![("a.usda", layer(body))])
+            .import()
+            .unwrap_err()
+            .to_string();
+        assert!(
+            message.starts_with("a.usda:3:") && message.contains(cause),
+            "{message}"
+        );
+    }
+    let remark = "def \"X\" { string def = \":}\" }";
+    import(&format!("{remark}\n{}", textured("a.png"))).unwrap();
+}
+
+#[test]
 fn depth_is_bounded() {
     let nested = "def \"X\" {\n".repeat(100_000);
     assert_eq!(
