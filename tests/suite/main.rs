@@ -1,7 +1,7 @@
 //! All integration tests, in one binary so that they link once.
 
-#[cfg(feature = "cli")]
 mod arrays;
+#[cfg(feature = "cli")]
 mod cli;
 mod closure;
 mod common;
