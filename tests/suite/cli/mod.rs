@@ -74,11 +74,7 @@ impl Workspace {
 
     /// The binary with the words of `line` as its arguments.
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_matdag"));
-        command
-            .args(line.split_whitespace())
-            .current_dir(self.path());
-        command
+        crate::common::command_in(self.path(), line)
     }
 
     fn run(&self, line: &str) -> Run {

@@ -69,6 +69,14 @@ pub fn matdag(arguments: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) 
     )
 }
 
+/// The binary with the words of `line` as its arguments, to run in `folder`.
+#[cfg(feature = "cli")]
+pub fn command_in(folder: &Path, line: &str) -> std::process::Command {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_matdag"));
+    command.args(line.split_whitespace()).current_dir(folder);
+    command
+}
+
 /// Imports and compiles with the default options.
 pub fn compile_source(source: &matdag::Source) -> matdag::CompiledMaterial {
     let imported = matdag::import(source, &Default::default()).unwrap();

@@ -2,12 +2,11 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::common::Run;
+use crate::common::{Run, command_in};
 
 /// A folder with the examples, and a false law in `wrong.rules`.
 fn workplace() -> TempDir {
@@ -25,8 +24,7 @@ fn workplace() -> TempDir {
 }
 
 fn run(folder: &TempDir, command: &str) -> Run {
-    let mut matdag = Command::new(env!("CARGO_BIN_EXE_matdag"));
-    Run::of(matdag.args(command.split(' ')).current_dir(folder))
+    Run::of(&mut command_in(folder.path(), command))
 }
 
 #[track_caller]

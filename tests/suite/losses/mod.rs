@@ -6,7 +6,7 @@ use matdag::Code;
 use matdag::backend::cpu::Point;
 
 use crate::common::surfaces::{assert_outputs, import};
-use crate::common::{Run, fixture};
+use crate::common::{Run, command_in, fixture};
 
 /// A document with one shader. `inputs` is `name=value ...`, all floats.
 fn document(model: &str, inputs: &str) -> String {
@@ -26,8 +26,7 @@ fn warned(command: &str, inputs: &str) -> Vec<String> {
     let path = |name| folder.path().join(name);
     fs::write(path("a.mtlx"), document("standard_surface", inputs)).unwrap();
     fs::copy(fixture("conformance/points.json"), path("points.json")).unwrap();
-    let mut binary = std::process::Command::new(env!("CARGO_BIN_EXE_matdag"));
-    binary.args(command.split(' ')).current_dir(folder.path());
+    let mut binary = command_in(folder.path(), command);
     let run = Run::of(binary.args(["a.mtlx", "--message-format", "json"]));
     assert_eq!(run.code, Some(0), "{command}: {}", run.stderr);
     let name = |line: &str| {

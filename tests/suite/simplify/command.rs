@@ -2,11 +2,10 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
 
-use crate::common::{Run, fixture};
+use crate::common::{Run, command_in, fixture};
 
 const WALL: &str = r#"{ "version": 1, "name": "<wall>",
     "parameters": { "bricks": { "type": "texture2d", "file": "bricks.png" }, "linear": { "type": "sampler" } },
@@ -22,8 +21,7 @@ fn folder() -> tempfile::TempDir {
 }
 
 fn run(folder: &Path, threads: &str, line: &str) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_matdag"));
-    command.args(line.split(' ')).current_dir(folder);
+    let mut command = command_in(folder, line);
     Run::of(command.env("RAYON_NUM_THREADS", threads))
 }
 
