@@ -37,13 +37,12 @@ pub(super) fn variants(
     let outcomes = outcomes(dag, options.hoisting)?;
     let mut warnings = Vec::new();
     if outcomes.len() > 1 {
-        let is_level = |name| {
-            let switch = dag.find_parameter(name);
-            switch.is_some_and(|at| dag.parameters()[at.index()].footprint.is_some())
-        };
-        let cheap = savings(dag, options.hoisting)?
+        let is_level =
+            |switch: ParameterIndex| dag.parameters()[switch.index()].footprint.is_some();
+        let others = live_switches(dag).filter(|&switch| !is_level(switch));
+        let cheap = savings(dag, options.hoisting, others)?
             .into_iter()
-            .filter(|&(saving, name)| saving < BRANCH_COST && !is_level(name));
+            .filter(|&(saving, _)| saving < BRANCH_COST);
         warnings.extend(cheap.map(|(saving, name)| {
             let message =
                 format!("the static switch `{name}` saves only about {saving} additions a pixel");
@@ -170,7 +169,7 @@ fn excess(
     code: Code,
     message: String,
 ) -> Result<Diagnostic, Error> {
-    let savings = savings(dag, hoisting)?;
+    let savings = savings(dag, hoisting, live_switches(dag))?;
     let affordable = allowed.checked_ilog2().unwrap_or(0) as usize;
     let spare = &savings[..savings.len().saturating_sub(affordable)];
     let names: Vec<String> = spare.iter().map(|(_, name)| format!("`{name}`")).collect();
@@ -183,8 +182,12 @@ fn excess(
     Ok(Diagnostic::error(code, format!("{message}; {advice}")).with_help(help))
 }
 
-/// What each live switch saves at best over a dynamic boolean, the least first.
-fn savings(dag: &Dag, hoisting: Hoisting) -> Result<Vec<(u32, &str)>, Error> {
+/// What each of these switches saves at best over a dynamic boolean, the least first.
+fn savings(
+    dag: &Dag,
+    hoisting: Hoisting,
+    switches: impl Iterator<Item = ParameterIndex>,
+) -> Result<Vec<(u32, &str)>, Error> {
     let cost = |dag: &Dag| {
         // A layer also costs the host its lighting.
         let lighting = BRANCH_COST * dag.layers().iter().count() as u32;
@@ -194,7 +197,7 @@ fn savings(dag: &Dag, hoisting: Hoisting) -> Result<Vec<(u32, &str)>, Error> {
     };
     let dynamic = cost(dag);
     let mut savings = Vec::new();
-    for switch in live_switches(dag) {
+    for switch in switches {
         let least = cost(&bind(dag, switch, false)?).min(cost(&bind(dag, switch, true)?));
         savings.push((
             dynamic.saturating_sub(least),

@@ -115,9 +115,11 @@ impl Search<'_> {
     fn trial<'e>(&self, plan: &Plan<'e>, edit: &'e Edit) -> Trial<'e> {
         let edits = [&plan.edits[..], &[edit]].concat();
         let varyings = edits.iter().filter(|own| own.is_at_vertices()).count();
-        let price = match self.subject.price(&edits) {
-            Ok(price) if varyings <= MOST_VARYINGS => price.total,
-            _ => return Trial::Fails,
+        if varyings > MOST_VARYINGS {
+            return Trial::Fails;
+        }
+        let Ok(price) = self.subject.price(&edits).map(|price| price.total) else {
+            return Trial::Fails;
         };
         if plan.price.saturating_sub(price) < self.least_saving {
             return Trial::SavesLittle;
