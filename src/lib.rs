@@ -123,6 +123,7 @@ pub mod runtime;
 pub mod simplify;
 mod source;
 mod value;
+mod xml;
 
 pub use compile::{
     CompileOptions, CompiledMaterial, Hoisting, Variant, VariantKey, compile, compile_program,

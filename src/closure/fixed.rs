@@ -23,7 +23,7 @@ pub(crate) struct Fixed<'a, 'b> {
 }
 
 /// The argument of a call of a surface, if it has that output.
-pub(super) fn output_of(surface: Expr<'_>, output: Output) -> Option<Expr<'_>> {
+pub(crate) fn output_of(surface: Expr<'_>, output: Output) -> Option<Expr<'_>> {
     surface.argument(surface.op()?.outputs().position(|own| own == output)?)
 }
 

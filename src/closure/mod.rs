@@ -20,7 +20,7 @@ mod subsurface;
 
 pub(crate) use algebra::{Algebra, when};
 pub(crate) use distil::distil;
-pub(crate) use fixed::{Fixed, of_surface};
+pub(crate) use fixed::{Fixed, of_surface, output_of};
 pub(crate) use fresnel::{artistic_ior, reflectance};
 
 use crate::dag::Expr;

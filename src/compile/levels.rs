@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::closure::output_of;
 use crate::dag::{Builder, Dag, Expr, Parts};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::limits;
@@ -118,10 +119,6 @@ fn either<'b>(switch: Expr<'b>, on: Expr<'b>, off: Expr<'b>) -> Expr<'b> {
         } else {
             switch.select(on, off)
         })
-    };
-    let output_of = |surface: Expr<'b>, output: Output| {
-        let mut outputs = surface.op()?.outputs().zip(surface.arguments());
-        outputs.find_map(|(own, value)| (own == output).then_some(value))
     };
     let outputs = Output::ALL.iter().filter_map(|&output| {
         let [on, off] = [on.surface, parts.surface].map(|surface| output_of(surface, output));

@@ -2,11 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use quick_xml::escape::escape;
-
 use super::column::{CHANGE_TITLE, Column, ERROR_TITLE, Kind};
 use super::report::{AVERAGES, Summary};
 use super::{Comparison, Interval, Measurement};
+use crate::xml::escaped;
 
 const MARGIN: usize = 16;
 const HEADER: usize = 64;
@@ -59,7 +58,7 @@ pub(super) fn write(summary: &Summary) -> impl Display {
             r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12" fill="#222">
 <rect width="100%" height="100%" fill="#fff"/>
 <text x="{MARGIN}" y="26" font-size="15" font-weight="bold">{}</text>"##,
-            text(&summary.subject)
+            escaped(&summary.subject)
         )?;
         for (band, top) in bands.iter().zip((HEADER..).step_by(pitch)) {
             for (name, y) in names.clone().zip((top..).step_by(ROW)) {
@@ -224,11 +223,6 @@ fn label(f: &mut Formatter<'_>, x: f64, row: usize, label: &str) -> fmt::Result 
         f,
         r#"<text x="{x:.1}" y="{}">{}</text>"#,
         row + 12,
-        text(label)
+        escaped(label)
     )
-}
-
-/// XML has no spelling for control characters.
-fn text(raw: &str) -> String {
-    escape(raw.replace(char::is_control, " ")).into_owned()
 }

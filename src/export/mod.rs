@@ -22,6 +22,7 @@ use std::sync::Arc;
 use crate::backend::cpu::{Evaluator, Point};
 use crate::dag::{Dag, NodeId};
 use crate::diagnostic::{Code, Diagnostic, Error, Severity};
+use crate::files::folder_of;
 use crate::inspect::SurfaceError;
 use crate::ir;
 use crate::material::{Domain, Port, RenderState};
@@ -121,8 +122,8 @@ fn asset(materials: &[Dag], job: &Job<'_>) -> Result<String, Error> {
         let message = "a graph asset holds one material";
         return Err(Diagnostic::error(Code::Unsupported, message).into());
     };
-    let (mut dag, folder) = (material.clone(), job.path.parent());
-    dag.rebase_images(&job.options.image_folder, folder.unwrap_or(Path::new("")));
+    let mut dag = material.clone();
+    dag.rebase_images(&job.options.image_folder, folder_of(job.path));
     dag.to_asset()
 }
 

@@ -4,13 +4,13 @@ use std::fmt;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use quick_xml::escape::escape;
 
 use super::{Level, Simplified};
 use crate::dag::Dag;
 use crate::diagnostic::Error;
 use crate::inspect::Picture;
 use crate::limits;
+use crate::xml::escaped;
 
 const MARGIN: f32 = 16.0;
 const PICTURE: f32 = Picture::SIZE as f32;
@@ -66,7 +66,7 @@ impl fmt::Display for Chart<'_> {
             r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{HEIGHT}" viewBox="0 0 {width} {HEIGHT}" font-family="sans-serif" font-size="12" fill="#222">
 <rect width="100%" height="100%" fill="#fff"/>
 <text x="{MARGIN}" y="28" font-size="15" font-weight="bold">{}</text>"##,
-            text(name)
+            escaped(name)
         )?;
         let cost = format!("{} {}", self.of.cost_title(), self.of.original_cost);
         self.picture(f, 0, ("original", "#222"), &[cost])?;
@@ -169,15 +169,10 @@ impl Chart<'_> {
                 f,
                 r#"<path d="M{from_x:.1} {from_y:.1}L{x:.1} {y:.1}" stroke="{color}" stroke-width="2"/>
 <circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{color}"><title>{}</title></circle>"#,
-                text(&step.change)
+                escaped(&step.change)
             )?;
             last = (x, y);
         }
         Ok(())
     }
-}
-
-/// XML has no spelling for control characters.
-fn text(raw: &str) -> String {
-    escape(raw.replace(char::is_control, " ")).into_owned()
 }

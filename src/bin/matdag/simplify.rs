@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use matdag::simplify::{Progress, SimplifyOptions, simplify};
 
-use crate::input::{InputArgs, folder_of};
+use crate::input::{InputArgs, folder_of, has_extension};
 use crate::output::{self, OutputArgs};
 use crate::report::{Failure, Reporter};
 
@@ -114,15 +114,11 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
         .check()
         .map_err(|error| Failure::Usage(error.message().into()))?;
     let out = args.out.file().unwrap_or(stdout);
-    let has = |path: &Path, extension| {
-        path.extension()
-            .is_some_and(|x| x.eq_ignore_ascii_case(extension))
-    };
-    if out != stdout && !has(out, "json") {
+    if out != stdout && !has_extension(out, &["json"]) {
         return Err(Failure::Usage("the output must end in `.json`".into()));
     }
     let chart = args.chart.as_deref();
-    if chart.is_some_and(|path| !has(path, "svg") && !output::is_stdout(path)) {
+    if chart.is_some_and(|path| !has_extension(path, &["svg"]) && !output::is_stdout(path)) {
         return Err(Failure::Usage("the chart must end in `.svg`".into()));
     }
     let is_stdout_free = out != stdout && !chart.is_some_and(output::is_stdout);
@@ -145,7 +141,7 @@ pub fn run(args: &Args, reporter: &Reporter) -> Result<(), Failure> {
     let mut dag = simplified.dag().clone();
     dag.rebase_images(&options.image_folder, folder_of(out));
     let mut files = vec![(out, dag.to_asset().map_err(in_file)?)];
-    files.extend(report.map(|path| match has(path, "json") {
+    files.extend(report.map(|path| match has_extension(path, &["json"]) {
         true => (path, simplified.to_json()),
         false => (path, simplified.to_string()),
     }));

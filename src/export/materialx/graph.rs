@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::value::{Type, Value};
+use crate::xml::escaped;
 
 /// A MaterialX type. In arithmetic, booleans and integers are floats, and colours are vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -410,8 +411,4 @@ pub(super) fn spelled(x: f32) -> String {
         x if (1e-6..1e10).contains(&x.abs()) => x.to_string(),
         x => format!("{x:e}"),
     }
-}
-
-pub(super) fn escaped(text: &str) -> String {
-    quick_xml::escape::escape(text.replace(char::is_control, " ")).into_owned()
 }

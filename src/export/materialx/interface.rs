@@ -3,7 +3,7 @@
 use twox_hash::XxHash3_128;
 
 use super::Writer;
-use super::graph::{BOOLEAN, Graph, INTEGER, Kind, Term, escaped, spelled};
+use super::graph::{BOOLEAN, Graph, INTEGER, Kind, Term, spelled};
 use crate::dag::{Node, NodeKind};
 use crate::files::{folder_of, relative_to};
 use crate::material::{
@@ -12,6 +12,7 @@ use crate::material::{
 };
 use crate::op::color;
 use crate::value::Type;
+use crate::xml::escaped;
 
 const FILENAME: Kind = Kind::Other("filename");
 

@@ -1,17 +1,5 @@
 // The material's own lighting, without the floor and the tone curve, which would be timed with it.
 
-fn environment_radiance(direction: vec3f, roughness: f32) -> vec3f {
-    return environment_blurred(direction, roughness);
-}
-
-fn environment_transmission(direction: vec3f, roughness: f32) -> vec3f {
-    return environment_blurred(direction, roughness);
-}
-
-fn environment_irradiance(normal: vec3f) -> vec3f {
-    return environment_blurred(normal, 1.0);
-}
-
 fn preview_shade(in: $MaterialInput, surface: $MaterialSurface) -> vec4f {
     let lighting = $material_prepare(in);
     let around = $material_environment(lighting);

@@ -17,6 +17,11 @@ use crate::mesh::Mesh;
 use crate::runtime::clock::Clock;
 use crate::runtime::{Canvas, Gpu};
 
+const LAMPS_AND_SKY: &str = concat!(
+    include_str!("../environment/externs.wgsl"),
+    include_str!("lamps_and_sky.wgsl")
+);
+
 /// A sample repeats its pass for about this long, so that the clock's steps do not show.
 const SAMPLE: Duration = Duration::from_millis(2);
 const MOST_PASSES: u32 = 256;
@@ -141,7 +146,7 @@ impl DrawTimer {
         let part = |instance| {
             let plain = sum_of_outputs(instance);
             let shading = match previewer.stage.as_ref().filter(|_| is_lit(instance)) {
-                Some(stage) => Shading::Lit(stage, include_str!("lamps_and_sky.wgsl")),
+                Some(stage) => Shading::Lit(stage, LAMPS_AND_SKY),
                 None => Shading::Plain(&plain),
             };
             let target = (canvas, &previewer.scene);

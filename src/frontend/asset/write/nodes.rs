@@ -13,8 +13,6 @@ use crate::value::Type;
 
 pub(super) struct Writer<'d> {
     dag: &'d Dag,
-    /// Each node's place in the DAG's order, which depends on structure alone.
-    rows: Vec<usize>,
     pub functions: Object,
 }
 
@@ -31,16 +29,8 @@ pub(super) struct Body {
 
 impl<'d> Writer<'d> {
     pub fn new(dag: &'d Dag) -> Writer<'d> {
-        let mut rows = vec![0; dag.arena_len()];
-        for (row, node) in dag.nodes().enumerate() {
-            rows[node.id().index()] = row;
-        }
         let functions = Object::default();
-        Writer {
-            dag,
-            rows,
-            functions,
-        }
+        Writer { dag, functions }
     }
 
     /// The nodes that lie in no loop.
@@ -55,7 +45,7 @@ impl<'d> Writer<'d> {
             depth,
             ..Body::default()
         };
-        nodes.sort_unstable_by_key(|id| self.rows[id.index()]);
+        nodes.sort_unstable_by_key(|&id| self.dag.row(id));
         for id in nodes {
             if let Some(keys) = self.node(self.dag.node(id), &mut body) {
                 let name = self.name(id);
@@ -69,10 +59,7 @@ impl<'d> Writer<'d> {
     /// A name with which no parameter's begins, so that `name.member` is none either.
     fn name(&self, id: NodeId) -> String {
         let op = self.dag.node(id).op().map_or("", Op::name);
-        let (mut name, parameters) = (
-            format!("{op}_{}", self.rows[id.index()]),
-            self.dag.parameters(),
-        );
+        let (mut name, parameters) = (format!("{op}_{}", self.dag.row(id)), self.dag.parameters());
         let begins_one = |name: &str| {
             let next = parameters.partition_point(|own| *own.name < *name);
             (parameters.get(next)).is_some_and(|own| own.name.starts_with(name))
@@ -154,7 +141,7 @@ impl<'d> Writer<'d> {
             }
             _ if let Some(name) = body.names.get(&id) => quoted(name),
             _ => {
-                let row = self.rows[id.index()];
+                let row = self.dag.row(id);
                 body.taken.insert(row, id);
                 quoted(taken(row))
             }
